@@ -1,0 +1,25 @@
+cmake_minimum_required(VERSION 3.25)
+project(oresight VERSION 0.1.0 DESCRIPTION "Inspection daemon for optical ore sorters" LANGUAGES CXX)
+
+option(ORESIGHT_TESTS "Build the tests" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+# Assertions guard against our own bugs, and a crash is safer than a wrong verdict, so they stay on.
+set(CMAKE_CXX_FLAGS_RELEASE -O2)
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+add_compile_options(-Wall -Wextra -Wconversion -Wshadow -Wno-missing-field-initializers)
+include_directories(${PROJECT_SOURCE_DIR})
+
+include(cmake/dependencies.cmake)
+
+add_subdirectory(kernels)
+
+if(ORESIGHT_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

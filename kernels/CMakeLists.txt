@@ -1,0 +1,24 @@
+include(${PROJECT_SOURCE_DIR}/cmake/embed.cmake)
+
+add_library(oresight_kernels
+    host.cpp
+    mask.cpp
+    self_test.cpp
+    cpu/cpu_backend.cpp
+    cpu/crew.cpp
+    cpu/solid_cells.cpp
+    cpu/strip.cpp
+    opencl/api.cpp
+    opencl/devices.cpp
+    opencl/frame_memory.cpp
+    opencl/model_buffers.cpp
+    opencl/opencl_backend.cpp
+    opencl/opencl_inspector.cpp
+    opencl/program.cpp)
+embed_text(oresight_kernels opencl/inspect.cl)
+target_link_libraries(oresight_kernels PUBLIC fmt::fmt Threads::Threads PRIVATE hwy::hwy OpenCL::OpenCL PkgConfig::xxhash)
+
+# The kernels keep vectors in structs and arrays, which needs vectors of a known size.
+target_compile_definitions(oresight_kernels PRIVATE
+    HWY_WANT_AVX3_DL "HWY_DISABLED_TARGETS=(HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_SSSE3)")
+set_source_files_properties(cpu/strip.cpp PROPERTIES COMPILE_OPTIONS -O3)

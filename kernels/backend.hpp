@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+#include "kernels/image.hpp"
+#include "kernels/model.hpp"
+
+namespace oresight {
+
+/// A device is missing, failed, or gave a wrong answer.
+class DeviceError : public std::runtime_error {
+public:
+    using std::runtime_error::runtime_error;
+};
+
+/// Whether a frame may borrow idle cores, which pays only while no other frames wait for them.
+enum class Cores { one, idle };
+
+/// One frame to measure. The side's mask, if there is one, must fit the frame.
+struct Inspection {
+    SharedModel model;
+    Side side = Side::front;
+    ImageView frame;
+    Cores cores = Cores::one;
+};
+
+/// One worker's share of a back end. One thread at a time uses it, and it does not outlive its back end.
+class Inspector {
+public:
+    virtual ~Inspector() = default;
+    virtual Measurement inspect(const Inspection& inspection) = 0;
+};
+
+/// Page-aligned bytes, which stay valid after their back end is gone.
+using HostMemory = std::shared_ptr<std::uint8_t>;
+
+/// Something that can measure frames. Any thread may call it.
+class Backend {
+public:
+    virtual ~Backend() = default;
+
+    /// "cpu" or "opencl".
+    [[nodiscard]] virtual std::string_view name() const = 0;
+    [[nodiscard]] virtual std::string device() const = 0;
+    [[nodiscard]] virtual std::unique_ptr<Inspector> make_inspector() = 0;
+    /// Does now what the model's first frame would otherwise wait for.
+    virtual void preload(const SharedModel& model) = 0;
+    /// The memory from which this back end reads frames fastest. Any other memory works too.
+    [[nodiscard]] virtual HostMemory allocate(std::size_t bytes) = 0;
+};
+
+}  // namespace oresight

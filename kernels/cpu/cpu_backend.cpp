@@ -1,0 +1,75 @@
+#include "kernels/cpu/cpu_backend.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <atomic>
+
+#include "kernels/cpu/crew.hpp"
+#include "kernels/cpu/strip.hpp"
+
+namespace oresight {
+namespace {
+
+class CpuInspector final : public Inspector {
+public:
+    explicit CpuInspector(cpu::Crew& crew) : crew_(crew) {}
+
+    Measurement inspect(const Inspection& inspection) override {
+        const Size size = inspection.frame.size;
+        const bool is_front = inspection.side == Side::front;
+        if (is_front) solid_.reset(size, inspection.model->sampling.step);
+
+        const int rows = rows_per_strip(inspection);
+        std::atomic<std::uint32_t> sum = 0;
+        std::atomic<std::uint32_t> area = 0;
+        crew_.share(divide_up(size.height, rows), [&](int index) {
+            const cpu::Strip strip{index * rows, std::min((index + 1) * rows, size.height)};
+            const Measurement part = cpu::measure_strip(inspection, strip, solid_);
+            sum += part.sum;
+            area += part.area;
+        });
+        return {.sum = sum, .area = area, .span = is_front ? solid_.span() : 0};
+    }
+
+private:
+    [[nodiscard]] int rows_per_strip(const Inspection& inspection) const {
+        // A smaller strip is done before a helper has woken.
+        constexpr int least_pixels = 64 * 1024;
+        // Several strips a core even out late starts and busy regions.
+        constexpr int strips_per_core = 6;
+        const Size size = inspection.frame.size;
+        const int cores = inspection.cores == Cores::idle ? crew_.idle_cores() : 1;
+        if (cores <= 1) return size.height;
+        const int rows = std::max(least_pixels / size.width, divide_up(size.height, cores * strips_per_core));
+        return round_up(rows, cpu::strip_alignment);
+    }
+
+    cpu::Crew& crew_;
+    cpu::SolidCells solid_;
+};
+
+class CpuBackend final : public Backend {
+public:
+    explicit CpuBackend(int cores) : cores_(cores), crew_(cores) {}
+
+    [[nodiscard]] std::string_view name() const override { return "cpu"; }
+    [[nodiscard]] std::string device() const override {
+        return fmt::format("{} {} with {}", cores_, cores_ == 1 ? "core" : "cores", cpu::instruction_set());
+    }
+    std::unique_ptr<Inspector> make_inspector() override { return std::make_unique<CpuInspector>(crew_); }
+    void preload(const SharedModel& /*model*/) override {}
+    HostMemory allocate(std::size_t bytes) override { return allocate_pages(bytes); }
+
+private:
+    int cores_;
+    cpu::Crew crew_;
+};
+
+}  // namespace
+
+std::shared_ptr<Backend> make_cpu_backend(int cores) {
+    return std::make_shared<CpuBackend>(cores);
+}
+
+}  // namespace oresight

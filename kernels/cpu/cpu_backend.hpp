@@ -1,0 +1,11 @@
+#pragma once
+
+#include "kernels/backend.hpp"
+#include "kernels/host.hpp"
+
+namespace oresight {
+
+/// The vector kernels, on the best instruction set that this processor has.
+std::shared_ptr<Backend> make_cpu_backend(int cores = usable_cores());
+
+}  // namespace oresight

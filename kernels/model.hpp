@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+
+#include "kernels/colour_cube.hpp"
+#include "kernels/mask.hpp"
+
+namespace oresight {
+
+enum class Side { front, back };
+enum class Channel { blue, green, red };
+enum class Polarity { above, below };
+
+/// Which cells of the front frame are set.
+struct Sampling {
+    Channel channel = Channel::blue;
+    Polarity polarity = Polarity::above;
+    std::uint8_t threshold = 15;
+    int step = 4;  ///< 1, 2, 4 or 8
+
+    /// The channel's place among a pixel's three bytes.
+    [[nodiscard]] int byte_in(ChannelOrder order) const {
+        const int in_bgr = static_cast<int>(channel);
+        return order == ChannelOrder::bgr ? in_bgr : 2 - in_bgr;
+    }
+};
+
+/// All that the kernels need of a recipe. It is shared between threads, and so is never changed once in use.
+struct Model {
+    ColourCube cube;
+    Sampling sampling;
+    std::optional<Mask> front_mask;
+    std::optional<Mask> back_mask;
+    bool mask_sums = true;
+
+    [[nodiscard]] const std::optional<Mask>& mask(Side side) const {
+        return side == Side::front ? front_mask : back_mask;
+    }
+};
+
+using SharedModel = std::shared_ptr<const Model>;
+
+/// What one frame measures. A back frame has no `area` and no `span`.
+struct Measurement {
+    std::uint32_t sum = 0;
+    std::uint32_t area = 0;
+    std::uint32_t span = 0;
+
+    friend bool operator==(Measurement, Measurement) = default;
+};
+
+}  // namespace oresight

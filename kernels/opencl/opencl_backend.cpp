@@ -1,0 +1,61 @@
+#include "kernels/opencl/opencl_backend.hpp"
+
+#include "kernels/opencl/opencl_inspector.hpp"
+#include "kernels/opencl/program.hpp"
+#include "kernels/self_test.hpp"
+
+namespace oresight {
+namespace {
+
+class OpenClBackend final : public Backend {
+public:
+    OpenClBackend(const opencl::Device& device, const OpenClOptions& options)
+        : device_name_(device.name),
+          context_(*device.handle),
+          program_(opencl::build_program(context_, options.cache)),
+          frames_(std::make_shared<opencl::FrameMemory>(context_, *device.handle, options.always_copy)),
+          models_(context_) {}
+
+    [[nodiscard]] std::string_view name() const override { return "opencl"; }
+    [[nodiscard]] std::string device() const override { return device_name_; }
+    std::unique_ptr<Inspector> make_inspector() override {
+        return opencl::checked(
+            [this] { return std::make_unique<opencl::OpenClInspector>(program_, *frames_, models_); });
+    }
+    void preload(const SharedModel& model) override {
+        opencl::checked([&] { return models_.of(model); });
+    }
+    HostMemory allocate(std::size_t bytes) override {
+        return opencl::checked([&] { return frames_->allocate(bytes); });
+    }
+
+private:
+    std::string device_name_;
+    cl::Context context_;
+    cl::Program program_;
+    std::shared_ptr<opencl::FrameMemory> frames_;
+    opencl::ModelBuffers models_;
+};
+
+void require_features(const cl::Device& device) {
+    if (device.getInfo<CL_DEVICE_AVAILABLE>() == 0)
+        throw DeviceError("the driver says that it is not available");
+    if (device.getInfo<CL_DEVICE_COMPILER_AVAILABLE>() == 0) throw DeviceError("its driver has no compiler");
+    if (device.getInfo<CL_DEVICE_ENDIAN_LITTLE>() == 0) throw DeviceError("it is big-endian");
+    if (const std::string version = device.getInfo<CL_DEVICE_VERSION>(); version < "OpenCL 1.2") {
+        throw DeviceError("it has " + version + ", and the kernels need 1.2");
+    }
+}
+
+}  // namespace
+
+std::shared_ptr<Backend> make_opencl_backend(const opencl::Device& device, const OpenClOptions& options) {
+    auto backend = opencl::checked([&] {
+        require_features(*device.handle);
+        return std::make_shared<OpenClBackend>(device, options);
+    });
+    self_test(*backend);
+    return backend;
+}
+
+}  // namespace oresight

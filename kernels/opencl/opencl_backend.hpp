@@ -1,0 +1,19 @@
+#pragma once
+
+#include <filesystem>
+
+#include "kernels/backend.hpp"
+#include "kernels/opencl/devices.hpp"
+
+namespace oresight {
+
+struct OpenClOptions {
+    std::filesystem::path cache;  ///< for compiled programs; empty for none
+    bool always_copy = false;     ///< never lets a kernel read a frame in host memory
+};
+
+/// One context on the device, which has passed the self-test. Otherwise `DeviceError` says why it is
+/// unusable.
+std::shared_ptr<Backend> make_opencl_backend(const opencl::Device& device, const OpenClOptions& options);
+
+}  // namespace oresight

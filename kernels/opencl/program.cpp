@@ -1,0 +1,84 @@
+#include "kernels/opencl/program.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+#include <xxhash.h>
+
+#include <fstream>
+#include <iterator>
+#include <optional>
+
+namespace oresight::opencl {
+namespace {
+
+constexpr const char* source =
+#include "opencl/inspect.cl.inc"
+    ;
+
+using Binary = std::vector<unsigned char>;
+
+std::string options() {
+    return fmt::format("-cl-std=CL1.2 -w -DTILE_RUNS={} -DMAX_TILE_ROWS={}", tile_runs, max_tile_rows);
+}
+
+std::string cache_name(const cl::Device& device) {
+    const cl::Platform platform(device.getInfo<CL_DEVICE_PLATFORM>());
+    const std::string key =
+        fmt::format("{}\n{}\n{}\n{}\n{}", source, options(), platform.getInfo<CL_PLATFORM_VERSION>(),
+                    device.getInfo<CL_DEVICE_NAME>(), device.getInfo<CL_DRIVER_VERSION>());
+    return fmt::format("program-{:016x}", XXH3_64bits(key.data(), key.size()));
+}
+
+// Drivers crash on a damaged binary, so a cached one starts with a line that holds its checksum.
+std::string checksum(const Binary& binary) {
+    return std::to_string(XXH3_64bits(binary.data(), binary.size()));
+}
+
+std::optional<cl::Program> load(const cl::Context& context, const std::filesystem::path& path) {
+    std::ifstream file(path, std::ios::binary);
+    std::string expected;
+    std::getline(file, expected);
+    const Binary binary(std::istreambuf_iterator<char>(file), {});
+    if (checksum(binary) != expected) return std::nullopt;
+    try {
+        cl::Program program(context, context.getInfo<CL_CONTEXT_DEVICES>(), {binary});
+        program.build(options().c_str());
+        return program;
+    } catch (const cl::Error&) {
+        return std::nullopt;
+    }
+}
+
+void store(const cl::Program& program, const std::filesystem::path& path) {
+    const Binary binary = program.getInfo<CL_PROGRAM_BINARIES>().front();
+    const std::filesystem::path partial = fmt::format("{}.{}", path.string(), getpid());
+    std::error_code ignored;
+    std::filesystem::create_directories(path.parent_path(), ignored);
+    std::ofstream(partial, std::ios::binary) << checksum(binary) << '\n'
+                                             << std::string(binary.begin(), binary.end());
+    std::filesystem::rename(partial, path, ignored);
+}
+
+cl::Program compile(const cl::Context& context) {
+    cl::Program program(context, source);
+    try {
+        program.build(options().c_str());
+    } catch (const cl::BuildError& error) {
+        const auto logs = error.getBuildLog();
+        throw DeviceError("the kernels do not compile: " + (logs.empty() ? describe(error) : logs[0].second));
+    }
+    return program;
+}
+
+}  // namespace
+
+cl::Program build_program(const cl::Context& context, const std::filesystem::path& cache) {
+    if (cache.empty()) return compile(context);
+    const auto path = cache / cache_name(context.getInfo<CL_CONTEXT_DEVICES>().front());
+    if (auto cached = load(context, path)) return *cached;
+    cl::Program program = compile(context);
+    store(program, path);
+    return program;
+}
+
+}  // namespace oresight::opencl

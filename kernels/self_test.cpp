@@ -1,0 +1,73 @@
+#include "kernels/self_test.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <random>
+
+#include "kernels/cpu/cpu_backend.hpp"
+
+namespace oresight {
+namespace {
+
+constexpr Colour ore{200, 120, 60};
+
+struct Trial {
+    Size size;
+    int step;
+    bool is_bottom_up;
+};
+
+SharedModel model_for(const Trial& trial, std::minstd_rand& random) {
+    auto model = std::make_shared<Model>();
+    model->cube.insert(ore);
+    model->cube.insert({0, 0, 1});  // puts the background inside the bounding box
+    model->sampling.step = trial.step;
+    std::vector<std::uint8_t> kept(trial.size.pixels());
+    std::ranges::generate(kept, [&] { return random() % 8 != 0; });
+    model->front_mask.emplace(trial.size, kept, trial.step);
+    return model;
+}
+
+void paint(std::span<std::uint8_t> bytes, std::minstd_rand& random) {
+    for (std::size_t at = 0; at < bytes.size(); at += bytes_per_pixel) {
+        const Colour colour = random() % 3 != 0 ? ore : Colour{5, 5, 5};
+        std::ranges::copy(std::array{colour.blue, colour.green, colour.red}, &bytes[at]);
+    }
+}
+
+ImageView view_of(const std::uint8_t* bytes, const Trial& trial) {
+    const ImageView top_down{bytes, std::ptrdiff_t{trial.size.width} * bytes_per_pixel, trial.size};
+    if (!trial.is_bottom_up) return top_down;
+    return {top_down.row(trial.size.height - 1), -top_down.stride, trial.size};
+}
+
+}  // namespace
+
+void self_test(Backend& backend) {
+    const auto cpu = make_cpu_backend(1);
+    const auto judge = cpu->make_inspector();
+    const auto candidate = backend.make_inspector();
+    std::minstd_rand random;
+
+    // The first is wider than a tile, and the second has a span over 255.
+    for (const Trial& trial : {Trial{{2064, 36}, 4, false}, Trial{{21, 300}, 1, true}}) {
+        const SharedModel model = model_for(trial, random);
+        const std::size_t bytes = trial.size.pixels() * bytes_per_pixel;
+        // Each buffer is painted twice, since a device that reads in place might keep a stale copy.
+        for (const HostMemory& memory : {backend.allocate(bytes), cpu->allocate(bytes)}) {
+            for (const Side side : {Side::back, Side::front}) {
+                paint({memory.get(), bytes}, random);
+                const Inspection inspection{model, side, view_of(memory.get(), trial)};
+                const Measurement right = judge->inspect(inspection);
+                if (const Measurement got = candidate->inspect(inspection); got != right) {
+                    throw DeviceError(
+                        fmt::format("it failed the self-test: sum {}, area {}, span {} instead of {}, {}, {}",
+                                    got.sum, got.area, got.span, right.sum, right.area, right.span));
+                }
+            }
+        }
+    }
+}
+
+}  // namespace oresight

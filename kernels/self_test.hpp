@@ -1,0 +1,10 @@
+#pragma once
+
+#include "kernels/backend.hpp"
+
+namespace oresight {
+
+/// Throws `DeviceError` unless the back end agrees with the CPU on frames that take every path of a kernel.
+void self_test(Backend& backend);
+
+}  // namespace oresight

@@ -1,0 +1,142 @@
+// Every back end against the plain reference. `--gtest_random_seed=N` draws other cases.
+#include <gtest/gtest.h>
+#include <hwy/targets.h>
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <thread>
+
+#include "kernels/cpu/cpu_backend.hpp"
+#include "kernels/opencl/opencl_backend.hpp"
+#include "tests/kernels/random_case.hpp"
+#include "tests/support/reference.hpp"
+#include "tests/support/scratch.hpp"
+
+namespace oresight {
+
+void PrintTo(const Measurement& measurement, std::ostream* out) {  // NOLINT(readability-identifier-naming)
+    *out << "sum " << measurement.sum << ", area " << measurement.area << ", span " << measurement.span;
+}
+
+namespace test {
+namespace {
+
+/// A copy of `bytes` that touches an unreadable page at its start or at its end.
+HostMemory beside_guard_page(std::span<const std::uint8_t> bytes, bool at_end) {
+    const auto page = static_cast<std::size_t>(getpagesize());
+    const std::size_t usable = round_up(bytes.size(), page);
+    const HostMemory pages = allocate_pages(usable + 2 * page);
+    mprotect(pages.get(), page, PROT_NONE);
+    mprotect(pages.get() + page + usable, page, PROT_NONE);
+    std::uint8_t* start = pages.get() + page + (at_end ? usable - bytes.size() : 0);
+    std::ranges::copy(bytes, start);
+    return {pages, start};
+}
+
+HostMemory in_memory_of(Backend& backend, std::span<const std::uint8_t> bytes, std::size_t offset) {
+    const HostMemory memory = backend.allocate(offset + bytes.size());
+    std::ranges::copy(bytes, memory.get() + offset);
+    return {memory, memory.get() + offset};
+}
+
+struct Cases {
+    std::uint32_t count;
+    int most_pixels;
+    std::uint32_t first = 0;
+};
+
+void expect_agreement(Backend& backend, Cases cases) {
+    const auto inspector = backend.make_inspector();
+    const std::uint32_t first_seed =
+        static_cast<std::uint32_t>(GTEST_FLAG_GET(random_seed)) * 10'000 + cases.first;
+    std::uint32_t with_sum_and_span = 0;
+    for (std::uint32_t seed = first_seed; seed < first_seed + cases.count; ++seed) {
+        const RandomCase drawn(seed, cases.most_pixels);
+        const HostMemory memory = seed % 3 == 0 ? in_memory_of(backend, drawn.bytes(), seed % 17)
+                                                : beside_guard_page(drawn.bytes(), seed % 3 == 1);
+        Inspection inspection = drawn.inspection_at(memory.get());
+        inspection.cores = seed % 4 == 0 ? Cores::one : Cores::idle;
+        const Measurement right = reference(inspection);
+        ASSERT_EQ(inspector->inspect(inspection), right) << drawn.description();
+        with_sum_and_span += right.sum > 0 && right.span > 0 ? 1 : 0;
+    }
+    EXPECT_GT(with_sum_and_span, cases.count / 20) << "too many cases were blank";
+}
+
+std::shared_ptr<Backend> best_opencl(const OpenClOptions& options = {}) {
+    const auto devices = opencl::find_devices();
+    if (devices.empty()) throw DeviceError("these tests need an OpenCL device: " + opencl::why_no_gpu());
+    return make_opencl_backend(devices.front(), options);
+}
+
+void expect_full_frame_is_counted(Backend& backend, Size size) {
+    auto model = std::make_shared<Model>();
+    model->cube.insert({99, 99, 99});
+    model->sampling.step = 1;
+    const std::vector<std::uint8_t> bytes(size.pixels() * bytes_per_pixel, 99);
+    const ImageView frame{bytes.data(), std::ptrdiff_t{size.width} * bytes_per_pixel, size};
+    const auto width = static_cast<std::uint32_t>(size.width);
+    const auto height = static_cast<std::uint32_t>(size.height);
+    const Measurement right{(width - 2) * (height - 2), (width - 1) * (height - 1), height - 2};
+    EXPECT_EQ(backend.make_inspector()->inspect({model, Side::front, frame, Cores::idle}), right);
+}
+
+TEST(CpuBackend, AgreesWithTheReferenceOnEveryInstructionSet) {
+    for (std::int64_t left = hwy::SupportedTargets(); left != 0; left &= left - 1) {
+        hwy::SetSupportedTargetsForTest(left);
+        const auto backend = make_cpu_backend(4);
+        SCOPED_TRACE(backend->device());
+        expect_agreement(*backend, {.count = 500, .most_pixels = 30'000});
+        expect_agreement(*backend, {.count = 60, .most_pixels = 500'000, .first = 500});
+    }
+    hwy::SetSupportedTargetsForTest(0);
+}
+
+TEST(OpenClBackend, AgreesWithTheReferenceReadingInPlace) {
+    expect_agreement(*best_opencl(), {.count = 800, .most_pixels = 100'000});
+}
+
+TEST(OpenClBackend, AgreesWithTheReferenceOnCopies) {
+    expect_agreement(*best_opencl({.always_copy = true}),
+                     {.count = 800, .most_pixels = 100'000, .first = 800});
+}
+
+// CTest also runs this one under Oclgrind, which is slow, and reports races and stray accesses.
+TEST(OpenClBackend, AgreesWithTheReferenceOnSmallFrames) {
+    expect_agreement(*best_opencl(), {.count = 60, .most_pixels = 3'000});
+    expect_agreement(*best_opencl({.always_copy = true}), {.count = 60, .most_pixels = 3'000, .first = 60});
+}
+
+TEST(Backends, CountTheWidestAndTheTallestFrame) {
+    for (const auto& backend : {make_cpu_backend(3), best_opencl()}) {
+        expect_full_frame_is_counted(*backend, {max_frame_side, 70});
+        expect_full_frame_is_counted(*backend, {70, max_frame_side});
+    }
+}
+
+TEST(Backends, ServeManyWorkersAtOnce) {
+    for (const auto& backend : {make_cpu_backend(3), best_opencl()}) {
+        std::vector<std::jthread> workers;
+        for (std::uint32_t worker = 0; worker < 4; ++worker) {
+            workers.emplace_back([&, worker] { expect_agreement(*backend, {60, 300'000, worker * 60}); });
+        }
+    }
+}
+
+TEST(ProgramCache, IsRebuiltWhenDamaged) {
+    const Scratch cache;
+    best_opencl({.cache = cache.path()});
+    const auto program = std::filesystem::directory_iterator(cache.path())->path();
+    const auto whole = std::filesystem::file_size(program);
+    std::filesystem::resize_file(program, whole / 2);
+    best_opencl({.cache = cache.path()});
+    EXPECT_GT(std::filesystem::file_size(program), whole / 2);
+
+    const auto written = std::filesystem::last_write_time(program);
+    expect_agreement(*best_opencl({.cache = cache.path()}), {.count = 40, .most_pixels = 10'000});
+    EXPECT_EQ(std::filesystem::last_write_time(program), written);
+}
+
+}  // namespace
+}  // namespace test
+}  // namespace oresight

@@ -1,0 +1,128 @@
+#include "tests/kernels/random_case.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+namespace oresight::test {
+
+RandomCase::RandomCase(std::uint32_t seed, int most_pixels)
+    : seed_(seed),
+      random_(seed),
+      size_(draw_size(most_pixels)),
+      model_(draw_model()),
+      side_(one_in(4) ? Side::back : Side::front),
+      order_(one_in(3) ? ChannelOrder::rgb : ChannelOrder::bgr),
+      stride_(size_.width * bytes_per_pixel + (one_in(2) ? between(1, 70) : 0)),
+      is_bottom_up_(one_in(3)) {
+    paint();
+}
+
+Inspection RandomCase::inspection_at(const std::uint8_t* start) const {
+    ImageView frame{start, stride_, size_, order_};
+    if (is_bottom_up_) frame = {frame.row(size_.height - 1), -stride_, size_, order_};
+    return {model_, side_, frame};
+}
+
+std::string RandomCase::description() const {
+    return fmt::format("seed {}: {}x{}, stride {}, step {}", seed_, size_.width, size_.height,
+                       is_bottom_up_ ? -stride_ : stride_, model_->sampling.step);
+}
+
+int RandomCase::between(int least, int most) {
+    return std::uniform_int_distribution(least, most)(random_);
+}
+
+Colour RandomCase::colour_near(Colour centre, int spread) {
+    const auto near = [&](int value) {
+        return static_cast<std::uint8_t>(std::clamp(value + between(-spread, spread), 0, 255));
+    };
+    return {near(centre.blue), near(centre.green), near(centre.red)};
+}
+
+Size RandomCase::draw_size(int most_pixels) {
+    const auto draw_side = [this](int most) {
+        constexpr std::array seams{8, 16, 32, 64, 128, 256, 2048, 4096};
+        switch (between(0, 3)) {
+            case 0: return between(1, 5);
+            case 1: return std::min(most, seams.at(random_() % seams.size()) + between(-2, 2));
+            default: return between(1, std::min(most, 700));
+        }
+    };
+    const int first = draw_side(max_frame_side);
+    const int second = draw_side(std::max(most_pixels / first, 5));
+    return one_in(3) ? Size{second, first} : Size{first, second};
+}
+
+/// Noise of any density, under a few rectangles that may touch the borders.
+std::vector<std::uint8_t> RandomCase::draw_pattern(Size size) {
+    constexpr std::array densities{0, 2, 30, 60, 90, 100};
+    const int percent = densities.at(random_() % densities.size());
+    std::vector<std::uint8_t> pattern(size.pixels());
+    std::ranges::generate(pattern, [&] { return between(0, 99) < percent; });
+    for (int rectangles = between(0, 12); rectangles > 0; --rectangles) {
+        const int left = between(0, size.width - 1);
+        const int top = between(0, size.height - 1);
+        const int reach = one_in(2) ? 3 : max_frame_side;
+        const int width = between(1, std::min(reach, size.width - left));
+        const int height = between(1, std::min(reach, size.height - top));
+        const bool is_set = !one_in(4);
+        for (int y = top; y < top + height; ++y)
+            std::fill_n(pattern.begin() + y * size.width + left, width, is_set);
+    }
+    return pattern;
+}
+
+std::optional<Mask> RandomCase::draw_mask(int step) {
+    if (one_in(2)) return std::nullopt;
+    const Size size = one_in(2) ? size_ : grid_size(size_, step);
+    return Mask(size, draw_pattern(size), step);
+}
+
+SharedModel RandomCase::draw_model() {
+    const Colour centre = colour_near({128, 128, 128}, 140);
+    const int spread = one_in(2) ? 3 : 90;
+    for (int count = 0; count < 40; ++count) {
+        listed_.push_back(colour_near(centre, spread));
+        others_.push_back(colour_near(centre, one_in(2) ? spread + 1 : 255));
+    }
+
+    auto model = std::make_shared<Model>();
+    if (one_in(150)) {
+        for (std::uint32_t colour = 0; colour < ColourCube::all_colours; ++colour) {
+            model->cube.insert(Colour::unpack(colour));
+        }
+    } else if (!one_in(25)) {
+        for (const Colour colour : listed_) model->cube.insert(colour);
+    }
+    const int threshold = one_in(10) ? 255 * between(0, 1) : colour_near(centre, spread).green;
+    model->sampling = {.channel = static_cast<Channel>(between(0, 2)),
+                       .polarity = one_in(2) ? Polarity::above : Polarity::below,
+                       .threshold = static_cast<std::uint8_t>(threshold),
+                       .step = 1 << between(0, 3)};
+    model->front_mask = draw_mask(model->sampling.step);
+    model->back_mask = draw_mask(model->sampling.step);
+    model->mask_sums = !one_in(4);
+    return model;
+}
+
+void RandomCase::paint() {
+    const int last_row = (size_.height - 1) * stride_;
+    const int total = last_row + size_.width * bytes_per_pixel;
+    bytes_.resize(static_cast<std::size_t>(total));
+    std::ranges::generate(bytes_, [this] { return static_cast<std::uint8_t>(random_()); });
+    const auto pattern = draw_pattern(size_);
+    auto is_listed = pattern.begin();
+    for (int y = 0; y < size_.height; ++y) {
+        auto out = bytes_.begin() + (is_bottom_up_ ? last_row - y * stride_ : y * stride_);
+        for (int x = 0; x < size_.width; ++x) {
+            const auto& colours = *is_listed++ != 0 ? listed_ : others_;
+            Colour colour = colours[random_() % colours.size()];
+            if (order_ == ChannelOrder::rgb) colour = colour.with_red_and_blue_swapped();
+            out = std::ranges::copy(std::array{colour.blue, colour.green, colour.red}, out).out;
+        }
+    }
+}
+
+}  // namespace oresight::test
