@@ -18,6 +18,7 @@ include_directories(${PROJECT_SOURCE_DIR})
 include(cmake/dependencies.cmake)
 
 add_subdirectory(kernels)
+add_subdirectory(service)
 
 if(ORESIGHT_TESTS)
     enable_testing()

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <map>
+
+#include "service/capture/claims.hpp"
+#include "service/capture/folder_events.hpp"
+#include "service/core/intake.hpp"
+
+namespace oresight {
+
+/// Follows watched files until each is whole, then hands it in. Only the watcher's thread calls it.
+class Arrivals {
+public:
+    struct Timing {
+        /// How long a file must stay unchanged where nothing else shows that its writer is done.
+        Milliseconds settle;
+        /// How long a file that ends too early gets to be finished.
+        Milliseconds pair_timeout;
+    };
+
+    Arrivals(const FolderEvents& folders, Claims& claims, Intake& intake, Timing timing)
+        : folders_(folders), claims_(claims), intake_(intake), timing_(timing) {}
+
+    void note(std::span<const FolderEvent> events);
+    /// Files of one id that a scan found.
+    void note_found(std::span<const WatchedFile> files, bool are_stale);
+
+    /// Hands in the files that have become ready, and returns when to look again.
+    Clock::time_point review();
+    [[nodiscard]] std::size_t size() const { return pending_.size(); }
+
+private:
+    enum class Writer { unknown, at_work, done };
+
+    struct Pending {
+        std::uint64_t turn = 0;
+        Writer writer = Writer::unknown;
+        /// An event showed new content, so even a file with its old size and time is a new picture.
+        bool was_written = false;
+        bool is_stale = false;
+        FileStamp stamp;
+        Clock::time_point last_change = Clock::now();
+        Clock::time_point next_look;
+    };
+    enum class State { gone, waiting, ready };
+
+    Pending& track(const WatchedFile& file);
+    State look_at(const WatchedFile& file, Pending& pending);
+    void hand_in(std::span<const WatchedFile> same_frame);
+    [[nodiscard]] Path path_of(const WatchedFile& file) const {
+        return folders_.folder(file.side) / file.name;
+    }
+
+    const FolderEvents& folders_;
+    Claims& claims_;
+    Intake& intake_;
+    Timing timing_;
+    std::map<WatchedFile, Pending> pending_;
+    std::uint64_t turns_ = 0;
+};
+
+}  // namespace oresight

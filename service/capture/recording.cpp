@@ -1,0 +1,84 @@
+#include "service/capture/recording.hpp"
+
+#include <algorithm>
+
+#include "service/capture/frame_files.hpp"
+#include "service/core/text.hpp"
+
+namespace oresight {
+namespace {
+
+std::vector<std::string> frame_names_in(const Path& folder) {
+    std::vector<std::string> names;
+    std::error_code error;
+    for (const auto& entry : std::filesystem::directory_iterator(folder, error)) {
+        if (std::string name = entry.path().filename(); is_frame_name(name)) names.push_back(std::move(name));
+    }
+    if (error) throw Error("{}: {}", folder.string(), error.message());
+    std::ranges::sort(names, frame_name_before);
+    return names;
+}
+
+}  // namespace
+
+Recording::Recording(const Path& root, std::optional<int> cameras)
+    : cameras_(cameras.value_or(find_side_folder(root, Side::back) ? 2 : 1)) {
+    if (cameras_ == 1) require_no_back_frames(root);
+    for (const Side side : sides_of(cameras_)) {
+        const auto folder = find_side_folder(root, side);
+        if (!folder) {
+            throw Error("{} has no {}/ folder{}", root.string(), name_of(side),
+                        side == Side::back ? "; for one camera, add 'cameras: 1' to the recipe"
+                                           : "; a recording holds front/ and back/");
+        }
+        folders_[side] = *folder;
+        names_[side] = frame_names_in(*folder);
+    }
+
+    Each<Side, std::uint32_t> next{};
+    const auto next_id = [&](Side side) {
+        return next[side] < names_[side].size() ? std::optional(frame_id_of(names_[side][next[side]]))
+                                                : std::nullopt;
+    };
+    while (next_id(Side::front) || next_id(Side::back)) {
+        const auto front = next_id(Side::front);
+        const auto back = next_id(Side::back);
+        const auto id = !back || (front && naturally_before(*front, *back)) ? front : back;
+        for (const Side side : both_sides) {
+            while (next_id(side) == id) ++next[side];
+        }
+        pairs_.push_back(next);
+    }
+    if (pairs_.empty())
+        throw Error("{} holds no BMP, PNG, JPEG, TIFF or PPM frames", folders_[Side::front].string());
+}
+
+std::span<const std::string> Recording::names(std::size_t pair, Side side) const {
+    return std::span(names_[side]).first(pairs_[pair][side]).subspan(pair == 0 ? 0 : pairs_[pair - 1][side]);
+}
+
+bool Recording::has(std::size_t pair, Side side) const {
+    return !names(pair, side).empty();
+}
+
+Frame Recording::frame(std::size_t pair, Side side) const {
+    if (has(pair, side)) return frame_of_files(folders_[side], side, names(pair, side));
+    return {.id = std::string(frame_id_of(names(pair, other(side)).front())),
+            .side = side,
+            .fetch = failing_with(missing(side, "in the recording"))};
+}
+
+void Recording::play(Intake& intake, const std::function<bool()>& goes_on) const {
+    const Lease paused = intake.pause_timeouts();
+    for (std::size_t pair = 0; pair < size() && goes_on(); ++pair) {
+        for (const Side side : sides_of(cameras_)) {
+            Frame next = frame(pair, side);
+            next.is_stale = true;
+            next.fetch = [fetch = std::move(next.fetch), place = intake.admit(side, 0, {})](
+                             const Allocate& allocate) { return fetch(allocate); };
+            intake.submit(std::move(next));
+        }
+    }
+}
+
+}  // namespace oresight

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "service/core/intake.hpp"
+
+namespace oresight {
+
+/// A folder of frame pairs, in natural order.
+class Recording {
+public:
+    /// Throws `Error` where it holds no frames, or where its folders do not match `cameras`. Without
+    /// `cameras`, the folders decide.
+    Recording(const Path& root, std::optional<int> cameras);
+
+    [[nodiscard]] std::size_t size() const { return pairs_.size(); }
+    [[nodiscard]] int cameras() const { return cameras_; }
+
+    /// A frame that is missing or there twice throws its fault when fetched.
+    [[nodiscard]] Frame frame(std::size_t pair, Side side) const;
+    [[nodiscard]] bool has(std::size_t pair, Side side) const;
+
+    /// Hands in every pair, as fast as the intake takes them, while `goes_on` says so.
+    void play(Intake& intake, const std::function<bool()>& goes_on) const;
+
+private:
+    [[nodiscard]] std::span<const std::string> names(std::size_t pair, Side side) const;
+
+    int cameras_ = 2;
+    Each<Side, Path> folders_;
+    Each<Side, std::vector<std::string>> names_;
+    /// Where each pair's names end in `names_`.
+    std::vector<Each<Side, std::uint32_t>> pairs_;
+};
+
+}  // namespace oresight

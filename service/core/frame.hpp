@@ -1,0 +1,68 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "kernels/backend.hpp"
+#include "service/core/files.hpp"
+#include "service/core/receipt.hpp"
+
+namespace oresight {
+
+/// The values are those of the frame socket.
+enum class PayloadFormat : std::uint8_t {
+    bgr8,
+    rgb8,
+    image_file,
+    bayer_rg8,
+    bayer_gr8,
+    bayer_gb8,
+    bayer_bg8
+};
+
+/// Holds the largest frame with room for padding.
+inline constexpr std::size_t max_payload_bytes = 1024 * megabyte;
+
+/// Keeps something alive or reserved until its last copy is gone.
+using Lease = std::shared_ptr<const void>;
+
+/// A frame's bytes as they arrived.
+struct Payload {
+    Lease owner;
+    Bytes bytes;
+    PayloadFormat format = PayloadFormat::image_file;
+    Size size;               ///< of raw pixels
+    std::size_t stride = 0;  ///< of raw pixels
+};
+
+using Allocate = std::function<HostMemory(std::size_t bytes)>;
+
+/// One camera's picture of one trigger.
+struct Frame {
+    std::string id;
+    Side side = Side::front;
+    /// Names the frame in messages, as in "front/7.bmp".
+    std::string origin;
+    /// Runs once, on a worker. Throws `FrameError` where the frame is bad.
+    std::function<Payload(const Allocate&)> fetch;
+    Clock::time_point arrival = Clock::now();
+    /// It was found waiting at start-up, so its stone is gone.
+    bool is_stale = false;
+    std::vector<Receipt> receipts;
+};
+
+inline Fault missing(Side side, std::string_view detail) {
+    return {side == Side::front ? FaultCode::missing_front : FaultCode::missing_back,
+            fmt::format("no {} frame {}", name_of(side), detail)};
+}
+
+/// A `Frame::fetch` for a frame that is known to be bad.
+inline auto failing_with(Fault fault) {
+    return [fault = std::move(fault)](const Allocate&) -> Payload {
+        throw FrameError(fault.code, "{}", fault.message);
+    };
+}
+
+}  // namespace oresight

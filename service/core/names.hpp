@@ -1,0 +1,54 @@
+#pragma once
+
+#include <array>
+#include <span>
+#include <string_view>
+
+#include "kernels/model.hpp"
+#include "service/core/error.hpp"
+
+namespace oresight {
+
+/// How users spell an enumeration's values, in the order of its declaration.
+template <typename Enum>
+inline constexpr std::nullptr_t names_of = nullptr;
+
+template <typename... Text>
+constexpr auto spelled(Text... names) {
+    return std::array{std::string_view(names)...};
+}
+
+template <typename Enum>
+constexpr std::string_view name_of(Enum value) {
+    return names_of<Enum>.at(static_cast<std::size_t>(value));
+}
+
+template <>
+inline constexpr auto names_of<Side> = spelled("front", "back");
+template <>
+inline constexpr auto names_of<Channel> = spelled("blue", "green", "red");
+template <>
+inline constexpr auto names_of<ChannelOrder> = spelled("bgr", "rgb");
+template <>
+inline constexpr auto names_of<FaultCode> =
+    spelled("missing_front", "missing_back", "duplicate", "unreadable", "unsupported", "wrong_size",
+            "too_large", "internal");
+
+/// One value for each of an enumeration's.
+template <typename Enum, typename Value>
+struct Each : std::array<Value, names_of<Enum>.size()> {
+    Value& operator[](Enum key) { return this->at(static_cast<std::size_t>(key)); }
+    const Value& operator[](Enum key) const { return this->at(static_cast<std::size_t>(key)); }
+};
+
+inline constexpr std::array both_sides{Side::front, Side::back};
+
+constexpr std::span<const Side> sides_of(int cameras) {
+    return std::span(both_sides).first(static_cast<std::size_t>(cameras));
+}
+
+constexpr Side other(Side side) {
+    return side == Side::front ? Side::back : Side::front;
+}
+
+}  // namespace oresight

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "service/core/result.hpp"
+
+namespace oresight {
+
+/// A result as the journal holds it and as clients get it.
+struct Record {
+    Seq seq = 0;
+    /// The result published before this one. `seq` may jump, so only this can show that some are gone.
+    Seq previous = 0;
+    WallTime time;
+    std::string lane;
+    std::string frame;
+    std::string json;
+};
+
+struct WatchedFile {
+    Side side = Side::front;
+    std::string name;
+
+    friend auto operator<=>(const WatchedFile&, const WatchedFile&) = default;
+};
+
+/// Tells one version of a file from the next.
+struct FileStamp {
+    std::int64_t identity = 0;  ///< a hash of inode, birth, size and modification time
+    std::int64_t changed = 0;   ///< the status change time, which `chmod` moves too
+
+    friend bool operator==(FileStamp, FileStamp) = default;
+};
+
+/// An entry in the ledger of judged files. Without a stamp it removes the entry.
+struct FileMark {
+    WatchedFile file;
+    std::optional<FileStamp> stamp;
+};
+
+/// Whoever asked for a pair's result line.
+class Asker {
+public:
+    virtual ~Asker() = default;
+    /// Must not block.
+    virtual void answer(const std::string& line) = 0;
+};
+
+/// What a frame's source is owed once the frame has a result. Every part is optional.
+struct Receipt {
+    /// Committed in one transaction with the result.
+    std::function<FileMark()> mark;
+    std::shared_ptr<Asker> asker;
+    /// Runs once the result has been sent on, and must not block.
+    std::function<void(const Record&)> on_published;
+    /// Runs once a power cut can no longer lose the result.
+    std::function<void(Seq)> on_durable;
+};
+
+/// The files that a lane has judged. One thread at a time uses it.
+class FileLedger {
+public:
+    virtual ~FileLedger() = default;
+    [[nodiscard]] virtual std::optional<FileStamp> find(const WatchedFile& file) = 0;
+    /// The next few entries after `file`, in order.
+    [[nodiscard]] virtual std::vector<WatchedFile> after(const WatchedFile& file) = 0;
+    /// Commits a receipt that belongs to no result.
+    virtual void amend(Receipt receipt) = 0;
+};
+
+}  // namespace oresight

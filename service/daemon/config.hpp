@@ -1,0 +1,39 @@
+#pragma once
+
+#include <variant>
+
+#include "service/capture/folder_watcher.hpp"
+#include "service/net/address.hpp"
+#include "service/pipeline/backend_choice.hpp"
+#include "service/store/archive.hpp"
+
+namespace oresight {
+
+inline constexpr const char* default_results_address = "127.0.0.1:7450";
+
+struct LaneConfig {
+    std::string name;
+    Path recipe;
+    std::variant<WatchSettings, PortSettings> source;
+    Milliseconds pair_timeout{2000};
+    std::optional<Milliseconds> deadline;
+    std::optional<ArchiveSettings> archive;
+
+    friend bool operator==(const LaneConfig&, const LaneConfig&) = default;
+};
+
+struct Config {
+    Path file;
+    BackendSettings backend;
+    Path state;
+    std::int64_t keep_results = 10'000'000;
+    PortSettings results{.address = Address::parse(default_results_address), .max_connections = 512};
+    std::vector<LaneConfig> lanes;
+
+    friend bool operator==(const Config&, const Config&) = default;
+};
+
+/// Throws `Error`, with the line and the cause. It does not read the recipes.
+Config read_config(const Path& file);
+
+}  // namespace oresight

@@ -1,0 +1,121 @@
+#include "service/model/recipe_writer.hpp"
+
+#include <fmt/format.h>
+#include <xxhash.h>
+
+#include "service/core/text.hpp"
+#include "service/core/yaml.hpp"
+#include "service/model/cube_file.hpp"
+
+namespace oresight {
+namespace {
+
+/// The "key: value" entries of one mapping, without those at their defaults.
+class Entries {
+public:
+    template <typename Value>
+    void add(std::string_view key, const Value& value, const Value& usual = {}) {
+        if (value != usual) entries_.push_back(fmt::format("{}: {}", key, spelling(value)));
+    }
+    [[nodiscard]] std::string in_braces() const {
+        return entries_.empty() ? "" : fmt::format("{{{}}}", fmt::join(entries_, ", "));
+    }
+    [[nodiscard]] std::string as_lines() const {
+        return entries_.empty() ? "" : fmt::format("{}\n", fmt::join(entries_, "\n"));
+    }
+
+private:
+    template <typename Value>
+    static auto spelling(const Value& value) {
+        if constexpr (std::is_enum_v<Value>) {
+            return name_of(value);
+        } else if constexpr (requires { value.has_value(); }) {
+            return spelling(value.value());
+        } else {
+            return value;
+        }
+    }
+
+    std::vector<std::string> entries_;
+};
+
+/// Stored results hold hashes of this text, so its order and spelling must not change.
+std::string settings_of(const Recipe& recipe) {
+    const Recipe usual;
+    const Sampling usual_sampling;
+    const Sampling& sampling = recipe.model->sampling;
+
+    Entries presence;
+    presence.add("channel", sampling.channel, usual_sampling.channel);
+    if (sampling.polarity == Polarity::above) {
+        presence.add("above", sampling.threshold, usual_sampling.threshold);
+    } else {
+        presence.add("below", std::optional(sampling.threshold));
+    }
+    presence.add("step", sampling.step, usual_sampling.step);
+    presence.add("span_above", recipe.span_above, usual.span_above);
+    presence.add("area_above", recipe.area_above, usual.area_above);
+
+    Entries accept;
+    accept.add("min_sum", recipe.sum.least);
+    accept.add("max_sum", recipe.sum.most);
+    accept.add("min_grade", recipe.grade.least);
+    accept.add("max_grade", recipe.grade.most);
+
+    Entries frame;
+    frame.add("width", recipe.frame_size.value_or(Size{}).width);
+    frame.add("height", recipe.frame_size.value_or(Size{}).height);
+
+    Entries all;
+    all.add("cameras", recipe.cameras, usual.cameras);
+    all.add("mask_sums", recipe.model->mask_sums, true);
+    all.add("single_channel", recipe.decoding.single_channel);
+    all.add("bit_depth", recipe.decoding.bit_depth);
+    all.add("frame", frame.in_braces());
+    all.add("presence", presence.in_braces());
+    all.add("accept", accept.in_braces());
+    return all.as_lines();
+}
+
+template <typename Element>
+std::uint64_t hash_of_bytes(std::span<const Element> elements) {
+    return XXH3_64bits(elements.data(), elements.size_bytes());
+}
+
+}  // namespace
+
+GreyPicture picture_of(const Mask& mask) {
+    GreyPicture picture{mask.size(), std::vector<std::uint8_t>(mask.size().pixels())};
+    auto pixel = picture.pixels.begin();
+    for (int y = 0; y < picture.size.height; ++y) {
+        for (int x = 0; x < picture.size.width; ++x) *pixel++ = mask.keeps(x, y) ? 255 : 0;
+    }
+    return picture;
+}
+
+std::string hash_of(const Recipe& recipe) {
+    std::string summary =
+        fmt::format("{}cube {:016x}\n", settings_of(recipe), hash_of_bytes(recipe.model->cube.words()));
+    for (const Side side : both_sides) {
+        if (const auto& mask = recipe.model->mask(side)) {
+            summary += fmt::format("{} mask {} {:016x}\n", name_of(side), to_string(mask->size()),
+                                   hash_of_bytes(mask->own_rows()));
+        }
+    }
+    return fmt::format("{:016x}", hash_of_bytes(bytes_of(summary)));
+}
+
+void save_recipe(const Recipe& recipe, const Path& folder) {
+    std::string yaml = fmt::format("name: {}\ncube: cube.csv\n", yaml_scalar(recipe.name));
+    write_file(folder / "cube.csv", to_csv(recipe.model->cube));
+    for (const Side side : both_sides) {
+        if (const auto& mask = recipe.model->mask(side)) {
+            const std::string key = side == Side::front ? "mask" : "back_mask";
+            write_file(folder / (key + ".png"), encode_png(picture_of(*mask)));
+            yaml += fmt::format("{0}: {0}.png\n", key);
+        }
+    }
+    write_file(folder / "recipe.yaml", yaml + settings_of(recipe));
+}
+
+}  // namespace oresight

@@ -1,0 +1,181 @@
+#include "service/net/sockets.hpp"
+
+#include <netinet/tcp.h>
+
+#include <boost/asio/basic_socket_acceptor.hpp>
+#include <boost/asio/connect.hpp>
+#include <boost/asio/generic/stream_protocol.hpp>
+#include <boost/asio/io_context.hpp>
+#include <boost/asio/ip/tcp.hpp>
+#include <boost/asio/local/stream_protocol.hpp>
+#include <boost/asio/steady_timer.hpp>
+#include <thread>
+
+#include "service/core/log.hpp"
+#include "service/core/result.hpp"
+
+namespace oresight {
+namespace {
+
+namespace asio = boost::asio;
+using Stream = asio::generic::stream_protocol;
+using Tcp = asio::ip::tcp;
+
+Stream::endpoint endpoint_of(const Address& address) {
+    if (address.is_unix()) return asio::local::stream_protocol::endpoint(address.socket_file.string());
+    asio::io_context io;
+    return Tcp::resolver(io).resolve(address.host, std::to_string(address.port)).begin()->endpoint();
+}
+
+Tcp::endpoint as_tcp(const Stream::endpoint& endpoint) {
+    Tcp::endpoint tcp;
+    std::memcpy(tcp.data(), endpoint.data(), endpoint.size());
+    return tcp;
+}
+
+/// Verdicts leave at once, and a peer that lost power is noticed within a minute.
+void tune_tcp(int socket) {
+    const auto set = [socket](int level, int option, int value) {
+        setsockopt(socket, level, option, &value, sizeof value);
+    };
+    set(IPPROTO_TCP, TCP_NODELAY, 1);
+    set(SOL_SOCKET, SO_KEEPALIVE, 1);
+    set(IPPROTO_TCP, TCP_KEEPIDLE, 30);
+    set(IPPROTO_TCP, TCP_KEEPINTVL, 10);
+    set(IPPROTO_TCP, TCP_KEEPCNT, 3);
+}
+
+/// A killed daemon leaves its socket's file behind.
+void remove_if_abandoned(const Address& address, asio::io_context& io) {
+    if (!std::filesystem::is_socket(address.socket_file)) return;
+    boost::system::error_code error;
+    Stream::socket(io).connect(endpoint_of(address), error);
+    if (error == asio::error::connection_refused) std::filesystem::remove(address.socket_file);
+}
+
+}  // namespace
+
+class Listener::Acceptor {
+public:
+    Acceptor(PortSettings settings, Handler handler)
+        : settings_(std::move(settings)), handler_(std::move(handler)) {
+        Address& address = settings_.address;
+        try {
+            if (address.is_unix()) remove_if_abandoned(address, io_);
+            acceptor_ = {io_, endpoint_of(address)};
+        } catch (const boost::system::system_error& error) {
+            throw Error("cannot listen on {}: {}", address.text(), error.code().message());
+        }
+        if (address.is_unix()) {
+            std::filesystem::permissions(address.socket_file, std::filesystem::perms(0660));
+        } else {
+            address.port = as_tcp(acceptor_.local_endpoint()).port();
+        }
+        accept_next();
+        thread_ = std::jthread([this] { io_.run(); });
+    }
+
+    ~Acceptor() {
+        io_.stop();
+        thread_.join();
+        // Those who have connected may already have sent frames.
+        boost::system::error_code error;
+        acceptor_.non_blocking(true, error);
+        for (Stream::socket socket(io_); !error && !acceptor_.accept(socket, peer_, error);) welcome(socket);
+        if (address().is_unix()) unlink(address().socket_file.c_str());
+    }
+
+    [[nodiscard]] const Address& address() const { return settings_.address; }
+
+private:
+    void accept_next() {
+        acceptor_.async_accept(peer_, [this](const boost::system::error_code& error, Stream::socket socket) {
+            if (!error) welcome(socket);
+            // Out of descriptors, the same error would come again at once.
+            pause_.expires_after(Milliseconds(error ? 100 : 0));
+            pause_.async_wait([this](const boost::system::error_code&) { accept_next(); });
+        });
+    }
+
+    void welcome(Stream::socket& accepted) {
+        FileDescriptor socket(accepted.release());
+        if (!address().is_unix()) {
+            const std::string text = as_tcp(peer_).address().to_string();
+            const Network peer = Network::parse(text.substr(0, text.find('%')));
+            const auto has_peer = [&](const Network& network) { return network.contains(peer); };
+            if (settings_.allow.empty() ? !peer.is_loopback()
+                                        : std::ranges::none_of(settings_.allow, has_peer)) {
+                if (std::exchange(last_refused_, text) != text)
+                    log::warning("{} refused {}, which is not in its allow list", address().text(), text);
+                turn_away(std::move(socket), "forbidden", text + " is not in this port's allow list");
+                return;
+            }
+            tune_tcp(socket.get());
+        }
+        handler_(std::move(socket));
+    }
+
+    PortSettings settings_;
+    Handler handler_;
+    asio::io_context io_{1};
+    asio::basic_socket_acceptor<Stream> acceptor_{io_};
+    asio::steady_timer pause_{io_};
+    Stream::endpoint peer_;
+    std::string last_refused_;
+    std::jthread thread_;
+};
+
+Listener::Listener(const PortSettings& settings, Handler handler)
+    : acceptor_(std::make_unique<Acceptor>(settings, std::move(handler))) {}
+
+Listener::~Listener() = default;
+
+const Address& Listener::address() const {
+    return acceptor_->address();
+}
+
+Connection::Connection(const Address& address) : address_(address) {
+    try {
+        asio::io_context io;
+        Stream::socket socket(io);
+        socket.connect(endpoint_of(address));
+        socket_ = FileDescriptor(socket.release());
+    } catch (const boost::system::system_error& error) {
+        throw Error("cannot connect to {}: {}", address.text(), error.code().message());
+    }
+    if (!address.is_unix()) tune_tcp(socket_.get());
+}
+
+void Connection::send(Bytes bytes) const {
+    while (!bytes.empty()) {
+        const ssize_t sent = ::send(socket_.get(), bytes.data(), bytes.size(), MSG_NOSIGNAL);
+        if (sent < 0) throw Error("cannot send to {}: {}", address_.text(), last_error());
+        bytes = bytes.subspan(static_cast<std::size_t>(sent));
+    }
+}
+
+void Connection::finish_sending() const {
+    shutdown(socket_.get(), SHUT_WR);
+}
+
+std::optional<std::string> Connection::receive_line() {
+    while (true) {
+        if (const std::size_t end = received_.find('\n', line_start_); end != std::string::npos) {
+            const std::size_t start = std::exchange(line_start_, end + 1);
+            return received_.substr(start, end - start);
+        }
+        received_.erase(0, std::exchange(line_start_, 0));
+        std::array<char, 16384> chunk;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+        const ssize_t got = recv(socket_.get(), chunk.data(), chunk.size(), 0);
+        if (got == 0 || (got < 0 && errno == ECONNRESET)) return std::nullopt;
+        if (got < 0) throw Error("cannot receive from {}: {}", address_.text(), last_error());
+        received_.append(chunk.data(), static_cast<std::size_t>(got));
+    }
+}
+
+void turn_away(FileDescriptor socket, std::string_view code, std::string_view message) {
+    const std::string line = error_json(code, message) + '\n';
+    send(socket.get(), line.data(), line.size(), MSG_NOSIGNAL | MSG_DONTWAIT);
+}
+
+}  // namespace oresight

@@ -1,0 +1,72 @@
+#include "service/pipeline/backend_choice.hpp"
+
+#include <cstdlib>
+
+#include "kernels/opencl/opencl_backend.hpp"
+#include "service/core/files.hpp"
+#include "service/core/log.hpp"
+#include "service/core/text.hpp"
+#include "service/pipeline/guard_thread.hpp"
+
+namespace oresight {
+namespace {
+
+// The first start on a machine compiles the kernels.
+constexpr std::chrono::seconds start_patience(60);
+
+Path cache_folder() {
+    if (const char* folder = std::getenv("CACHE_DIRECTORY")) return folder;
+    if (const char* folder = std::getenv("XDG_CACHE_HOME")) return Path(folder) / "oresight";
+    if (const char* folder = std::getenv("HOME")) return Path(folder) / ".cache/oresight";
+    return {};
+}
+
+bool is_allowed(const opencl::Device& device, std::size_t number, const BackendSettings& settings) {
+    if (const auto wanted = parse_number<std::size_t>(settings.device); wanted && *wanted < 100)
+        return wanted == number;
+    if (!settings.device.empty())
+        return lower_case(device.name).find(lower_case(settings.device)) != std::string::npos;
+    // On a processor, the vector kernels are always faster than OpenCL.
+    return settings.kind == BackendKind::opencl || device.kind != opencl::DeviceKind::cpu;
+}
+
+}  // namespace
+
+std::shared_ptr<Backend> open_device(const opencl::Device& device) {
+    return GuardThread().call(
+        [device, cache = cache_folder()] { return make_opencl_backend(device, {cache}); }, start_patience);
+}
+
+std::shared_ptr<Backend> open_best_device(const BackendSettings& settings) {
+    const auto devices = GuardThread().call(&opencl::find_devices, start_patience);
+    std::string reasons;
+    for (std::size_t index = 0; index < devices.size(); ++index) {
+        if (!is_allowed(devices[index], index + 1, settings)) continue;
+        try {
+            auto backend = open_device(devices[index]);
+            if (!reasons.empty()) log::warning("{}", reasons);
+            return backend;
+        } catch (const DeviceError& error) {
+            reasons += fmt::format("{}{} is unusable: {}", reasons.empty() ? "" : "; ", devices[index].name,
+                                   error.what());
+        }
+    }
+    if (!reasons.empty()) throw DeviceError(reasons);
+    if (devices.empty()) throw DeviceError("OpenCL offers no device: " + opencl::why_no_gpu());
+    if (settings.device.empty()) throw DeviceError("OpenCL offers no GPU");
+    throw DeviceError(
+        fmt::format("no OpenCL device matches '{}'; `oresight devices` lists them", settings.device));
+}
+
+std::shared_ptr<Backend> choose_device(const BackendSettings& settings) {
+    if (settings.kind == BackendKind::cpu) return nullptr;
+    if (settings.kind == BackendKind::opencl) return open_best_device(settings);
+    try {
+        return open_best_device(settings);
+    } catch (const DeviceError& error) {
+        log::info("running on the CPU, because {}", error.what());
+        return nullptr;
+    }
+}
+
+}  // namespace oresight

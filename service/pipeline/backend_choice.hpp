@@ -1,0 +1,36 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "kernels/backend.hpp"
+#include "kernels/opencl/devices.hpp"
+#include "service/core/names.hpp"
+#include "service/core/time.hpp"
+
+namespace oresight {
+
+enum class BackendKind { automatic, cpu, opencl };
+template <>
+inline constexpr auto names_of<BackendKind> = spelled("auto", "cpu", "opencl");
+
+struct BackendSettings {
+    BackendKind kind = BackendKind::automatic;
+    /// Part of an OpenCL device's name, or its number in `oresight devices`.
+    std::string device;
+    /// How long a frame of ordinary size may take before the device counts as hung.
+    Milliseconds device_timeout{1000};
+
+    friend bool operator==(const BackendSettings&, const BackendSettings&) = default;
+};
+
+/// Throws `DeviceError` with the reason where the device is unusable, also where it hangs.
+std::shared_ptr<Backend> open_device(const opencl::Device& device);
+
+/// The first usable device that the settings allow. Throws `DeviceError` with every device's reason.
+std::shared_ptr<Backend> open_best_device(const BackendSettings& settings);
+
+/// The device to inspect on, or null for the CPU. For `auto` it logs why.
+std::shared_ptr<Backend> choose_device(const BackendSettings& settings);
+
+}  // namespace oresight

@@ -1,0 +1,152 @@
+#include "service/pipeline/engine.hpp"
+
+#include "kernels/cpu/cpu_backend.hpp"
+#include "service/core/log.hpp"
+#include "service/core/ticker.hpp"
+
+namespace oresight {
+namespace {
+
+/// Releasing a driver's objects can hang like any other call, so nobody waits for it.
+void release_elsewhere(std::shared_ptr<void> objects) {
+    std::thread([objects = std::move(objects)]() mutable { objects.reset(); }).detach();
+}
+
+}  // namespace
+
+struct Engine::Seat::DeviceShare {
+    Inspector& inspector() {
+        if (!made) made = backend->make_inspector();
+        return *made;
+    }
+
+    std::shared_ptr<Backend> backend;
+    std::unique_ptr<Inspector> made;
+};
+
+Engine::Seat::Seat(Engine& engine) : engine_(engine), cpu_(engine.cpu_->make_inspector()) {
+    move_to(engine.device());
+}
+
+Engine::Seat::~Seat() {
+    move_to(nullptr);
+}
+
+void Engine::Seat::move_to(const std::shared_ptr<Backend>& device) {
+    if (device == (share_ ? share_->backend : nullptr)) return;
+    if (guard_) guard_->post([released = std::move(share_)] {});
+    guard_.reset();
+    if (!device) return;
+    share_ = std::make_shared<DeviceShare>(DeviceShare{device});
+    guard_.emplace().post([share = share_] {
+        try {
+            share->inspector();
+        } catch (const DeviceError&) {
+            return;  // the first frame tries again, and reports it
+        }
+    });
+}
+
+Engine::Measured Engine::Seat::inspect(const Inspection& inspection, const Lease& pixels) {
+    move_to(engine_.device());
+    if (guard_) {
+        try {
+            return {guard_->call([share = share_, inspection,
+                                  pixels] { return share->inspector().inspect(inspection); },
+                                 engine_.patience_for(inspection.frame.bytes().size())),
+                    BackendKind::opencl};
+        } catch (const DeviceError& error) {
+            engine_.lose(share_->backend, error);
+        }
+    }
+    return {cpu_->inspect(inspection), BackendKind::cpu};
+}
+
+Engine::Engine(BackendSettings settings, Alarms& alarms)
+    : settings_(std::move(settings)),
+      lost_alarm_(alarms, "device_lost"),
+      cpu_(make_cpu_backend()),
+      device_(choose_device(settings_)) {
+    if (device_) recovery_ = std::jthread([this](const std::stop_token& stop) { recover(stop); });
+}
+
+Engine::~Engine() {
+    recovery_ = {};
+    if (device_) GuardThread().post([released = std::move(device_)] {});
+}
+
+std::shared_ptr<Backend> Engine::device() const {
+    const std::scoped_lock lock(mutex_);
+    return device_;
+}
+
+std::string Engine::backend_name() const {
+    const auto current = device();
+    return std::string((current ? current : cpu_)->name());
+}
+
+std::string Engine::device_name() const {
+    const auto current = device();
+    return (current ? current : cpu_)->device();
+}
+
+Milliseconds Engine::patience_for(std::size_t bytes) const {
+    return settings_.device_timeout * (1 + bytes / (32 * megabyte));
+}
+
+void Engine::preload(const SharedModel& model) {
+    const auto current = device();
+    if (!current) return;
+    try {
+        GuardThread().call([current, model] { return current->preload(model), true; },
+                           5 * settings_.device_timeout);
+    } catch (const DeviceError& error) {
+        lose(current, error);
+    }
+}
+
+HostMemory Engine::allocate(std::size_t bytes) {
+    if (const auto current = device()) {
+        try {
+            return GuardThread().call([current, bytes] { return current->allocate(bytes); },
+                                      patience_for(bytes));
+        } catch (const DeviceError& error) {
+            lose(current, error);
+        }
+    }
+    return cpu_->allocate(bytes);
+}
+
+void Engine::lose(const std::shared_ptr<Backend>& device, const DeviceError& error) {
+    const std::scoped_lock lock(mutex_);
+    if (device_ != device) return;
+    lost_alarm_.raise(fmt::format("{} failed, so the CPU inspects until it works again: {}", device->device(),
+                                  error.what()));
+    release_elsewhere(std::move(device_));
+    lost_.notify_all();
+}
+
+void Engine::recover(const std::stop_token& stop) {
+    constexpr Milliseconds longest_pause = std::chrono::minutes(10);
+    const Milliseconds shortest_pause = 2 * settings_.device_timeout;
+    Milliseconds pause = shortest_pause;
+    while (true) {
+        const auto working_since = Clock::now();
+        if (std::unique_lock lock(mutex_); !lost_.wait(lock, stop, [this] { return !device_; })) return;
+        // A device that keeps failing delays a verdict each time, so it is tried ever more rarely.
+        if (Clock::now() - working_since > longest_pause) pause = shortest_pause;
+        if (!sleep_unless_stopped(stop, pause)) return;
+        pause = std::min(2 * pause, longest_pause);
+        try {
+            auto reopened = open_best_device(settings_);
+            const std::scoped_lock lock(mutex_);
+            device_ = std::move(reopened);
+            ++generation_;
+            lost_alarm_.clear();
+        } catch (const DeviceError& error) {
+            log::warning("the device is still lost: {}", error.what());
+        }
+    }
+}
+
+}  // namespace oresight

@@ -1,0 +1,176 @@
+#include "service/pipeline/lane.hpp"
+
+#include <algorithm>
+
+#include "service/core/ticker.hpp"
+
+namespace oresight {
+namespace {
+
+constexpr std::size_t bytes_for_a_side = 128 * megabyte;
+constexpr std::size_t huge_frame_bytes = 64 * megabyte;
+
+Each<Side, Budget> for_each_side(Budget::Amount limit) {
+    return {Budget(limit), Budget(limit)};
+}
+
+Clock::duration tick_period(Milliseconds pair_timeout) {
+    return std::clamp(pair_timeout / 40, Milliseconds(1), Milliseconds(100));
+}
+
+}  // namespace
+
+Lane::Lane(LaneSettings settings, SharedRecipe recipe, Engine& engine, Supervision& supervision, Sink sink)
+    : settings_(std::move(settings)),
+      engine_(engine),
+      progress_(supervision.progress),
+      sink_(std::move(sink)),
+      pool_([&engine](std::size_t bytes) { return engine.allocate(bytes); }),
+      admitted_(for_each_side({static_cast<std::size_t>(settings_.workers) + 2, bytes_for_a_side})),
+      evidence_(for_each_side({256, bytes_for_a_side})),
+      huge_frames_({.frames = 4, .bytes = max_payload_bytes}),
+      recipe_(std::move(recipe)),
+      pairing_(settings_.pair_timeout, tick_period(settings_.pair_timeout)),
+      triggers_(supervision.alarms, settings_.name, settings_.pair_timeout) {
+    engine.preload(recipe_->model);
+    for (int worker = 0; worker < settings_.workers; ++worker) workers_.emplace_back([this] { work(); });
+    timer_ = every(tick_period(settings_.pair_timeout), [this] { tick(); });
+}
+
+Lane::~Lane() {
+    timer_ = {};
+    jobs_.close();
+    workers_.clear();
+    pairing_.give_up();
+    hand_on_finished();
+}
+
+void Lane::submit(Frame frame) {
+    std::unique_lock lock(mutex_);
+    triggers_.note_frame(frame);
+    auto pair = pairing_.add(frame, recipe_);
+    if (!pair) ++late_partners_;
+    hand_on_finished();
+    lock.unlock();
+    if (!pair) return;
+    ++backlog_;
+    jobs_.push({std::move(pair), std::move(frame)});
+}
+
+Lease Lane::admit(Side side, std::size_t bytes, Each<Side, bool> held_up) {
+    if (Lease lease = admitted_[side].try_reserve(bytes)) return lease;
+    const Lease paused = pause(held_up);
+    return admitted_[side].reserve(bytes);
+}
+
+HostMemory Lane::allocate(std::size_t bytes) {
+    if (const int generation = engine_.generation(); pool_generation_.exchange(generation) != generation)
+        pool_.renew();
+    return pool_.take(bytes);
+}
+
+Lease Lane::pause(Each<Side, bool> sides) {
+    const auto change = [this, sides](int by) {
+        for (const Side side : both_sides) pauses_[side] += sides[side] ? by : 0;
+    };
+    change(1);
+    return {this, [change](const void* /*lane*/) { change(-1); }};
+}
+
+void Lane::prolong(const std::string& id) {
+    const std::scoped_lock lock(mutex_);
+    pairing_.prolong(id);
+}
+
+void Lane::change_recipe(SharedRecipe recipe) {
+    engine_.preload(recipe->model);
+    const std::scoped_lock lock(mutex_);
+    if (recipe->cameras != recipe_->cameras) throw Error("a change of 'cameras' needs a restart");
+    // A recipe that states its frame size announces a change of cameras. Without that, a misfit is a mistake.
+    if (frame_size_ && !recipe->frame_size) {
+        for (const Side side : sides_of(recipe->cameras)) recipe->require_fit(side, *frame_size_);
+    }
+    recipe_.swap(recipe);
+}
+
+SharedRecipe Lane::recipe() const {
+    const std::scoped_lock lock(mutex_);
+    return recipe_;
+}
+
+Lane::Losses Lane::losses() const {
+    const std::scoped_lock lock(mutex_);
+    return {late_partners_, triggers_.skipped()};
+}
+
+void Lane::work() {
+    Engine::Seat seat(engine_);
+    while (auto job = jobs_.pop()) {
+        const Progress::Step step(progress_, "inspecting a frame");
+        Finding finding = inspect(job->frame, *job->pair->recipe, seat);
+        job->frame.fetch = nullptr;  // frees its buffer and its place for the next frame
+        --backlog_;
+        const std::scoped_lock lock(mutex_);
+        frame_size_ =
+            std::holds_alternative<Fault>(finding.outcome) ? std::nullopt : std::optional(finding.size);
+        job->pair->halves[job->frame.side]->finding = std::move(finding);
+        hand_on_finished();
+    }
+}
+
+Finding Lane::inspect(const Frame& frame, const Recipe& recipe, Engine::Seat& seat) {
+    Finding finding;
+    Lease turn;  // without it, every worker could hold gigabytes at once
+    const Allocate allocate_in_turn = [&](std::size_t bytes) {
+        if (bytes > huge_frame_bytes && !turn) turn = huge_frames_.reserve(bytes);
+        return allocate(bytes);
+    };
+    const auto fail = [&](FaultCode code, std::string_view cause) {
+        finding.outcome = Fault{
+            code, frame.origin.empty() ? std::string(cause) : fmt::format("{}: {}", frame.origin, cause)};
+    };
+    try {
+        const Payload payload = frame.fetch(allocate_in_turn);
+        if (settings_.keeps_evidence) {
+            const Lease room = evidence_[frame.side].try_reserve(payload.bytes.size());
+            finding.lost_evidence = !room;
+            if (room)
+                finding.evidence.emplace(payload).owner =
+                    std::make_shared<std::pair<Lease, Lease>>(payload.owner, room);
+        }
+        const Picture picture = decode(payload, recipe.decoding, allocate_in_turn);
+        finding.size = picture.view.size;
+        recipe.require_fit(frame.side, finding.size);
+        const Cores cores = backlog_ <= both_sides.size() ? Cores::idle : Cores::one;
+        finding.outcome = seat.inspect({recipe.model, frame.side, picture.view, cores}, picture.owner);
+    } catch (const FrameError& error) {
+        fail(error.fault().code, error.what());
+    } catch (const std::bad_alloc&) {
+        fail(FaultCode::too_large, "there is not enough memory for it");
+    } catch (const std::exception& error) {
+        fail(FaultCode::internal, error.what());
+    }
+    return finding;
+}
+
+void Lane::tick() {
+    const std::scoped_lock lock(mutex_);
+    const auto now = Clock::now();
+    // After the whole process has stood still, the sources need a moment to catch up.
+    const auto passed =
+        std::min(now - std::exchange(last_tick_, now), 2 * tick_period(settings_.pair_timeout));
+    for (const Side side : both_sides) {
+        if (pauses_[side] == 0) pairing_.listened_to(side, passed);
+    }
+    if (pauses_[Side::front] == 0 && pauses_[Side::back] == 0) triggers_.listened(passed);
+    hand_on_finished();
+}
+
+void Lane::hand_on_finished() {
+    while (const auto pair = pairing_.take_finished()) {
+        triggers_.note_pair(*pair);
+        sink_(*pair);
+    }
+}
+
+}  // namespace oresight

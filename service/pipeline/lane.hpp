@@ -1,0 +1,91 @@
+#pragma once
+
+#include <atomic>
+#include <functional>
+#include <thread>
+
+#include "kernels/host.hpp"
+#include "service/core/budget.hpp"
+#include "service/core/buffer_pool.hpp"
+#include "service/core/intake.hpp"
+#include "service/core/queue.hpp"
+#include "service/core/supervision.hpp"
+#include "service/pipeline/pairing.hpp"
+#include "service/pipeline/trigger_watch.hpp"
+
+namespace oresight {
+
+struct LaneSettings {
+    std::string name;
+    Milliseconds pair_timeout{2000};
+    int workers = usable_cores();
+    bool keeps_evidence = false;
+};
+
+/// One chute's pipeline: inspects each frame as it arrives, and hands on finished pairs in order. It has
+/// its own workers and buffers, so that no other lane can hold it up. Any thread may call it.
+class Lane final : public Intake {
+public:
+    /// Called by one thread at a time. While it runs the lane stands still.
+    using Sink = std::function<void(Pair&)>;
+
+    struct Losses {
+        std::uint64_t late_partners = 0;
+        std::uint64_t skipped_triggers = 0;
+    };
+
+    Lane(LaneSettings settings, SharedRecipe recipe, Engine& engine, Supervision& supervision, Sink sink);
+    /// Finishes the pairs in hand. The sources must have stopped.
+    ~Lane() override;
+
+    void submit(Frame frame) override;
+    Lease admit(Side side, std::size_t bytes, Each<Side, bool> held_up) override;
+    HostMemory allocate(std::size_t bytes) override;
+    Lease pause_timeouts() override { return pause({true, true}); }
+    void prolong(const std::string& id) override;
+    [[nodiscard]] std::size_t backlog() const override { return backlog_; }
+
+    /// For the pairs that start from now on. Throws `Error` for a recipe that this lane's cameras cannot
+    /// serve.
+    void change_recipe(SharedRecipe recipe);
+    [[nodiscard]] SharedRecipe recipe() const;
+    [[nodiscard]] Losses losses() const;
+
+private:
+    struct Job {
+        std::shared_ptr<Pair> pair;
+        Frame frame;
+    };
+
+    void work();
+    Finding inspect(const Frame& frame, const Recipe& recipe, Engine::Seat& seat);
+    Lease pause(Each<Side, bool> sides);
+    void tick();
+    void hand_on_finished();
+
+    const LaneSettings settings_;
+    Engine& engine_;
+    Progress& progress_;
+    const Sink sink_;
+    BufferPool pool_;
+    std::atomic<int> pool_generation_ = 0;
+    const Each<Side, Budget> admitted_;
+    const Each<Side, Budget> evidence_;
+    const Budget huge_frames_;
+    Queue<Job> jobs_;
+    std::atomic<std::size_t> backlog_ = 0;
+    Each<Side, std::atomic<int>> pauses_{};
+
+    mutable std::mutex mutex_;
+    SharedRecipe recipe_;
+    Pairing pairing_;
+    TriggerWatch triggers_;
+    std::uint64_t late_partners_ = 0;
+    std::optional<Size> frame_size_;  // of the last frame, while frames are being inspected without a fault
+    Clock::time_point last_tick_ = Clock::now();
+
+    std::vector<std::jthread> workers_;
+    std::jthread timer_;
+};
+
+}  // namespace oresight

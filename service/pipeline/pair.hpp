@@ -1,0 +1,48 @@
+#pragma once
+
+#include <optional>
+#include <variant>
+
+#include "service/core/frame.hpp"
+#include "service/model/recipe.hpp"
+#include "service/pipeline/engine.hpp"
+
+namespace oresight {
+
+/// What a worker made of one frame.
+struct Finding {
+    std::variant<Engine::Measured, Fault> outcome;
+    Size size;
+    /// The frame's bytes, where the lane keeps evidence and had room for them.
+    std::optional<Payload> evidence;
+    bool lost_evidence = false;
+};
+
+/// The frames of one trigger, from the first one's arrival to the result.
+struct Pair {
+    struct Half {
+        std::string origin;
+        Clock::time_point arrival;
+        std::optional<Finding> finding;
+    };
+
+    std::string id;
+    SharedRecipe recipe;
+    Each<Side, std::optional<Half>> halves;
+    /// Set where pairing gave up on it.
+    std::optional<Fault> fault;
+    bool is_stale = false;
+    std::vector<Receipt> receipts;
+
+    /// Takes all of the frame but its `fetch`.
+    void add(Frame& frame);
+    /// A partner that came too late has receipts to settle, but no frames and no result of its own.
+    [[nodiscard]] bool is_late_partner() const { return !recipe; }
+    [[nodiscard]] bool is_inspected() const;
+    [[nodiscard]] Clock::time_point first_arrival() const;
+    [[nodiscard]] Clock::time_point last_arrival() const;
+    /// Only once it `is_inspected`.
+    [[nodiscard]] Result result() const;
+};
+
+}  // namespace oresight

@@ -1,0 +1,2 @@
+add_library(oresight_publish conversation.cpp results_port.cpp)
+target_link_libraries(oresight_publish PUBLIC oresight_net oresight_store)

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <atomic>
+#include <map>
+#include <thread>
+
+#include "service/core/alarms.hpp"
+#include "service/core/queue.hpp"
+#include "service/model/recipe.hpp"
+
+namespace oresight {
+
+struct ArchiveSettings {
+    Each<Decision, bool> keep{};
+    /// Also keeps every Nth pair, whatever its decision.
+    std::uint64_t every = 0;
+    std::uintmax_t quota_bytes = 10'240 * megabyte;
+    std::uintmax_t reserve_bytes = 1024 * megabyte;
+
+    friend bool operator==(const ArchiveSettings&, const ArchiveSettings&) = default;
+};
+
+/// Saves one lane's chosen pairs as recordings, one for each recipe, on its own thread. Over its quota it
+/// removes its oldest pairs. Any thread may call it.
+class Archive {
+public:
+    struct Evidence {
+        Record record;
+        SharedRecipe recipe;
+        Each<Side, std::optional<Payload>> frames;
+    };
+    struct Counts {
+        std::uint64_t saved = 0;
+        std::uint64_t dropped = 0;
+    };
+
+    Archive(Path folder, const ArchiveSettings& settings, AlarmSwitch alarm);
+    /// Saves what is still waiting.
+    ~Archive();
+
+    /// Ask once for each pair.
+    bool wants(Decision decision);
+    /// Never blocks. The payloads' own leases bound what can wait here.
+    void add(Evidence evidence) { waiting_.push(std::move(evidence)); }
+    void note_dropped(std::string_view cause);
+    [[nodiscard]] Counts counts() const { return {saved_, dropped_}; }
+
+private:
+    struct StoredPair {
+        std::vector<std::string> files;
+        std::uintmax_t bytes = 0;
+    };
+
+    void take_stock();
+    void save(const Evidence& evidence);
+    void prepare(const Path& recording, const Recipe& recipe);
+    void make_room(std::uintmax_t bytes, const Path& recording);
+    void count_recipe(const Path& recording);
+    void count_file(Seq seq, const Path& file);
+
+    const Path folder_;
+    const ArchiveSettings settings_;
+    const AlarmSwitch alarm_;
+    std::atomic<std::uint64_t> pairs_seen_ = 0;
+    std::atomic<std::uint64_t> saved_ = 0;
+    std::atomic<std::uint64_t> dropped_ = 0;
+    std::atomic<Clock::time_point> last_drop_;
+    Queue<Evidence> waiting_;
+
+    // Only the archive's thread touches these.
+    std::map<Seq, StoredPair> stored_;
+    std::map<Path, std::uintmax_t> recipe_bytes_;
+    std::uintmax_t used_bytes_ = 0;
+    std::jthread thread_;
+};
+
+}  // namespace oresight

@@ -1,0 +1,132 @@
+#include "service/store/journal.hpp"
+
+#include <SQLiteCpp/Transaction.h>
+#include <sqlite3.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <mutex>
+
+#include "service/store/journal_file.hpp"
+
+namespace oresight {
+
+struct Journal::Database {
+    explicit Database(Path folder) : state(std::move(folder)) {
+        // Commits never wait for the disk; `sync` and `checkpoint` do, on their own thread.
+        writer.exec(
+            "PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 0; PRAGMA journal_size_limit = "
+            "67108864");
+    }
+
+    template <typename Work>
+    void write(Work work) {
+        const std::scoped_lock lock(writer_mutex);
+        try {
+            SQLite::Transaction transaction(writer);
+            work();
+            transaction.commit();
+        } catch (const SQLite::Exception& error) {
+            note_if_damaged(state, error);
+            throw;
+        }
+    }
+
+    const Path state;
+    const Path damaged = prepare_journal(state);
+    SQLite::Database writer = open_journal(state, SQLite::OPEN_READWRITE);
+    SQLite::Database keeper = open_journal(state, SQLite::OPEN_READWRITE);
+    const FileDescriptor log = open_to_read(journal_path(state) += "-wal");
+    const Seq newest_at_start = writer.execAndGet("SELECT max(seq) FROM results").getInt64();
+
+    std::mutex writer_mutex;
+    SQLite::Statement insert{writer, "INSERT INTO results VALUES (?, ?, ?, ?, ?, ?)"};
+    SQLite::Statement mark{writer, "REPLACE INTO files VALUES (?, ?, ?, ?, ?)"};
+    SQLite::Statement unmark{writer, "DELETE FROM files WHERE lane = ? AND side = ? AND name = ?"};
+    SQLite::Statement prune{
+        writer, "DELETE FROM results WHERE seq IN (SELECT seq FROM results ORDER BY seq LIMIT ?)"};
+
+    // Counting a large journal takes seconds, so the results from before the start are counted bit by bit.
+    SQLite::Statement count{keeper,
+                            "SELECT count(*), max(seq) FROM (SELECT seq FROM results WHERE seq > ? AND seq "
+                            "<= ? ORDER BY seq LIMIT 20000)"};
+    Seq counted_to = 0;
+    std::atomic<std::int64_t> results = 0;
+};
+
+Journal::Journal(const Path& state) try : database_(std::make_unique<Database>(state)) {
+} catch (const SQLite::Exception& error) {
+    throw Error("cannot open {}: {}", journal_path(state).string(), error.what());
+}
+
+Journal::~Journal() = default;
+
+const Path& Journal::set_aside_in() const {
+    return database_->damaged;
+}
+
+Seq Journal::newest_at_start() const {
+    return database_->newest_at_start;
+}
+
+void Journal::commit(const std::deque<SharedRecord>& records, const std::deque<Obligation>& obligations) {
+    Database& db = *database_;
+    db.write([&] {
+        for (const SharedRecord& record : records) {
+            Run(db.insert, record->seq, record->previous, record->time.time_since_epoch().count(),
+                record->lane, record->frame, record->json)
+                .step();
+        }
+        for (const Obligation& obligation : obligations) {
+            if (!obligation.receipt.mark) continue;
+            const auto [file, stamp] = obligation.receipt.mark();
+            const int side = static_cast<int>(file.side);
+            if (stamp) {
+                Run(db.mark, obligation.lane, side, file.name, stamp->identity, stamp->changed).step();
+            } else {
+                Run(db.unmark, obligation.lane, side, file.name).step();
+            }
+        }
+    });
+    db.results += std::ssize(records);
+}
+
+void Journal::sync() {
+    if (fdatasync(database_->log.get()) != 0) throw Error("{}", last_error());
+}
+
+void Journal::checkpoint() {
+    const auto copy_log = [this] {
+        int pages = 0;
+        const int status = sqlite3_wal_checkpoint_v2(database_->keeper.getHandle(), nullptr,
+                                                     SQLITE_CHECKPOINT_PASSIVE, &pages, nullptr);
+        if (status != SQLITE_OK && status != SQLITE_BUSY)
+            throw SQLite::Exception(database_->keeper.getHandle());
+        return pages;
+    };
+    // The log starts over only once all of it is copied, which a busy writer would never let happen.
+    if (constexpr int long_log_pages = 16384; copy_log() > long_log_pages) {
+        copy_log();
+        const std::scoped_lock lock(database_->writer_mutex);
+        copy_log();
+    }
+}
+
+bool Journal::prune_some(std::int64_t keep) {
+    Database& db = *database_;
+    if (db.counted_to < db.newest_at_start) {
+        Run counted(db.count, db.counted_to, db.newest_at_start);
+        counted.step();
+        db.results += counted[0].getInt64();
+        db.counted_to = counted[1].isNull() ? db.newest_at_start : counted[1].getInt64();
+        return true;
+    }
+    // A verdict may wait for one such step, so it is small.
+    const std::int64_t excess = std::min<std::int64_t>(db.results - keep, 100);
+    if (excess <= 0) return false;
+    db.write([&] { Run(db.prune, excess).step(); });
+    db.results -= excess;
+    return true;
+}
+
+}  // namespace oresight

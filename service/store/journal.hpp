@@ -1,0 +1,44 @@
+#pragma once
+
+#include <deque>
+#include <memory>
+
+#include "service/core/files.hpp"
+#include "service/core/receipt.hpp"
+
+namespace oresight {
+
+using SharedRecord = std::shared_ptr<const Record>;
+
+/// A receipt, with the lane and the result that it belongs to.
+struct Obligation {
+    std::string lane;
+    Seq seq = 0;
+    Receipt receipt;
+};
+
+/// The journal's writing side. One thread commits and another does the rest. Failures throw.
+class Journal {
+public:
+    explicit Journal(const Path& state);
+    ~Journal();
+
+    /// Where a damaged journal was put at this start, if one was.
+    [[nodiscard]] const Path& set_aside_in() const;
+    [[nodiscard]] Seq newest_at_start() const;
+
+    /// All or nothing. It survives a crash of the process at once, and a power cut after `sync`.
+    void commit(const std::deque<SharedRecord>& records, const std::deque<Obligation>& obligations);
+
+    void sync();
+    /// Keeps the write-ahead log short.
+    void checkpoint();
+    /// Removes a few of the oldest results beyond `keep`. False where there were none.
+    bool prune_some(std::int64_t keep);
+
+private:
+    struct Database;
+    std::unique_ptr<Database> database_;
+};
+
+}  // namespace oresight

@@ -1,0 +1,104 @@
+#include "service/store/journal_file.hpp"
+
+#include <sqlite3.h>
+
+#include <fstream>
+
+#include "service/core/error.hpp"
+#include "service/core/time.hpp"
+
+namespace oresight {
+namespace {
+
+constexpr const char* schema = R"(
+    CREATE TABLE results (
+        seq INTEGER PRIMARY KEY,
+        previous INTEGER NOT NULL,
+        time INTEGER NOT NULL,
+        lane TEXT NOT NULL,
+        frame TEXT NOT NULL,
+        json TEXT NOT NULL);
+    CREATE INDEX results_by_lane ON results (lane);
+    CREATE INDEX results_by_frame ON results (lane, frame);
+    CREATE TABLE files (
+        lane TEXT NOT NULL,
+        side INTEGER NOT NULL,
+        name TEXT NOT NULL,
+        identity INTEGER NOT NULL,
+        changed INTEGER NOT NULL,
+        PRIMARY KEY (lane, side, name)) WITHOUT ROWID;
+)";
+
+Path damage_marker(const Path& state) {
+    return state / "journal.is-damaged";
+}
+
+bool means_damage(const SQLite::Exception& error) {
+    return error.getErrorCode() == SQLITE_CORRUPT || error.getErrorCode() == SQLITE_NOTADB;
+}
+
+int version_of(SQLite::Database& database) {
+    return database.execAndGet("PRAGMA user_version").getInt();
+}
+
+bool is_damaged(const Path& state) {
+    const Path file = journal_path(state);
+    if (exists(damage_marker(state))) return true;
+    if (!exists(file)) return exists(Path(file) += "-wal");
+    try {
+        SQLite::Database database = open_journal(state, SQLite::OPEN_READWRITE);
+        if (version_of(database) == 0)
+            return database.execAndGet("SELECT count(*) FROM sqlite_schema").getInt() > 0;
+        // Reading all of a large journal would delay the start. Damage there is noted when it is met.
+        if (file_size(file) < 32 * megabyte)
+            return database.execAndGet("PRAGMA quick_check(1)").getString() != "ok";
+        database.execAndGet("SELECT max(seq) FROM results");
+        return false;
+    } catch (const SQLite::Exception& error) {
+        if (!means_damage(error)) throw;
+        return true;
+    }
+}
+
+Path set_aside(const Path& state) {
+    const Path folder = state / ("damaged-" + to_iso(wall_now()));
+    create_directory(folder);
+    for (const char* suffix : {"", "-wal", "-shm"}) {
+        if (const Path file = journal_path(state) += suffix; exists(file))
+            rename(file, folder / file.filename());
+    }
+    remove(damage_marker(state));
+    return folder;
+}
+
+}  // namespace
+
+SQLite::Database open_journal(const Path& state, int sqlite_flags) {
+    constexpr int busy_timeout_ms = 250;
+    SQLite::Database database(journal_path(state).string(), sqlite_flags | SQLite::OPEN_NOMUTEX,
+                              busy_timeout_ms);
+    // The log keeps its place on the disk, so that a restart works when the disk is full.
+    int persists = 1;
+    sqlite3_file_control(database.getHandle(), "main", SQLITE_FCNTL_PERSIST_WAL, &persists);
+    if (const int version = version_of(database); version > journal_version) {
+        throw Error("{} has format {} from a later release, and this one reads up to {}",
+                    journal_path(state).string(), version, journal_version);
+    }
+    return database;
+}
+
+Path prepare_journal(const Path& state) {
+    Path damaged = is_damaged(state) ? set_aside(state) : Path();
+    SQLite::Database database = open_journal(state, SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE);
+    if (version_of(database) == 0) {
+        database.exec(fmt::format("PRAGMA journal_mode = WAL; BEGIN; {} PRAGMA user_version = {}; COMMIT",
+                                  schema, journal_version));
+    }
+    return damaged;
+}
+
+void note_if_damaged(const Path& state, const SQLite::Exception& error) {
+    if (means_damage(error)) std::ofstream(damage_marker(state)) << error.what() << '\n';
+}
+
+}  // namespace oresight

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <SQLiteCpp/Database.h>
+#include <SQLiteCpp/Statement.h>
+
+#include "service/core/files.hpp"
+
+namespace oresight {
+
+inline constexpr int journal_version = 1;
+
+inline Path journal_path(const Path& state) {
+    return state / "journal.db";
+}
+
+/// Throws `Error` for a journal that a later release wrote.
+SQLite::Database open_journal(const Path& state, int sqlite_flags);
+
+/// Makes the journal where there is none. A damaged one is set aside, and its new path returned.
+Path prepare_journal(const Path& state);
+
+/// Has the next start set the journal aside, if `error` says that it is damaged.
+void note_if_damaged(const Path& state, const SQLite::Exception& error);
+
+/// Binds a statement's parameters, and resets it at the end, so that no read keeps the log from shrinking.
+class Run {
+public:
+    template <typename... Parameters>
+    explicit Run(SQLite::Statement& statement, const Parameters&... parameters) : statement_(statement) {
+        int index = 0;
+        (statement.bind(++index, parameters), ...);
+    }
+    ~Run() { statement_.tryReset(); }
+    Run(const Run&) = delete;
+    Run& operator=(const Run&) = delete;
+
+    bool step() { return statement_.executeStep(); }
+    SQLite::Column operator[](int column) const { return statement_.getColumn(column); }
+
+private:
+    SQLite::Statement& statement_;
+};
+
+}  // namespace oresight

@@ -1,0 +1,184 @@
+#include "service/store/recorder.hpp"
+
+#include "service/core/log.hpp"
+#include "service/core/ticker.hpp"
+
+namespace oresight {
+namespace {
+
+constexpr Milliseconds sync_period(500);
+constexpr std::size_t most_uncommitted = 20'000;
+constexpr std::int64_t most_in_feed = 4096;
+
+class JournalLedger final : public FileLedger {
+public:
+    JournalLedger(const Path& state, std::string lane, Recorder& recorder)
+        : reader_(state), lane_(std::move(lane)), recorder_(recorder) {}
+
+    std::optional<FileStamp> find(const WatchedFile& file) override { return reader_.stamp_of(lane_, file); }
+    std::vector<WatchedFile> after(const WatchedFile& file) override {
+        return reader_.files_after(lane_, file);
+    }
+    void amend(Receipt receipt) override { recorder_.submit({lane_, {std::move(receipt)}}); }
+
+private:
+    JournalReader reader_;
+    std::string lane_;
+    Recorder& recorder_;
+};
+
+/// The alarm stands from a failure of `work` until its next success.
+bool attempt(const AlarmSwitch& alarm, std::string_view consequence, const std::function<void()>& work) {
+    try {
+        work();
+        alarm.clear();
+        return true;
+    } catch (const std::exception& error) {
+        alarm.raise(fmt::format("{}: {}", consequence, error.what()));
+        return false;
+    }
+}
+
+}  // namespace
+
+Recorder::Recorder(Path state, std::int64_t keep_results, Supervision& supervision)
+    : state_(std::move(state)),
+      keep_results_(keep_results),
+      progress_(supervision.progress),
+      unrecorded_alarm_(supervision.alarms, "journal_unwritable"),
+      upkeep_alarm_(supervision.alarms, "journal_upkeep_failed"),
+      sequence_alarm_(supervision.alarms, "sequence_unwritable"),
+      sequence_(state_),
+      journal_(state_),
+      position_(sequence_.start_after(journal_.newest_at_start())),
+      feed_(position_.last_published, static_cast<std::size_t>(std::min(keep_results, most_in_feed))) {
+    if (!journal_.set_aside_in().empty()) {
+        AlarmSwitch(supervision.alarms, "journal_set_aside")
+            .raise(fmt::format("the journal was damaged, so it was moved to {} and a new one begun",
+                               journal_.set_aside_in().string()));
+    }
+    recording_ = std::jthread([this] {
+        for (auto entries = entries_.pop_all(); !entries.empty(); entries = entries_.pop_all())
+            record(std::move(entries));
+    });
+    tidying_ = std::jthread([this] {
+        while (const auto obligation = durable_.pop()) obligation->receipt.on_durable(obligation->seq);
+    });
+    housekeeping_ = every(sync_period, [this] { keep_house(); });
+}
+
+void Recorder::finish() {
+    entries_.close();
+    recording_ = {};
+}
+
+Recorder::~Recorder() {
+    housekeeping_ = {};
+    finish();
+    retry_at_ = {};
+    commit_waiting();
+    if (!uncommitted_records_.empty())
+        log::error("the last {} results could not be recorded", uncommitted_records_.size());
+    keep_house();
+    durable_.close();
+    attempt(sequence_alarm_, "seq will jump at the next start", [this] { sequence_.close(); });
+}
+
+Tally Recorder::tally(const std::string& lane) const {
+    const std::scoped_lock lock(mutex_);
+    const auto found = tallies_.find(lane);
+    return found == tallies_.end() ? Tally{} : found->second;
+}
+
+std::unique_ptr<FileLedger> Recorder::ledger(const std::string& lane) {
+    return std::make_unique<JournalLedger>(state_, lane, *this);
+}
+
+void Recorder::record(std::deque<Entry> entries) {
+    const Progress::Step step(progress_, "writing the journal");
+    attempt(sequence_alarm_, "a crash now could reuse a seq",
+            [&] { sequence_.reserve_through(position_.next + std::ssize(entries)); });
+    std::vector<SharedRecord> records;
+    for (Entry& entry : entries) {
+        if (entry.result) records.push_back(number(entry));
+        for (Receipt& receipt : entry.receipts) {
+            if (!receipt.mark) continue;
+            uncommitted_obligations_.push_back(
+                {entry.lane,
+                 position_.last_published,
+                 {.mark = std::move(receipt.mark), .on_durable = std::move(receipt.on_durable)}});
+        }
+    }
+    uncommitted_records_.insert(uncommitted_records_.end(), records.begin(), records.end());
+    commit_waiting();
+
+    if (!records.empty()) {
+        sequence_.note_published(position_.last_published);
+        feed_.publish(records);
+    }
+    const Record none;
+    auto next_record = records.begin();
+    for (const Entry& entry : entries) {
+        const Record& record = entry.result ? **next_record++ : none;
+        for (const Receipt& receipt : entry.receipts) {
+            if (receipt.asker) receipt.asker->answer(record.json);
+            if (receipt.on_published) receipt.on_published(record);
+        }
+    }
+}
+
+SharedRecord Recorder::number(Entry& entry) {
+    const auto now = Clock::now();
+    Result& result = entry.result.value();
+    const Publication& publication = result.publication.emplace(
+        Publication{position_.next++, wall_now(), entry.lane,
+                    std::chrono::ceil<Microseconds>(now - entry.last_byte), now > entry.due});
+    auto record = std::make_shared<Record>(
+        Record{publication.seq, std::exchange(position_.last_published, publication.seq), publication.time,
+               entry.lane, result.frame, to_json(result)});
+    const std::scoped_lock lock(mutex_);
+    Tally& tally = tallies_[entry.lane];
+    ++tally.decisions[result.decision()];
+    if (const Fault* fault = result.fault()) ++tally.faults[fault->code];
+    if (publication.late) ++tally.late;
+    return record;
+}
+
+void Recorder::commit_waiting() {
+    while (uncommitted_records_.size() > most_uncommitted) uncommitted_records_.pop_front();
+    if (retry_at_ > Clock::now()) return;
+    is_failing_ = !attempt(unrecorded_alarm_, "sorting goes on, but results are not being recorded",
+                           [this] { journal_.commit(uncommitted_records_, uncommitted_obligations_); });
+    if (is_failing_) {
+        retry_at_ = Clock::now() + 2 * sync_period;
+        return;
+    }
+    uncommitted_records_.clear();
+    const std::scoped_lock lock(mutex_);
+    needs_sync_ = true;
+    for (Obligation& obligation : uncommitted_obligations_) {
+        if (obligation.receipt.on_durable) unsynced_.push_back(std::move(obligation));
+    }
+    uncommitted_obligations_.clear();
+}
+
+void Recorder::keep_house() {
+    const auto deadline = Clock::now() + sync_period / 2;
+    if (is_failing_) submit({});  // retries the commit while no results come
+    std::unique_lock lock(mutex_);
+    const bool needs_sync = std::exchange(needs_sync_, false);
+    std::vector<Obligation> committed = std::exchange(unsynced_, {});
+    lock.unlock();
+
+    attempt(upkeep_alarm_, "the journal cannot be synced or trimmed", [&] {
+        if (needs_sync) journal_.sync();
+        for (Obligation& obligation : committed) durable_.push(std::move(obligation));
+        sequence_.top_up();
+        journal_.checkpoint();
+        // The pause lets a waiting verdict have the journal.
+        while (Clock::now() < deadline && journal_.prune_some(keep_results_))
+            std::this_thread::sleep_for(Microseconds(100));
+    });
+}
+
+}  // namespace oresight

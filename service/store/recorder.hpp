@@ -1,0 +1,83 @@
+#pragma once
+
+#include <map>
+#include <thread>
+
+#include "service/core/frame.hpp"
+#include "service/core/queue.hpp"
+#include "service/core/supervision.hpp"
+#include "service/store/feed.hpp"
+#include "service/store/sequence.hpp"
+
+namespace oresight {
+
+/// A lane's published results since the start.
+struct Tally {
+    Each<Decision, std::uint64_t> decisions{};
+    Each<FaultCode, std::uint64_t> faults{};
+    std::uint64_t late = 0;
+};
+
+/// Numbers each result, commits it, then publishes it. Results that wait together share a commit.
+/// Any thread may call it.
+class Recorder {
+public:
+    struct Entry {
+        std::string lane;
+        std::vector<Receipt> receipts;
+        std::optional<Result> result;
+        Clock::time_point last_byte;
+        /// Published after this, the result is `late`.
+        Clock::time_point due = Clock::time_point::max();
+        Lease place_in_queue;
+    };
+
+    Recorder(Path state, std::int64_t keep_results, Supervision& supervision);
+    ~Recorder();
+
+    /// Publishes all that was submitted, and takes no more.
+    void finish();
+
+    void submit(Entry entry) { entries_.push(std::move(entry)); }
+
+    [[nodiscard]] Feed& feed() { return feed_; }
+    [[nodiscard]] const Feed& feed() const { return feed_; }
+    [[nodiscard]] Tally tally(const std::string& lane) const;
+    [[nodiscard]] std::unique_ptr<FileLedger> ledger(const std::string& lane);
+
+private:
+    void record(std::deque<Entry> entries);
+    SharedRecord number(Entry& entry);
+    void commit_waiting();
+    void keep_house();
+
+    const Path state_;
+    const std::int64_t keep_results_;
+    Progress& progress_;
+    const AlarmSwitch unrecorded_alarm_;
+    const AlarmSwitch upkeep_alarm_;
+    const AlarmSwitch sequence_alarm_;
+    Sequence sequence_;
+    Journal journal_;
+    Sequence::Start position_;
+    Feed feed_;
+    Queue<Entry> entries_;
+    Queue<Obligation> durable_;
+
+    // Only the recording thread touches these. They pile up while the journal cannot be written.
+    std::deque<SharedRecord> uncommitted_records_;
+    std::deque<Obligation> uncommitted_obligations_;
+    Clock::time_point retry_at_;
+
+    mutable std::mutex mutex_;
+    std::map<std::string, Tally> tallies_;
+    std::vector<Obligation> unsynced_;
+    bool needs_sync_ = false;
+    std::atomic<bool> is_failing_ = false;
+
+    std::jthread recording_;
+    std::jthread tidying_;
+    std::jthread housekeeping_;
+};
+
+}  // namespace oresight
