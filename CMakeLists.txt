@@ -19,6 +19,8 @@ include(cmake/dependencies.cmake)
 
 add_subdirectory(kernels)
 add_subdirectory(service)
+add_subdirectory(tools)
+include(cmake/packaging.cmake)
 
 if(ORESIGHT_TESTS)
     enable_testing()

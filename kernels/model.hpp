@@ -20,6 +20,10 @@ struct Sampling {
     std::uint8_t threshold = 15;
     int step = 4;  ///< 1, 2, 4 or 8
 
+    [[nodiscard]] bool sets_cell(int value) const {
+        return polarity == Polarity::above ? value > threshold : value < threshold;
+    }
+
     /// The channel's place among a pixel's three bytes.
     [[nodiscard]] int byte_in(ChannelOrder order) const {
         const int in_bgr = static_cast<int>(channel);

@@ -62,8 +62,9 @@ uint16 load_colours(global const uchar* frame, const Job* job, int y, int run) {
     return colours;
 }
 
-#define LANE_BITS \
-    (uint16)(0x1, 0x10, 0x100, 0x1000, 0x2, 0x20, 0x200, 0x2000, 0x4, 0x40, 0x400, 0x4000, 0x8, 0x80, 0x800, 0x8000)
+#define LANE_BITS                                                                                            \
+    (uint16)(0x1, 0x10, 0x100, 0x1000, 0x2, 0x20, 0x200, 0x2000, 0x4, 0x40, 0x400, 0x4000, 0x8, 0x80, 0x800, \
+             0x8000)
 
 // One bit for each pixel, from the result of a vector comparison.
 uint bits_of(int16 truth) {
@@ -74,7 +75,8 @@ uint bits_of(int16 truth) {
 }
 
 int16 in_range(uint16 colours, const Job* job, uint channel) {
-    return ((colours & channel) >= (job->box_low & channel)) & ((colours & channel) <= (job->box_high & channel));
+    return ((colours & channel) >= (job->box_low & channel)) &
+           ((colours & channel) <= (job->box_high & channel));
 }
 
 uint4 cube_words(global const uint* restrict cube, uint4 index) {
@@ -94,7 +96,10 @@ uint hits_among(uint wanted, uint16 colours, global const uint* restrict cube, c
 }
 
 uint cells_among(uint wanted, uint16 colours, const Job* job) {
-    const uint sampled_columns = job->step == 1 ? 0xffff : job->step == 2 ? 0x5555 : job->step == 4 ? 0x1111 : 0x0101;
+    const uint sampled_columns = job->step == 1   ? 0xffff
+                                 : job->step == 2 ? 0x5555
+                                 : job->step == 4 ? 0x1111
+                                                  : 0x0101;
     const uint16 values = (colours >> (uint)job->sampled_shift & 255u) ^ job->inversion;
     return wanted & sampled_columns & bits_of(values > job->threshold);
 }
@@ -148,7 +153,8 @@ void read_run(global const uchar* frame, global const uint* restrict cube, globa
     uint run_cells = 0;
     if (in_frame != 0 && (wanted != 0 || has_cells)) {
         uint kept = in_frame;
-        if (job->mask_pitch != 0) kept &= mask[job->mask_first + (y >> job->mask_row_shift) * job->mask_pitch + run];
+        if (job->mask_pitch != 0)
+            kept &= mask[job->mask_first + (y >> job->mask_row_shift) * job->mask_pitch + run];
         wanted &= job->mask_sums ? kept : in_frame;
         if (wanted != 0 || (has_cells && kept != 0)) {
             const uint16 colours = load_colours(frame, job, y, run);
@@ -222,7 +228,8 @@ kernel void measure_tiles(global const uchar* frame, global const uint* restrict
         if (solid != 0) {
             global uint* ends = totals + COLUMNS + 2 * (first_run + column - 1) * RUN_PIXELS;
             const uint grid_row = (first_row + row) / job.step;
-            raise_column_ends(ends, solid & ~solid_cells(cells, row - job.step, column, &job), ROW_LIMIT - grid_row);
+            raise_column_ends(ends, solid & ~solid_cells(cells, row - job.step, column, &job),
+                              ROW_LIMIT - grid_row);
             raise_column_ends(ends + 1, solid & ~solid_cells(cells, row + job.step, column, &job), grid_row);
             area += popcount(solid);
         }

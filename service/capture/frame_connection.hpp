@@ -3,7 +3,6 @@
 #include <atomic>
 #include <thread>
 
-#include "service/capture/frame_header.hpp"
 #include "service/capture/reply_channel.hpp"
 #include "service/core/intake.hpp"
 
@@ -28,24 +27,6 @@ public:
     [[nodiscard]] Clock::time_point last_active() const { return last_active_; }
 
 private:
-    void serve();
-    /// False where the stream cannot go on.
-    bool take_frame(const FrameHeader& header);
-    void discard(std::size_t bytes);
-    void drain();
-
-    /// Less than asked for where the sender closes or pauses for longer than `patience`.
-    std::size_t receive(std::span<std::uint8_t> into, Clock::duration patience);
-    /// False after `patience`. Without `for_input`, any ring of the doorbell ends it.
-    bool wait(bool for_input, Clock::duration patience);
-
-    const FrameRules rules_;
-    Intake& intake_;
-    const std::shared_ptr<ReplyChannel> replies_;
-    Each<Side, bool> sides_carried_{};
-    std::stop_token stop_;
-    std::optional<Clock::time_point> stop_deadline_;
-    bool is_cut_off_ = false;
     std::atomic<Clock::time_point> last_active_ = Clock::now();
     std::atomic<bool> has_ended_ = false;
     std::jthread thread_;

@@ -1,35 +1,21 @@
 #pragma once
 
-#include <array>
 #include <bit>
 
+#include "service/client/oresight_client.hpp"
 #include "service/core/frame.hpp"
 
 namespace oresight {
 
-/// The 32 bytes before each payload on a frame socket.
-struct FrameHeader {
-    static constexpr std::uint8_t asks_for_result = 1;
+using FrameHeader = client::Header;
+static_assert(std::endian::native == std::endian::little);
 
-    std::array<char, 4> magic{'O', 'R', 'S', 'F'};
-    std::uint8_t version = 1;
-    std::uint8_t side = 0;
-    PayloadFormat format = PayloadFormat::bgr8;
-    std::uint8_t flags = 0;
-    std::uint64_t id = 0;
-    std::uint32_t width = 0;
-    std::uint32_t height = 0;
-    std::uint32_t row_bytes = 0;
-    std::uint32_t payload_bytes = 0;
+/// Throws `Error` where this is not a header that names a frame, so that the stream is lost.
+void require_legible(const FrameHeader& header);
 
-    /// Throws `Error` where this is not a header that names a frame, so that the stream is lost.
-    void require_legible() const;
-    /// The payload's shape, without its bytes. Throws `FrameError` where the fields contradict each other.
-    [[nodiscard]] Payload checked_layout() const;
+/// The payload's shape, without its bytes. Throws `FrameError` where the fields contradict each other.
+Payload checked_layout(const FrameHeader& header);
 
-    [[nodiscard]] Bytes bytes() const { return {reinterpret_cast<const std::uint8_t*>(this), sizeof *this}; }
-};
-
-static_assert(sizeof(FrameHeader) == 32 && std::endian::native == std::endian::little);
+FrameHeader header_for(std::uint64_t id, Side side, const Payload& payload);
 
 }  // namespace oresight

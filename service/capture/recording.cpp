@@ -43,9 +43,9 @@ Recording::Recording(const Path& root, std::optional<int> cameras)
     while (next_id(Side::front) || next_id(Side::back)) {
         const auto front = next_id(Side::front);
         const auto back = next_id(Side::back);
-        const auto id = !back || (front && naturally_before(*front, *back)) ? front : back;
+        const auto earlier = !back || (front && naturally_before(*front, *back)) ? front : back;
         for (const Side side : both_sides) {
-            while (next_id(side) == id) ++next[side];
+            while (next_id(side) == earlier) ++next[side];
         }
         pairs_.push_back(next);
     }
@@ -61,11 +61,14 @@ bool Recording::has(std::size_t pair, Side side) const {
     return !names(pair, side).empty();
 }
 
+std::string_view Recording::id(std::size_t pair) const {
+    return frame_id_of(names(pair, has(pair, Side::front) ? Side::front : Side::back).front());
+}
+
 Frame Recording::frame(std::size_t pair, Side side) const {
     if (has(pair, side)) return frame_of_files(folders_[side], side, names(pair, side));
-    return {.id = std::string(frame_id_of(names(pair, other(side)).front())),
-            .side = side,
-            .fetch = failing_with(missing(side, "in the recording"))};
+    return {
+        .id = std::string(id(pair)), .side = side, .fetch = failing_with(missing(side, "in the recording"))};
 }
 
 void Recording::play(Intake& intake, const std::function<bool()>& goes_on) const {

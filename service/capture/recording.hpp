@@ -13,6 +13,7 @@ public:
 
     [[nodiscard]] std::size_t size() const { return pairs_.size(); }
     [[nodiscard]] int cameras() const { return cameras_; }
+    [[nodiscard]] std::string_view id(std::size_t pair) const;
 
     /// A frame that is missing or there twice throws its fault when fetched.
     [[nodiscard]] Frame frame(std::size_t pair, Side side) const;

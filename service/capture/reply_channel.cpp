@@ -9,18 +9,20 @@ namespace {
 
 constexpr std::size_t most_unsent = 8 * megabyte;
 
-class ChannelAsker final : public Asker {
+}  // namespace
+
+class ReplyChannel::ChannelAsker final : public Asker {
 public:
     explicit ChannelAsker(std::shared_ptr<ReplyChannel> channel) : channel_(std::move(channel)) {}
-    ~ChannelAsker() override { channel_->doorbell().ring(); }
+    ~ChannelAsker() override {
+        if (channel_->rings_when_settled_) channel_->doorbell().ring();
+    }
 
     void answer(const std::string& line) override { channel_->send(line); }
 
 private:
     std::shared_ptr<ReplyChannel> channel_;
 };
-
-}  // namespace
 
 void ReplyChannel::send(const std::string& line) {
     const std::scoped_lock lock(mutex_);

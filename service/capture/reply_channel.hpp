@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <mutex>
 
 #include "service/core/files.hpp"
@@ -13,7 +14,7 @@ public:
     explicit ReplyChannel(FileDescriptor socket) : socket_(std::move(socket)) {}
 
     [[nodiscard]] int socket() const { return socket_.get(); }
-    /// Rings when lines are left waiting, and when the last asker is gone.
+    /// Rings when lines are left waiting.
     [[nodiscard]] const Doorbell& doorbell() const { return doorbell_; }
 
     void send(const std::string& line);
@@ -23,13 +24,17 @@ public:
     /// The same one for as long as any frame holds it. Only the reading thread calls these.
     [[nodiscard]] std::shared_ptr<Asker> asker();
     [[nodiscard]] bool owes_answers() const { return !asker_.expired(); }
+    /// From now on the doorbell also rings when the last answer has been given.
+    void ring_when_settled() { rings_when_settled_ = true; }
 
 private:
+    class ChannelAsker;
     void flush_locked();
 
     FileDescriptor socket_;
     Doorbell doorbell_;
     std::weak_ptr<Asker> asker_;
+    std::atomic<bool> rings_when_settled_ = false;
     mutable std::mutex mutex_;
     std::string unsent_;
 };

@@ -28,6 +28,10 @@ inline constexpr std::size_t max_payload_bytes = 1024 * megabyte;
 /// Keeps something alive or reserved until its last copy is gone.
 using Lease = std::shared_ptr<const void>;
 
+inline Lease both(Lease first, Lease second) {
+    return std::make_shared<std::array<Lease, 2>>(std::array{std::move(first), std::move(second)});
+}
+
 /// A frame's bytes as they arrived.
 struct Payload {
     Lease owner;
@@ -35,6 +39,8 @@ struct Payload {
     PayloadFormat format = PayloadFormat::image_file;
     Size size;               ///< of raw pixels
     std::size_t stride = 0;  ///< of raw pixels
+    /// The sender needs these bytes back for its next frames, so they must not be kept.
+    bool is_borrowed = false;
 };
 
 using Allocate = std::function<HostMemory(std::size_t bytes)>;

@@ -52,8 +52,12 @@ void start_command_log() {
 
 void start_daemon_log() {
     spdlog::init_thread_pool(1024, 1);
-    use(spdlog::stderr_logger_mt<spdlog::async_factory_nonblock>("daemon"),
+    use(spdlog::create_async_nb<spdlog::sinks::stderr_sink_mt>("daemon"),
         writes_to_journald() ? "%*%v" : "%Y-%m-%dT%T.%eZ %l: %v");
+}
+
+void show_only_trouble() {
+    spdlog::set_level(spdlog::level::warn);
 }
 
 void finish() {

@@ -13,6 +13,7 @@ void start_command_log();
 /// Lines get a time, or a priority under journald. Another thread writes them, so that a stuck reader
 /// cannot delay a verdict.
 void start_daemon_log();
+void show_only_trouble();
 /// Writes the lines that are still queued.
 void finish();
 

@@ -21,6 +21,8 @@ public:
     /// One line for people, such as systemd's status text.
     [[nodiscard]] std::string summary() const;
     [[nodiscard]] const Progress& progress() const { return supervision_.progress; }
+    [[nodiscard]] const Address& results_address() const { return port_->address(); }
+    [[nodiscard]] const std::list<LiveLane>& lanes() const { return lanes_; }
 
 private:
     [[nodiscard]] std::string status_json() const;

@@ -63,21 +63,19 @@ void LiveLane::deliver(Pair& pair) {
 }
 
 void LiveLane::keep_evidence(Pair& pair) {
-    Archive::Evidence evidence{.recipe = pair.recipe};
+    Archive::Item item{.recipe = pair.recipe};
     for (const Side side : both_sides) {
-        if (!pair.halves[side]) continue;
-        Finding& finding = pair.halves[side]->finding.value();
-        if (finding.lost_evidence) {
+        if (pair.halves[side]) item.frames[side] = pair.halves[side]->finding->evidence;
+        if (item.frames[side] && item.frames[side]->was_dropped()) {
             archive_->note_dropped("pairs come faster than they can be saved");
             return;
         }
-        evidence.frames[side] = std::move(finding.evidence);
     }
-    if (!evidence.frames[Side::front] && !evidence.frames[Side::back]) return;
+    if (!item.frames[Side::front] && !item.frames[Side::back]) return;
     pair.receipts.push_back(
-        {.on_published = [archive = archive_, evidence = std::move(evidence)](const Record& record) mutable {
-            evidence.record = record;
-            archive->add(std::move(evidence));
+        {.on_published = [archive = archive_, item = std::move(item)](const Record& record) mutable {
+            item.record = record;
+            archive->add(std::move(item));
         }});
 }
 

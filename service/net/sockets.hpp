@@ -32,7 +32,8 @@ public:
     /// Throws `Error`, as do the others.
     explicit Connection(const Address& address);
 
-    void send(Bytes bytes) const;
+    void send(Bytes first, Bytes second = {}) const;
+    void set_receive_timeout(std::chrono::seconds timeout) const;
     void finish_sending() const;
     /// Without its newline. Nothing once the other side has closed.
     std::optional<std::string> receive_line();

@@ -110,11 +110,17 @@ void Lane::work() {
         Finding finding = inspect(job->frame, *job->pair->recipe, seat);
         job->frame.fetch = nullptr;  // frees its buffer and its place for the next frame
         --backlog_;
-        const std::scoped_lock lock(mutex_);
-        frame_size_ =
-            std::holds_alternative<Fault>(finding.outcome) ? std::nullopt : std::optional(finding.size);
-        job->pair->halves[job->frame.side]->finding = std::move(finding);
-        hand_on_finished();
+        const auto evidence = finding.evidence;
+        {
+            const std::scoped_lock lock(mutex_);
+            frame_size_ =
+                std::holds_alternative<Fault>(finding.outcome) ? std::nullopt : std::optional(finding.size);
+            job->pair->halves[job->frame.side]->finding = std::move(finding);
+            hand_on_finished();
+        }
+        job.reset();
+        if (evidence.use_count() > 1)
+            evidence->stop_borrowing([this](std::size_t bytes) { return allocate(bytes); });
     }
 }
 
@@ -131,13 +137,7 @@ Finding Lane::inspect(const Frame& frame, const Recipe& recipe, Engine::Seat& se
     };
     try {
         const Payload payload = frame.fetch(allocate_in_turn);
-        if (settings_.keeps_evidence) {
-            const Lease room = evidence_[frame.side].try_reserve(payload.bytes.size());
-            finding.lost_evidence = !room;
-            if (room)
-                finding.evidence.emplace(payload).owner =
-                    std::make_shared<std::pair<Lease, Lease>>(payload.owner, room);
-        }
+        if (settings_.keeps_evidence) finding.evidence = hold_as_evidence(payload, frame.side);
         const Picture picture = decode(payload, recipe.decoding, allocate_in_turn);
         finding.size = picture.view.size;
         recipe.require_fit(frame.side, finding.size);
@@ -151,6 +151,11 @@ Finding Lane::inspect(const Frame& frame, const Recipe& recipe, Engine::Seat& se
         fail(FaultCode::internal, error.what());
     }
     return finding;
+}
+
+std::shared_ptr<Evidence> Lane::hold_as_evidence(const Payload& payload, Side side) {
+    Lease room = evidence_[side].try_reserve(payload.bytes.size());
+    return room ? std::make_shared<Evidence>(payload, std::move(room)) : std::make_shared<Evidence>();
 }
 
 void Lane::tick() {

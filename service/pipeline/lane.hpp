@@ -59,6 +59,7 @@ private:
 
     void work();
     Finding inspect(const Frame& frame, const Recipe& recipe, Engine::Seat& seat);
+    std::shared_ptr<Evidence> hold_as_evidence(const Payload& payload, Side side);
     Lease pause(Each<Side, bool> sides);
     void tick();
     void hand_on_finished();

@@ -3,7 +3,7 @@
 #include <optional>
 #include <variant>
 
-#include "service/core/frame.hpp"
+#include "service/core/evidence.hpp"
 #include "service/model/recipe.hpp"
 #include "service/pipeline/engine.hpp"
 
@@ -13,9 +13,8 @@ namespace oresight {
 struct Finding {
     std::variant<Engine::Measured, Fault> outcome;
     Size size;
-    /// The frame's bytes, where the lane keeps evidence and had room for them.
-    std::optional<Payload> evidence;
-    bool lost_evidence = false;
+    /// Set where the lane keeps evidence and the frame had any bytes.
+    std::shared_ptr<Evidence> evidence;
 };
 
 /// The frames of one trigger, from the first one's arrival to the result.

@@ -28,7 +28,7 @@ std::string_view extension_for(Bytes file) {
 
 /// A file is kept byte for byte, and raw pixels as a BMP of what was inspected.
 struct FrameFile {
-    explicit FrameFile(const Payload& payload) : original(payload.bytes) {
+    explicit FrameFile(Payload frame) : payload(std::move(frame)) {
         if (payload.format == PayloadFormat::image_file) return;
         try {
             encoded = encode_bmp(decode(payload, {}, allocate_pages).view);
@@ -36,9 +36,9 @@ struct FrameFile {
             return;  // its bytes are then the evidence
         }
     }
-    [[nodiscard]] Bytes bytes() const { return encoded.empty() ? original : bytes_of(encoded); }
+    [[nodiscard]] Bytes bytes() const { return encoded.empty() ? payload.bytes : bytes_of(encoded); }
 
-    Bytes original;
+    Payload payload;
     std::string encoded;
 };
 
@@ -50,10 +50,10 @@ Archive::Archive(Path folder, const ArchiveSettings& settings, AlarmSwitch alarm
     thread_ = std::jthread([this] {
         setpriority(PRIO_PROCESS, static_cast<id_t>(gettid()), 19);  // verdicts get the processor first
         bool has_stock = false;
-        while (const auto evidence = waiting_.pop()) {
+        while (const auto item = waiting_.pop()) {
             try {
                 if (!std::exchange(has_stock, true)) take_stock();
-                save(*evidence);
+                save(*item);
             } catch (const std::exception& error) {
                 note_dropped(error.what());
             }
@@ -92,17 +92,17 @@ void Archive::count_file(Seq seq, const Path& file) {
     used_bytes_ += bytes;
 }
 
-void Archive::save(const Evidence& evidence) {
-    const Record& record = evidence.record;
-    const Path recording = folder_ / evidence.recipe->hash;
+void Archive::save(const Item& item) {
+    const Record& record = item.record;
+    const Path recording = folder_ / item.recipe->hash;
     const std::string name = fmt::format("{}_{}", record.seq, record.frame.substr(0, 200));
     const std::string result = record.json + '\n';
 
     Each<Side, std::optional<FrameFile>> frames;
     std::vector<std::pair<Path, Bytes>> files;
     for (const Side side : both_sides) {
-        if (!evidence.frames[side]) continue;
-        const Bytes bytes = frames[side].emplace(*evidence.frames[side]).bytes();
+        if (!item.frames[side]) continue;
+        const Bytes bytes = frames[side].emplace(item.frames[side]->payload()).bytes();
         files.emplace_back(recording / name_of(side) / fmt::format("{}{}", name, extension_for(bytes)),
                            bytes);
     }
@@ -114,7 +114,7 @@ void Archive::save(const Evidence& evidence) {
         throw Error("less than the reserve of {} MB would stay free on the disk",
                     settings_.reserve_bytes / megabyte);
     }
-    prepare(recording, *evidence.recipe);
+    prepare(recording, *item.recipe);
     make_room(bytes, recording);
     for (const auto& [path, content] : files) {
         write_file(path, text_of(content));

@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "service/core/alarms.hpp"
+#include "service/core/evidence.hpp"
 #include "service/core/queue.hpp"
 #include "service/model/recipe.hpp"
 
@@ -24,10 +25,10 @@ struct ArchiveSettings {
 /// removes its oldest pairs. Any thread may call it.
 class Archive {
 public:
-    struct Evidence {
+    struct Item {
         Record record;
         SharedRecipe recipe;
-        Each<Side, std::optional<Payload>> frames;
+        Each<Side, std::shared_ptr<const Evidence>> frames;
     };
     struct Counts {
         std::uint64_t saved = 0;
@@ -41,7 +42,7 @@ public:
     /// Ask once for each pair.
     bool wants(Decision decision);
     /// Never blocks. The payloads' own leases bound what can wait here.
-    void add(Evidence evidence) { waiting_.push(std::move(evidence)); }
+    void add(Item item) { waiting_.push(std::move(item)); }
     void note_dropped(std::string_view cause);
     [[nodiscard]] Counts counts() const { return {saved_, dropped_}; }
 
@@ -52,7 +53,7 @@ private:
     };
 
     void take_stock();
-    void save(const Evidence& evidence);
+    void save(const Item& item);
     void prepare(const Path& recording, const Recipe& recipe);
     void make_room(std::uintmax_t bytes, const Path& recording);
     void count_recipe(const Path& recording);
@@ -65,7 +66,7 @@ private:
     std::atomic<std::uint64_t> saved_ = 0;
     std::atomic<std::uint64_t> dropped_ = 0;
     std::atomic<Clock::time_point> last_drop_;
-    Queue<Evidence> waiting_;
+    Queue<Item> waiting_;
 
     // Only the archive's thread touches these.
     std::map<Seq, StoredPair> stored_;

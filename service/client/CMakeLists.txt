@@ -1,0 +1,2 @@
+add_executable(example_grabber example_grabber.cpp)
+set_target_properties(example_grabber PROPERTIES CXX_STANDARD 17)

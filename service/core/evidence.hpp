@@ -1,0 +1,39 @@
+#pragma once
+
+#include <algorithm>
+#include <mutex>
+
+#include "service/core/frame.hpp"
+
+namespace oresight {
+
+/// A frame's bytes, held in case the archive wants its pair. Any thread may call it.
+class Evidence {
+public:
+    /// Stands for a frame that there was no room to hold.
+    Evidence() = default;
+    Evidence(Payload payload, Lease room) : room_(std::move(room)), payload_(std::move(payload)) {}
+
+    [[nodiscard]] bool was_dropped() const { return !room_; }
+
+    [[nodiscard]] Payload payload() const {
+        const std::scoped_lock lock(mutex_);
+        return payload_;
+    }
+
+    /// Copies borrowed bytes, so that a slow disk cannot leave their sender without buffers.
+    void stop_borrowing(const Allocate& allocate) {
+        const std::scoped_lock lock(mutex_);
+        if (!std::exchange(payload_.is_borrowed, false)) return;
+        const HostMemory copy = allocate(payload_.bytes.size());
+        payload_.bytes = {copy.get(), std::ranges::copy(payload_.bytes, copy.get()).out};
+        payload_.owner = copy;
+    }
+
+private:
+    const Lease room_;
+    mutable std::mutex mutex_;
+    Payload payload_;
+};
+
+}  // namespace oresight

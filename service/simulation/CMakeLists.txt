@@ -1,0 +1,2 @@
+add_library(oresight_simulation synthetic_camera.cpp)
+target_link_libraries(oresight_simulation PUBLIC oresight_kernels)

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "service/core/supervision.hpp"
+#include "service/pipeline/engine.hpp"
+#include "tools/bench/timing.hpp"
+
+namespace oresight::bench {
+
+struct Setting {
+    const Workload& workload;
+    Engine& engine;
+    Supervision& supervision;
+    BackendSettings backend;
+    Path recipe_file;
+    Seconds duration;
+};
+
+/// How many pairs keep every worker busy.
+std::size_t full_window();
+
+// A lane in this process.
+Figures time_from_memory(const Setting& setting);
+Figures time_one_at_a_time(const Setting& setting);
+Figures time_from_files(const Setting& setting);
+
+/// One side at a time, by any function.
+Figures time_peer(const Workload& workload, Seconds duration,
+                  const std::function<Measurement(Side, const ImageView&)>& measure);
+
+// A whole daemon in this process, with its journal, from a sender to a TCP subscriber.
+Figures time_watched_folder(const Setting& setting);
+Figures time_tcp(const Setting& setting);
+Figures time_shared_memory(const Setting& setting);
+
+}  // namespace oresight::bench

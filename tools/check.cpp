@@ -1,0 +1,109 @@
+#include <fmt/format.h>
+
+#include "service/core/text.hpp"
+#include "service/daemon/config.hpp"
+#include "service/pipeline/engine.hpp"
+#include "tools/commands.hpp"
+#include "tools/output.hpp"
+#include "tools/recipe_fit.hpp"
+
+namespace oresight::tools {
+namespace {
+
+template <typename... Arguments>
+void print_item(std::string_view label, fmt::format_string<Arguments...> format, Arguments&&... arguments) {
+    print_line(printable(
+        fmt::format("{:<14}{}", label, fmt::format(format, std::forward<Arguments>(arguments)...))));
+}
+
+template <typename Number>
+void add_limits(std::vector<std::string>& conditions, std::string_view name, const Limits<Number>& limits) {
+    if (limits.least) conditions.push_back(fmt::format("{} >= {}", name, *limits.least));
+    if (limits.most) conditions.push_back(fmt::format("{} <= {}", name, *limits.most));
+}
+
+void print_recipe(const Recipe& recipe) {
+    const Model& model = *recipe.model;
+    const Colour low = model.cube.low();
+    const Colour high = model.cube.high();
+    print_item("  recipe", "{}, hash {}", recipe.name, recipe.hash);
+    print_item("  cameras", "{}, with frames of {}", recipe.cameras,
+               recipe.frame_size ? to_string(*recipe.frame_size) : "any size that the masks fit");
+    print_item("  cube", "{} colours: red {}-{}, green {}-{}, blue {}-{}", model.cube.count(), low.red,
+               high.red, low.green, high.green, low.blue, high.blue);
+    for (const Side side : both_sides) {
+        if (const auto& mask = model.mask(side)) {
+            print_item(fmt::format("  {} mask", name_of(side)), "{} upright, for {}", to_string(mask->size()),
+                       model.mask_sums ? "presence and sums" : "presence alone");
+        }
+    }
+    print_item("  present", "{} {} {} at step {}, with span > {} and area > {}",
+               name_of(model.sampling.channel), model.sampling.polarity == Polarity::above ? '>' : '<',
+               model.sampling.threshold, model.sampling.step, recipe.span_above, recipe.area_above);
+    std::vector<std::string> conditions;
+    add_limits(conditions, "sum", recipe.sum);
+    add_limits(conditions, "grade", recipe.grade);
+    print_item("  accept", "{}",
+               conditions.empty() ? "every stone, since no limits are set"
+                                  : fmt::format("{}", fmt::join(conditions, " and ")));
+}
+
+Exit check_recipe(const LoadedRecipe& loaded, const Path& recording) {
+    print_recipe(loaded.recipe);
+    if (recording.empty()) return Exit::done;
+    const RecipeFit fit = try_on_frames(loaded, Recording(recording, loaded.recipe.cameras));
+    if (fit.warnings.empty())
+        print_item("  frames", "no other setting fits {} pairs far better", fit.pairs_tried);
+    for (const std::string& warning : fit.warnings) print_item("  WARNING", "{}", warning);
+    return fit.warnings.empty() ? Exit::done : Exit::some_faults;
+}
+
+std::string describe(const PortSettings& port) {
+    if (port.address.is_unix()) return port.address.text();
+    return port.address.text() + (port.allow.empty()
+                                      ? ", for this machine alone"
+                                      : fmt::format(", for {} allowed networks", port.allow.size()));
+}
+
+void print_lane(const LaneConfig& lane) {
+    print_line("");
+    print_item("lane", "{}", lane.name);
+    if (const auto* watch = std::get_if<WatchSettings>(&lane.source)) {
+        print_item("  watch", "{}; after a result: {}", watch->root.string(), name_of(watch->after));
+    } else {
+        print_item("  listen", "{}", describe(std::get<PortSettings>(lane.source)));
+    }
+    print_item("  timing", "pair timeout {} ms, {}", lane.pair_timeout.count(),
+               lane.deadline ? fmt::format("deadline {} ms", lane.deadline->count()) : "no deadline");
+    if (lane.archive)
+        print_item("  archive", "at most {} MB, leaving {} MB free", lane.archive->quota_bytes / megabyte,
+                   lane.archive->reserve_bytes / megabyte);
+}
+
+}  // namespace
+
+Exit check(const CheckJob& job) {
+    if (job.config.empty() && job.recipe.empty()) throw Error("give --config FILE or --recipe FILE");
+    if (job.config.empty()) return check_recipe(read_recipe(job.recipe), job.recording);
+
+    const Config config = read_config(job.config);
+    std::map<Path, LoadedRecipe> recipes;
+    for (const LaneConfig& lane : config.lanes) {
+        if (!recipes.contains(lane.recipe)) recipes[lane.recipe] = read_recipe(lane.recipe);
+    }
+    if (!job.skips_device) {
+        Alarms alarms;
+        const Engine engine(config.backend, alarms);
+        print_item("back end", "{} ({})", engine.backend_name(), engine.device_name());
+    }
+    print_item("state", "{}, keeping {} results", config.state.string(), config.keep_results);
+    print_item("results", "{}", describe(config.results));
+    Exit exit = Exit::done;
+    for (const LaneConfig& lane : config.lanes) {
+        print_lane(lane);
+        exit = std::max(exit, check_recipe(recipes[lane.recipe], job.recording));
+    }
+    return exit;
+}
+
+}  // namespace oresight::tools

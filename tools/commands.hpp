@@ -1,0 +1,82 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "service/core/files.hpp"
+#include "service/pipeline/backend_choice.hpp"
+
+/// The subcommands. Each throws where nothing can be done.
+namespace oresight::tools {
+
+enum class Exit { done = 0, some_faults = 1, failed = 2 };
+
+enum class Format { table, jsonl, csv };
+
+struct RecordingJob {
+    Path recording;
+    Path recipe;
+    BackendSettings backend;
+    Format format = Format::jsonl;
+};
+Exit replay(const RecordingJob& job);
+
+struct BenchJob : RecordingJob {
+    std::vector<std::string> cases;
+    double seconds = 1;
+};
+std::vector<std::string> bench_case_names();
+Exit run_bench(const BenchJob& job);
+
+struct CheckJob {
+    Path config;
+    Path recipe;
+    Path recording;
+    bool skips_device = false;
+};
+Exit check(const CheckJob& job);
+
+Exit devices();
+
+struct QueryJob {
+    std::string address;
+    std::vector<std::string> request;
+    std::uint64_t count = 0;
+};
+Exit query(const QueryJob& job);
+
+struct SendJob {
+    Path recording;
+    std::string address;
+    double rate = 0;
+};
+Exit send(const SendJob& job);
+
+struct SimulateJob {
+    Path folder;
+    std::string address;
+    std::uint64_t pairs = 20;
+    std::uint64_t first_id = 1;
+    double rate = 0;
+    std::string size = "1936x1456";
+    int cameras = 2;
+    std::uint32_t seed = 1;
+    std::uint64_t drop_every = 0;
+};
+Exit simulate(const SimulateJob& job);
+
+struct ExportJob {
+    Path config;
+    Path state;
+    std::string from;
+    std::string to;
+    std::string lane;
+    Format format = Format::csv;
+};
+Exit export_results(const ExportJob& job);
+
+}  // namespace oresight::tools
+
+template <>
+inline constexpr auto oresight::names_of<oresight::tools::Format> = spelled("table", "jsonl", "csv");

@@ -1,0 +1,9 @@
+#!/bin/bash
+# Checks the layout and lints all code. Run tools/test.sh first: clang-tidy needs its build folder.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+tools/setup.sh lint peers
+git ls-files -z '*.cpp' '*.hpp' '*.cl' | xargs -0 clang-format-16 --dry-run --Werror
+shellcheck .ci/run tools/*.sh tests/system/*.sh systemd/debian/{postinst,prerm,postrm}
+git ls-files -z '*.cpp' | xargs -0 -n 1 -P "$(nproc)" clang-tidy-16 -p build --quiet 2> >(grep -v 'warnings generated' >&2)

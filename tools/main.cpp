@@ -1,0 +1,199 @@
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+
+#include "service/core/log.hpp"
+#include "service/daemon/config.hpp"
+#include "service/daemon/serve.hpp"
+#include "tools/commands.hpp"
+#include "tools/output.hpp"
+
+namespace oresight::tools {
+namespace {
+
+class CommandLine {
+public:
+    CommandLine() {
+        app_.require_subcommand(1);
+        app_.set_version_flag("--version", "oresight " ORESIGHT_VERSION);
+        app_.footer("Exit status: 0 done; 1 done, but some pairs were faults; 2 nothing could be done.");
+        add_serve();
+        add_replay();
+        add_check();
+        add_query();
+        add_export();
+        add_send();
+        add_simulate();
+        add_bench();
+        app_.add_subcommand("devices", "List the back ends, and say why a device is unusable")
+            ->callback([this] { exit_ = devices(); });
+    }
+
+    Exit run(int argc, char** argv) {
+        try {
+            app_.parse(argc, argv);
+        } catch (const CLI::ParseError& error) {
+            if (argc == 1) fmt::print(stderr, "{}\n", app_.help());
+            return app_.exit(error) == 0 ? Exit::done : Exit::failed;
+        }
+        return exit_;
+    }
+
+private:
+    template <typename Job>
+    std::pair<CLI::App&, Job&> add(const std::string& name, const std::string& description,
+                                   Exit (*command)(const Job&)) {
+        const auto job = std::make_shared<Job>();
+        CLI::App* app =
+            app_.add_subcommand(name, description)->callback([this, job, command] { exit_ = command(*job); });
+        return {*app, *job};
+    }
+
+    template <typename Enum>
+    static void add_choice(CLI::App& app, const std::string& flag, Enum& value,
+                           std::initializer_list<Enum> choices, const std::string& help) {
+        std::vector<std::string> names;
+        for (const Enum choice : choices) names.emplace_back(name_of(choice));
+        const auto choose = [&value](const std::string& name) {
+            value = static_cast<Enum>(std::ranges::find(names_of<Enum>, name) - names_of<Enum>.begin());
+        };
+        app.add_option_function<std::string>(flag, choose, help)->check(CLI::IsMember(names));
+    }
+
+    /// CLI11 would end a path at its first space.
+    static CLI::Option* add_path(CLI::App& app, const std::string& flag, Path& path,
+                                 const std::string& help) {
+        return app
+            .add_option_function<std::string>(
+                flag, [&path](const std::string& text) { path = text; }, help)
+            ->type_name("PATH");
+    }
+    template <typename Number>
+    static CLI::Option* add_number(CLI::App& app, const std::string& flag, Number& number,
+                                   const std::string& help) {
+        return app.add_option(flag, number, help)
+            ->check(CLI::Range(0.0, 1e18).description(""))
+            ->capture_default_str();
+    }
+
+    static void add_recording_options(CLI::App& app, RecordingJob& job,
+                                      std::initializer_list<Format> formats) {
+        using enum BackendKind;
+        job.format = isatty(STDOUT_FILENO) != 0 ? Format::table : Format::jsonl;
+        add_path(app, "recording", job.recording, "A folder with front/ and back/")->required();
+        add_path(app, "--recipe", job.recipe, "The recipe file")->required();
+        add_choice(app, "--backend", job.backend.kind, {automatic, cpu, opencl},
+                   "Where to inspect; auto by default");
+        app.add_option("--device", job.backend.device, "An OpenCL device's number, or part of its name");
+        add_choice(app, "--format", job.format, formats, "By default a table on a terminal, else jsonl");
+    }
+
+    void add_serve() {
+        auto [app, config] = add<Path>("serve", "Run the daemon in the foreground", [](const Path& file) {
+            run_daemon(file);
+            return Exit::done;
+        });
+        add_path(app, "--config", config, "The service configuration")->required();
+    }
+
+    void add_replay() {
+        auto [app, job] = add("replay", "Inspect a recording", replay);
+        add_recording_options(app, job, {Format::table, Format::jsonl, Format::csv});
+    }
+
+    void add_bench() {
+        auto [app, job] = add("bench", "Time a recording through each interface", run_bench);
+        add_recording_options(app, job, {Format::table, Format::jsonl});
+        app.add_option("--case", job.cases, "Only these cases")
+            ->delimiter(',')
+            ->allow_extra_args(false)
+            ->check(CLI::IsMember(bench_case_names()));
+        add_number(app, "--seconds", job.seconds, "How long each case runs");
+    }
+
+    void add_check() {
+        auto [app, job] =
+            add("check", "Check a configuration or a recipe, and print what would be used", check);
+        add_path(app, "recording", job.recording,
+                 "Frames to try the recipe's cube_order and mask_rotation on");
+        add_path(app, "--config", job.config, "A service configuration")
+            ->excludes(add_path(app, "--recipe", job.recipe, "A recipe file"));
+        app.add_flag("--no-device", job.skips_device, "Do not open the configuration's back end");
+    }
+
+    void add_query() {
+        auto [app, job] = add("query", "Ask a running daemon", query);
+        job.address = default_results_address;
+        app.add_option("request", job.request,
+                       "LATEST [lane], GET lane frame, SINCE seq [limit], SUBSCRIBE [seq] or STATUS")
+            ->required();
+        app.add_option("--connect", job.address, "The results port")->capture_default_str();
+        add_number(app, "--count", job.count, "Stop after this many lines; 0 for no limit");
+    }
+
+    void add_export() {
+        auto [app, job] = add("export", "Write the journal's results for a range of time", export_results);
+        add_path(app, "--config", job.config, "The service configuration")
+            ->excludes(add_path(app, "--state", job.state, "Or its state folder"));
+        app.add_option("--from", job.from, "The start, as in 2027-01-02T06:00; UTC unless it has an offset");
+        app.add_option("--to", job.to, "The end, which is left out");
+        app.add_option("--lane", job.lane, "Only this lane");
+        add_choice(app, "--format", job.format, {Format::csv, Format::jsonl}, "csv by default");
+    }
+
+    void add_send() {
+        auto [app, job] = add("send", "Stream a recording to a frame socket, and print the results", send);
+        add_path(app, "recording", job.recording, "A folder with front/ and back/")->required();
+        app.add_option("--connect", job.address, "The frame socket, as host:port or unix:path")->required();
+        add_number(app, "--rate", job.rate, "Pairs a second; 0 for as fast as they are taken");
+    }
+
+    void add_simulate() {
+        auto [app, job] =
+            add("simulate", "Write or stream synthetic pairs that suit the demo model", simulate);
+        add_path(app, "folder", job.folder, "Write BMP files here")
+            ->excludes(app.add_option("--connect", job.address,
+                                      "Or stream to this frame socket, and print the results"));
+        add_number(app, "--pairs", job.pairs, "How many; 0 for no end");
+        add_number(app, "--rate", job.rate, "Pairs a second; 0 for as fast as possible");
+        app.add_option("--size", job.size, "WIDTHxHEIGHT")->capture_default_str();
+        app.add_option("--cameras", job.cameras, "1 or 2")
+            ->check(CLI::Range(1, 2).description(""))
+            ->capture_default_str();
+        add_number(app, "--first-id", job.first_id, "The first trigger's id");
+        add_number(app, "--seed", job.seed, "Other seeds give other stones");
+        add_number(app, "--drop-every", job.drop_every,
+                   "Lose one camera's frame at every Nth trigger; 0 for never");
+    }
+
+    CLI::App app_{"Inspects frame pairs from an optical ore sorter.", "oresight"};
+    Exit exit_ = Exit::done;
+};
+
+Exit run(int argc, char** argv) {
+    try {
+        log::start_command_log();
+        const Exit exit = CommandLine().run(argc, argv);
+        flush_output();
+        return exit;
+    } catch (const std::filesystem::filesystem_error& error) {
+        log::error("{}: {}", error.path1().string(), error.code().message());
+    } catch (const std::exception& error) {
+        log::error("{}", error.what());
+    }
+    return Exit::failed;
+}
+
+}  // namespace
+}  // namespace oresight::tools
+
+int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
+    const auto exit = oresight::tools::run(argc, argv);
+    oresight::log::finish();
+    std::fflush(nullptr);
+    // A driver that hung would hang its exit handlers too.
+    std::quick_exit(static_cast<int>(exit));
+}

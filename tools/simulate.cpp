@@ -1,0 +1,72 @@
+#include "service/codec/decode.hpp"
+#include "service/codec/image_header.hpp"
+#include "service/core/log.hpp"
+#include "service/core/text.hpp"
+#include "service/simulation/synthetic_camera.hpp"
+#include "tools/frame_sender.hpp"
+
+namespace oresight::tools {
+namespace {
+
+Size parse_size(std::string_view text) {
+    const std::size_t cross = text.find('x');
+    const auto width = parse_number<std::int64_t>(text.substr(0, cross));
+    const auto height = parse_number<std::int64_t>(text.substr(cross + 1));
+    if (cross == std::string_view::npos || width < 1 || height < 1)
+        throw Error("--size: '{}' is not a size such as 1936x1456", text);
+    return checked_frame_size(width.value(), height.value());
+}
+
+using Deliver = std::function<void(std::uint64_t id, Side side, const Payload& pixels)>;
+
+/// Returns how many triggers had any frame.
+std::uint64_t run_line(const SimulateJob& job, Size size, const Deliver& deliver) {
+    const SyntheticCamera camera(size, job.seed);
+    Each<Side, std::vector<std::uint8_t>> frames;
+    Pacer pacer(job.rate);
+    std::uint64_t delivered = 0;
+    for (std::uint64_t number = 1; job.pairs == 0 || number <= job.pairs; ++number) {
+        const std::uint64_t id = job.first_id + number - 1;
+        const bool drops_one = job.drop_every > 0 && number % job.drop_every == 0;
+        const auto sides = sides_of(job.cameras - (drops_one ? 1 : 0));
+        for (const Side side : sides) {
+            frames[side].resize(size.pixels() * bytes_per_pixel);
+            camera.draw(id, side, frames[side]);
+        }
+        pacer.wait();
+        for (const Side side : sides) {
+            deliver(id, side,
+                    {.bytes = frames[side],
+                     .format = PayloadFormat::bgr8,
+                     .size = size,
+                     .stride = static_cast<std::size_t>(size.width) * bytes_per_pixel});
+        }
+        if (!sides.empty()) ++delivered;
+    }
+    return delivered;
+}
+
+}  // namespace
+
+Exit simulate(const SimulateJob& job) {
+    const Size size = parse_size(job.size);
+    if (!job.address.empty()) {
+        FrameSender sender(job.address);
+        return sender.finish(run_line(job, size, [&](std::uint64_t id, Side side, const Payload& pixels) {
+            sender.send(id, side, pixels);
+        }));
+    }
+    if (job.folder.empty()) throw Error("give a folder to write to, or --connect ADDRESS");
+    for (const Side side : sides_of(job.cameras)) create_directories(job.folder / name_of(side));
+    const std::uint64_t pairs = run_line(job, size, [&](std::uint64_t id, Side side, const Payload& pixels) {
+        // The folder may be a real recording, or a real camera's.
+        const Path file = job.folder / name_of(side) / fmt::format("{}.bmp", id);
+        if (exists(file))
+            throw Error("{} already exists; choose another folder or a higher --first-id", file.string());
+        write_file(file, encode_bmp(decode(pixels, {}, {}).view));
+    });
+    log::info("wrote {} synthetic pairs to {}", pairs, job.folder.string());
+    return Exit::done;
+}
+
+}  // namespace oresight::tools
