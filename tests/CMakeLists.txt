@@ -2,16 +2,40 @@ find_package(GTest REQUIRED)
 find_program(OCLGRIND oclgrind REQUIRED)
 include(GoogleTest)
 
-add_library(test_support support/reference.cpp support/scratch.cpp)
-target_link_libraries(test_support PUBLIC oresight_kernels GTest::gmock_main)
+# Test code spends its time in the product, and compiles three times faster without optimisation.
+add_compile_options(-O0)
+
+add_library(test_support support/pictures.cpp support/reference.cpp)
+target_link_libraries(test_support PUBLIC oresight_core opencv GTest::gmock_main)
+target_compile_definitions(test_support PUBLIC SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
+set_source_files_properties(support/reference.cpp kernels/random_case.cpp PROPERTIES COMPILE_OPTIONS -O2)
 
 add_executable(kernel_tests kernels/backends_test.cpp kernels/random_case.cpp)
 target_link_libraries(kernel_tests test_support hwy::hwy)
-gtest_discover_tests(kernel_tests DISCOVERY_MODE PRE_TEST)
 
+add_executable(service_tests service/codec_test.cpp service/config_test.cpp service/model_test.cpp service/pipeline_test.cpp)
+target_link_libraries(service_tests test_support oresight_daemon oresight_simulation PkgConfig::tiff)
+
+add_library(faulty_layer MODULE system/faulty_layer.cpp)
+
+add_executable(system_tests
+    system/commands_test.cpp system/durability_test.cpp system/line.cpp system/operation_test.cpp
+    system/process.cpp system/sockets_test.cpp system/watch_test.cpp)
+target_link_libraries(system_tests test_support oresight_capture)
+add_dependencies(system_tests oresight example_grabber faulty_layer)
+target_compile_definitions(system_tests PRIVATE
+    ORESIGHT_PROGRAM="$<TARGET_FILE:oresight>"
+    EXAMPLE_GRABBER="$<TARGET_FILE:example_grabber>"
+    FAULTY_LAYER="$<TARGET_FILE:faulty_layer>")
+
+foreach(tests kernel_tests service_tests system_tests)
+    gtest_discover_tests(${tests} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
+        PROPERTIES ENVIRONMENT XDG_CACHE_HOME=${CMAKE_CURRENT_BINARY_DIR}/cache)
+endforeach()
+
+# Oclgrind cannot run some of the optimiser's output, and reports without changing the exit status.
 add_test(NAME OpenClBackend.HasNoRacesOrStrayAccessesUnderOclgrind
     COMMAND ${OCLGRIND} --data-races --uniform-writes --check-api --max-wgsize 32 --build-options -cl-opt-disable
             $<TARGET_FILE:kernel_tests> --gtest_filter=*OnSmallFrames)
-# Oclgrind reports to the terminal and leaves the exit status alone.
 set_tests_properties(OpenClBackend.HasNoRacesOrStrayAccessesUnderOclgrind PROPERTIES
     FAIL_REGULAR_EXPRESSION "Invalid|data race|divergence|Oclgrind - ")

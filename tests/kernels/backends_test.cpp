@@ -8,9 +8,9 @@
 
 #include "kernels/cpu/cpu_backend.hpp"
 #include "kernels/opencl/opencl_backend.hpp"
+#include "service/core/scratch_folder.hpp"
 #include "tests/kernels/random_case.hpp"
 #include "tests/support/reference.hpp"
-#include "tests/support/scratch.hpp"
 
 namespace oresight {
 
@@ -124,7 +124,7 @@ TEST(Backends, ServeManyWorkersAtOnce) {
 }
 
 TEST(ProgramCache, IsRebuiltWhenDamaged) {
-    const Scratch cache;
+    const ScratchFolder cache;
     best_opencl({.cache = cache.path()});
     const auto program = std::filesystem::directory_iterator(cache.path())->path();
     const auto whole = std::filesystem::file_size(program);

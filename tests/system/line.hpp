@@ -1,0 +1,69 @@
+#pragma once
+
+#include <csignal>
+
+#include "service/capture/frame_header.hpp"
+#include "service/net/sockets.hpp"
+#include "tests/support/pictures.hpp"
+#include "tests/system/process.hpp"
+
+namespace oresight::test {
+
+using namespace std::chrono_literals;
+using enum Side;
+using testing::ElementsAre;
+using testing::UnorderedElementsAre;
+
+/// A connection to the results port or to a frame socket.
+class Client : public Connection {
+public:
+    explicit Client(const std::string& address);
+
+    void write(std::string_view text) const { send(bytes_of(text)); }
+    /// Null once the daemon has closed.
+    Json next();
+    std::vector<Json> next(std::size_t count);
+    Json ask(const std::string& request);
+
+    void send_frame(FrameHeader header, std::string_view payload) const;
+    /// Raw BGR pixels of `stone_pixels(ore_columns)`.
+    void send_stone(std::uint64_t id, Side side, int ore_columns, bool asks = false) const;
+    void send_pair(std::uint64_t id, int ore_columns, bool asks = false) const;
+};
+
+FrameHeader stone_header(std::uint64_t id, Side side, bool asks = false);
+std::string text_of(const FrameHeader& header);
+
+/// The real daemon in a scratch folder, with the stone recipe.
+class Line : public testing::Test {
+protected:
+    Line();
+    void TearDown() override;
+
+    static constexpr const char* watching = "watch: in";
+    static constexpr const char* listening = "listen: '127.0.0.1:0'";
+
+    /// One lane named main. Its pairs do not time out unless `lane` says so.
+    void configure(const std::string& lane, const std::string& more = "backend: cpu");
+    void start(const Words& environment = {});
+    void start_with(const std::string& lane, const std::string& more = "backend: cpu");
+    int stop(int signal = SIGTERM);
+
+    Json status() { return Client(results).ask("STATUS"); }
+    Json lane_status() { return status().at("lanes").at(0); }
+    bool has_alarm(const std::string& name);
+    Client sender(std::size_t lane = 0) { return Client(status().at("lanes").at(lane).at("source")); }
+    Client subscriber(const std::string& from = "0");
+    /// All that `SINCE 0` gives before its end line.
+    std::vector<Json> journal();
+
+    void drop(const std::string& name, Side side, int ore_columns);
+    void drop_pair(const std::string& id, int ore_columns);
+
+    Scratch folder;
+    std::string config = folder / "oresight.yaml";
+    std::string results;
+    std::optional<Process> daemon;
+};
+
+}  // namespace oresight::test

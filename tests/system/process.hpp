@@ -1,0 +1,55 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "service/core/json.hpp"
+#include "tests/support/files.hpp"
+
+namespace oresight::test {
+
+using Words = std::vector<std::string>;
+
+/// Polls until `condition` holds. Throws after a time that only a real failure takes.
+void await(const std::string& what, const std::function<bool()>& condition);
+
+/// A child whose output goes to files. It is killed with its owner.
+class Process {
+public:
+    /// `environment` holds NAME=value entries to add.
+    explicit Process(Words command, const Words& environment = {});
+    ~Process();
+    Process(const Process&) = delete;
+    Process& operator=(const Process&) = delete;
+
+    [[nodiscard]] pid_t pid() const { return pid_; }
+    void signal(int number) const;
+    [[nodiscard]] bool has_ended();
+    /// The exit status, or 128 plus the signal.
+    int wait();
+
+    [[nodiscard]] std::string out() const { return content_of(folder_ / "out"); }
+    [[nodiscard]] std::string err() const { return content_of(folder_ / "err"); }
+
+private:
+    Scratch folder_;
+    pid_t pid_ = 0;
+    std::optional<int> status_;
+};
+
+struct Outcome {
+    int status = 0;
+    std::string out;
+    std::string err;
+
+    [[nodiscard]] std::vector<Json> lines() const;
+};
+
+Outcome run(Words command, const Words& environment = {});
+Outcome oresight(Words arguments, const Words& environment = {});
+
+/// A result in short: "7 accept 200" with its sum, or "7 missing_back".
+std::string brief(const Json& result);
+Words briefs(const std::vector<Json>& results);
+
+}  // namespace oresight::test
