@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <memory>
 #include <stdexcept>
@@ -33,6 +34,9 @@ class Inspector {
 public:
     virtual ~Inspector() = default;
     virtual Measurement inspect(const Inspection& inspection) = 0;
+    /// What the last frame's kernels took by the device's own clock, where the back end was asked to time
+    /// them.
+    [[nodiscard]] virtual std::chrono::nanoseconds kernel_time() const { return {}; }
 };
 
 /// Page-aligned bytes, which stay valid after their back end is gone.

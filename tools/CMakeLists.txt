@@ -7,3 +7,7 @@ target_link_libraries(oresight_tools PUBLIC oresight_daemon oresight_simulation 
 add_executable(oresight main.cpp)
 target_link_libraries(oresight PRIVATE oresight_tools CLI11::CLI11)
 set_target_properties(oresight PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+if(ORESIGHT_PEERS)
+    add_subdirectory(bench/peers)
+endif()

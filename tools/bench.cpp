@@ -2,6 +2,7 @@
 #include <cmath>
 #include <fstream>
 
+#include "kernels/cpu/cpu_backend.hpp"
 #include "service/core/json.hpp"
 #include "service/core/log.hpp"
 #include "service/model/recipe_reader.hpp"
@@ -33,6 +34,7 @@ constexpr std::array cases{
     Case{"watch", bench::time_watched_folder},
     Case{"tcp", bench::time_tcp},
     Case{"shared", bench::time_shared_memory},
+    Case{"device", bench::time_on_device},
     Case{"opencv", time_opencv},
 };
 
@@ -85,6 +87,7 @@ std::vector<std::string> bench_case_names() {
 }
 
 Exit run_bench(const BenchJob& job) {
+    if (job.avoids_avx512) avoid_avx512();
     const auto recipe = std::make_shared<Recipe>(read_recipe(job.recipe).recipe);
     const Recording recording(job.recording, recipe->cameras);
     Supervision supervision;
@@ -100,6 +103,7 @@ Exit run_bench(const BenchJob& job) {
     std::map<std::string_view, double> ms_per_pair;
     for (const Case& next : cases) {
         if (!job.cases.empty() && std::ranges::count(job.cases, next.name) == 0) continue;
+        if (next.name == "device" && engine.backend_name() != "opencl") continue;
         take_peak_megabytes();
         const Figures figures = next.run(setting);
         Json line = to_json(next.name, figures);

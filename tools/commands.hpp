@@ -25,6 +25,7 @@ Exit replay(const RecordingJob& job);
 struct BenchJob : RecordingJob {
     std::vector<std::string> cases;
     double seconds = 1;
+    bool avoids_avx512 = false;
 };
 std::vector<std::string> bench_case_names();
 Exit run_bench(const BenchJob& job);

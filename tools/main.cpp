@@ -112,6 +112,8 @@ private:
             ->allow_extra_args(false)
             ->check(CLI::IsMember(bench_case_names()));
         add_number(app, "--seconds", job.seconds, "How long each case runs");
+        app.add_flag("--no-avx512", job.avoids_avx512,
+                     "Time the kernels that a processor with only AVX2 would run");
     }
 
     void add_check() {

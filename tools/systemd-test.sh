@@ -20,10 +20,10 @@ if [[ ! -x $root/usr/bin/apt-get ]]; then
 fi
 cp build/oresight_*.deb "$root/root/oresight.deb"
 cp tests/system/under_systemd.sh "$root/root/"
-cp /etc/resolv.conf "$root/etc/"
 rm -rf "$root"/{etc,var/lib,var/spool,var/cache}/oresight "$root/root/outcome"
+container=(systemd-nspawn --directory "$root" --register=no --keep-unit --quiet)
 # Only this step has a network, to fetch what the package depends on.
-DEBIAN_FRONTEND=noninteractive chroot "$root" sh -c 'apt-get update -qq &&
+"${container[@]}" --pipe --setenv DEBIAN_FRONTEND=noninteractive sh -c 'apt-get update -qq &&
     apt-get install -y -qq --no-install-recommends /root/oresight.deb pocl-opencl-icd && dpkg --purge oresight' >/dev/null
 
 cat >"$root/etc/systemd/system/proof.service" <<UNIT
@@ -37,6 +37,6 @@ ExecStart=/bin/bash /root/under_systemd.sh
 StandardOutput=truncate:/root/outcome
 UNIT
 ln -sf ../proof.service "$root/etc/systemd/system/multi-user.target.wants/"
-timeout 600 systemd-nspawn --directory "$root" --boot --register=no --keep-unit --private-network --console=passive --quiet
+timeout 600 "${container[@]}" --boot --private-network --console=passive &>"$root/root/console"
 cat "$root/root/outcome"
 grep -qx PASSED "$root/root/outcome"

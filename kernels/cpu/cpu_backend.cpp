@@ -1,6 +1,7 @@
 #include "kernels/cpu/cpu_backend.hpp"
 
 #include <fmt/core.h>
+#include <hwy/targets.h>
 
 #include <algorithm>
 #include <atomic>
@@ -67,6 +68,10 @@ private:
 };
 
 }  // namespace
+
+void avoid_avx512() {
+    hwy::DisableTargets(HWY_AVX2 - 1);  // better targets have lower bits
+}
 
 std::shared_ptr<Backend> make_cpu_backend(int cores) {
     return std::make_shared<CpuBackend>(cores);

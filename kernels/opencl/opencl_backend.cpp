@@ -14,13 +14,15 @@ public:
           context_(*device.handle),
           program_(opencl::build_program(context_, options.cache)),
           frames_(std::make_shared<opencl::FrameMemory>(context_, *device.handle, options.always_copy)),
-          models_(context_) {}
+          models_(context_),
+          times_kernels_(options.times_kernels) {}
 
     [[nodiscard]] std::string_view name() const override { return "opencl"; }
     [[nodiscard]] std::string device() const override { return device_name_; }
     std::unique_ptr<Inspector> make_inspector() override {
-        return opencl::checked(
-            [this] { return std::make_unique<opencl::OpenClInspector>(program_, *frames_, models_); });
+        return opencl::checked([this] {
+            return std::make_unique<opencl::OpenClInspector>(program_, *frames_, models_, times_kernels_);
+        });
     }
     void preload(const SharedModel& model) override {
         opencl::checked([&] { return models_.of(model); });
@@ -35,6 +37,7 @@ private:
     cl::Program program_;
     std::shared_ptr<opencl::FrameMemory> frames_;
     opencl::ModelBuffers models_;
+    bool times_kernels_;
 };
 
 void require_features(const cl::Device& device) {

@@ -10,6 +10,7 @@ namespace oresight {
 struct OpenClOptions {
     std::filesystem::path cache;  ///< for compiled programs; empty for none
     bool always_copy = false;     ///< never lets a kernel read a frame in host memory
+    bool times_kernels = false;
 };
 
 /// One context on the device, which has passed the self-test. Otherwise `DeviceError` says why it is

@@ -73,20 +73,31 @@ void set_arguments(cl::Kernel& kernel, const Arguments&... arguments) {
 
 }  // namespace
 
-OpenClInspector::OpenClInspector(const cl::Program& program, FrameMemory& frames, ModelBuffers& models)
+OpenClInspector::OpenClInspector(const cl::Program& program, FrameMemory& frames, ModelBuffers& models,
+                                 bool times_kernels)
     : frames_(frames),
       models_(models),
       context_(program.getInfo<CL_PROGRAM_CONTEXT>()),
       device_(context_.getInfo<CL_CONTEXT_DEVICES>().front()),
-      queue_(context_, device_),
+      queue_(context_, device_, times_kernels ? CL_QUEUE_PROFILING_ENABLE : 0),
       measure_tiles_(program, "measure_tiles"),
       finish_frame_(program, "finish_frame"),
       group_size_(group_size_for(device_, measure_tiles_, finish_frame_)),
       totals_(zeroed_totals(context_)),
-      measurement_(context_, CL_MEM_WRITE_ONLY, sizeof(Measurement)) {}
+      measurement_(context_, CL_MEM_WRITE_ONLY, sizeof(Measurement)),
+      launches_(times_kernels ? 2 : 0) {}
 
 Measurement OpenClInspector::inspect(const Inspection& inspection) {
     return checked([&] { return run_kernels(inspection); });
+}
+
+std::chrono::nanoseconds OpenClInspector::kernel_time() const {
+    cl_ulong total = 0;
+    for (const cl::Event& launch : launches_) {
+        total += launch.getProfilingInfo<CL_PROFILING_COMMAND_END>() -
+                 launch.getProfilingInfo<CL_PROFILING_COMMAND_START>();
+    }
+    return std::chrono::nanoseconds(total);
 }
 
 Measurement OpenClInspector::run_kernels(const Inspection& inspection) {
@@ -102,8 +113,9 @@ Measurement OpenClInspector::run_kernels(const Inspection& inspection) {
     const auto tiles_across = static_cast<std::size_t>(divide_up(job.width, tile_runs * run_pixels));
     const auto tiles_down = static_cast<std::size_t>(divide_up(job.height, job.tile_rows));
     queue_.enqueueNDRangeKernel(measure_tiles_, cl::NullRange, {tiles_across * group_size_, tiles_down},
-                                {group_size_, 1});
-    queue_.enqueueNDRangeKernel(finish_frame_, cl::NullRange, group_size_, group_size_);
+                                {group_size_, 1}, nullptr, launches_.empty() ? nullptr : &launches_.front());
+    queue_.enqueueNDRangeKernel(finish_frame_, cl::NullRange, group_size_, group_size_, nullptr,
+                                launches_.empty() ? nullptr : &launches_.back());
     Measurement measurement;
     queue_.enqueueReadBuffer(measurement_, CL_TRUE, 0, sizeof measurement, &measurement);
     return measurement;

@@ -9,9 +9,11 @@ namespace oresight::opencl {
 /// One worker's queue, kernel objects and scratch buffers, on the shared context.
 class OpenClInspector final : public Inspector {
 public:
-    OpenClInspector(const cl::Program& program, FrameMemory& frames, ModelBuffers& models);
+    OpenClInspector(const cl::Program& program, FrameMemory& frames, ModelBuffers& models,
+                    bool times_kernels);
 
     Measurement inspect(const Inspection& inspection) override;
+    [[nodiscard]] std::chrono::nanoseconds kernel_time() const override;
 
 private:
     Measurement run_kernels(const Inspection& inspection);
@@ -27,6 +29,7 @@ private:
     std::size_t group_size_;
     cl::Buffer totals_;
     cl::Buffer measurement_;
+    std::vector<cl::Event> launches_;  // empty unless kernels are timed
     cl::Buffer frame_copy_;
     std::size_t frame_copy_bytes_ = 0;
 };

@@ -21,7 +21,8 @@ public:
     Arrivals(const FolderEvents& folders, Claims& claims, Intake& intake, Timing timing)
         : folders_(folders), claims_(claims), intake_(intake), timing_(timing) {}
 
-    void note(std::span<const FolderEvent> events);
+    /// It `is_caught_up` where no scan is under way or owed.
+    void note(std::span<const FolderEvent> events, bool is_caught_up);
     /// Files of one id that a scan found.
     void note_found(std::span<const WatchedFile> files, bool are_stale);
 
@@ -38,15 +39,20 @@ private:
         /// An event showed new content, so even a file with its old size and time is a new picture.
         bool was_written = false;
         bool is_stale = false;
+        bool reuses_name = false;
         FileStamp stamp;
         Clock::time_point last_change = Clock::now();
-        Clock::time_point next_look;
+        Clock::time_point next_look;  ///< zero until it has been looked at since its last close
     };
     enum class State { gone, waiting, ready };
 
     Pending& track(const WatchedFile& file);
     State look_at(const WatchedFile& file, Pending& pending);
-    void hand_in(std::span<const WatchedFile> same_frame);
+    bool has_been_overwritten(const WatchedFile& file, bool by_renaming);
+    void hand_in_lost_version(const WatchedFile& file);
+    void hand_in_by_turn(std::span<WatchedFile> files);
+    void hand_in(std::span<const WatchedFile> twins);
+    [[nodiscard]] Frame frame_of(std::span<const WatchedFile> twins, const VersionCheck& is_meant = {}) const;
     [[nodiscard]] Path path_of(const WatchedFile& file) const {
         return folders_.folder(file.side) / file.name;
     }

@@ -68,16 +68,18 @@ std::optional<FileStamp> Claims::stamp_of(const WatchedFile& file) {
     return claim ? claim->stamp() : ledger_.find(file);
 }
 
-Receipt Claims::receipt_for(const std::shared_ptr<Claim>& claim, const WatchedFile& file, const Path& path) {
+Receipt Claims::receipt_for(const std::shared_ptr<Claim>& claim, const WatchedFile& file) {
     if (in_flight_.size() >= next_sweep_at_) {
         std::erase_if(in_flight_, [](const auto& entry) { return entry.second.expired(); });
         next_sweep_at_ = 2 * in_flight_.size() + 64;
     }
     in_flight_[file] = claim;
-    Receipt receipt{.mark = [claim, file] { return FileMark{file, claim->stamp_for_ledger()}; }};
-    if (after_ == AfterResult::keep || path.empty()) return receipt;
+    return {.mark = [claim, file] { return FileMark{file, claim->stamp_for_ledger()}; }};
+}
 
-    receipt.on_durable = [claim, path, after = after_, alarm = cleanup_alarm_](Seq seq) {
+std::function<void(Seq)> Claims::cleanup_of(const std::shared_ptr<Claim>& claim, const Path& path) const {
+    if (after_ == AfterResult::keep) return {};
+    return [claim, path, after = after_, alarm = cleanup_alarm_](Seq seq) {
         // The next batch may already have put another picture under this name.
         const auto status = status_of(path);
         if (!status || status->stamp.identity != claim->stamp().identity) return;
@@ -87,13 +89,13 @@ Receipt Claims::receipt_for(const std::shared_ptr<Claim>& claim, const WatchedFi
             alarm.raise(fmt::format("cannot {} {}: {}", name_of(after), path.string(), last_error()));
         }
     };
-    return receipt;
 }
 
 Claims::Ticket Claims::claim(const WatchedFile& file, const Path& path, FileStamp stamp) {
     const auto claim = std::make_shared<Claim>(stamp);
-    return {receipt_for(claim, file, path),
-            [claim](const FileStatus& status) { return claim->covers(status); }};
+    Receipt receipt = receipt_for(claim, file);
+    receipt.on_durable = cleanup_of(claim, path);
+    return {std::move(receipt), [claim](const FileStatus& status) { return claim->covers(status); }};
 }
 
 void Claims::restamp(const WatchedFile& file, FileStamp stamp) {
@@ -101,7 +103,7 @@ void Claims::restamp(const WatchedFile& file, FileStamp stamp) {
     if (!known || known == stamp) return;
     const auto claim = in_flight(file);
     if (claim && claim->restamp(stamp)) return;
-    ledger_.amend(receipt_for(claim ? claim : std::make_shared<Claim>(stamp), file, {}));
+    ledger_.amend(receipt_for(claim ? claim : std::make_shared<Claim>(stamp), file));
 }
 
 void Claims::forget(const WatchedFile& file) {

@@ -25,6 +25,7 @@ public:
         : ledger_(ledger), after_(after), cleanup_alarm_(std::move(cleanup_alarm)) {}
 
     [[nodiscard]] std::optional<FileStamp> stamp_of(const WatchedFile& file);
+    [[nodiscard]] bool is_in_flight(const WatchedFile& file) const { return in_flight(file) != nullptr; }
     [[nodiscard]] Ticket claim(const WatchedFile& file, const Path& path, FileStamp stamp);
     /// The same picture under a new stamp, as after `touch`.
     void restamp(const WatchedFile& file, FileStamp stamp);
@@ -35,8 +36,9 @@ public:
 private:
     class Claim;
     [[nodiscard]] std::shared_ptr<Claim> in_flight(const WatchedFile& file) const;
-    [[nodiscard]] Receipt receipt_for(const std::shared_ptr<Claim>& claim, const WatchedFile& file,
-                                      const Path& path);
+    [[nodiscard]] Receipt receipt_for(const std::shared_ptr<Claim>& claim, const WatchedFile& file);
+    [[nodiscard]] std::function<void(Seq)> cleanup_of(const std::shared_ptr<Claim>& claim,
+                                                      const Path& path) const;
 
     FileLedger& ledger_;
     AfterResult after_;

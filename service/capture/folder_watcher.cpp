@@ -83,8 +83,14 @@ Clock::time_point FolderWatcher::step() {
         volume_.note_free_bytes(std::filesystem::space(settings_.root).available);
 
     const FolderEvents::Batch batch = folders_->take();
-    arrivals_->note(batch.events);
     needs_scan_ = needs_scan_ || batch.is_incomplete;
+    arrivals_->note(batch.events, !scan_ && !needs_scan_);
+    if (lane_.ledger->is_damaged()) {
+        // A scan could no longer tell which files have been judged.
+        scan_.reset();
+        scan_pause_.reset();
+        return arrivals_->review();
+    }
     if (!scan_ && std::exchange(needs_scan_, false)) start_scan(true);
     if (!scan_ && !folders_->sees_every_writer() && Clock::now() >= next_poll_)
         start_scan(is_due(next_sweep_, sweep_period));

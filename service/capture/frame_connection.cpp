@@ -73,8 +73,8 @@ private:
             replies_.send(error_json(stream_.is_cut_off() ? "cut_short" : "bad_header",
                                      fmt::format("{} {}: {}", name_of(side), frame.id, error.what())));
             frame.fetch = failing_with(error.fault());
-        } catch (const std::bad_alloc&) {
-            frame.fetch = failing_with({FaultCode::too_large, "there is not enough memory for it"});
+        } catch (const std::exception& error) {
+            frame.fetch = failing_with(fault_from(error));
         }
         frame.arrival = Clock::now();
         if ((header.flags & FrameHeader::asks_for_result) != 0)
@@ -115,9 +115,9 @@ private:
 
 }  // namespace
 
-FrameConnection::FrameConnection(FileDescriptor socket, const FrameRules& rules, Intake& intake)
-    : thread_([this, replies = std::make_shared<ReplyChannel>(std::move(socket)), rules,
-               &intake](const std::stop_token& stop) {
+FrameConnection::FrameConnection(std::shared_ptr<ReplyChannel> replies, const FrameRules& rules,
+                                 Intake& intake)
+    : thread_([this, replies = std::move(replies), rules, &intake](const std::stop_token& stop) {
           const std::stop_callback wake(stop, [&] { replies->doorbell().ring(); });
           SenderStream stream(replies, stop, rules.stall_timeout);
           MessageReader reader(stream, *replies, rules.cameras, intake);

@@ -19,7 +19,7 @@ struct FrameRules {
 /// One sender. Its thread blocks while the lane is full, which is the back-pressure.
 class FrameConnection {
 public:
-    FrameConnection(FileDescriptor socket, const FrameRules& rules, Intake& intake);
+    FrameConnection(std::shared_ptr<ReplyChannel> replies, const FrameRules& rules, Intake& intake);
 
     /// The destructor then waits only for the frames that have already arrived.
     void request_stop() { thread_.request_stop(); }

@@ -25,8 +25,7 @@ std::optional<FileStatus> status_at(int folder, const char* path, int flags) {
     return FileStatus{.stamp = {static_cast<std::int64_t>(XXH3_64bits(identity.data(), sizeof identity)),
                                 static_cast<std::int64_t>(nanoseconds(status.stx_ctime))},
                       .size = status.stx_size,
-                      .is_regular = S_ISREG(status.stx_mode),
-                      .is_folder = S_ISDIR(status.stx_mode)};
+                      .is_regular = S_ISREG(status.stx_mode)};
 }
 
 }  // namespace

@@ -26,7 +26,6 @@ struct FileStatus {
     FileStamp stamp;
     std::size_t size = 0;
     bool is_regular = false;
-    bool is_folder = false;
 };
 std::optional<FileStatus> status_of(const Path& path);
 std::optional<FileStatus> status_of(const FileDescriptor& file);

@@ -26,7 +26,8 @@ void FrameSocket::welcome(FileDescriptor socket) {
         }
         connections_.erase(idlest);
     }
-    connections_.emplace_back(std::move(socket), rules_, intake_);
+    connections_.emplace_back(std::make_shared<ReplyChannel>(std::move(socket), ++accepted_), rules_,
+                              intake_);
 }
 
 }  // namespace oresight

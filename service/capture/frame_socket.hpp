@@ -21,6 +21,7 @@ private:
     std::size_t max_connections_;
     FrameRules rules_;
     Intake& intake_;
+    std::uint64_t accepted_ = 0;
     std::list<FrameConnection> connections_;  // the listener's thread alone touches it
     std::optional<Listener> listener_;
 };

@@ -18,6 +18,7 @@ public:
         if (channel_->rings_when_settled_) channel_->doorbell().ring();
     }
 
+    [[nodiscard]] std::uint64_t connection() const override { return channel_->number_; }
     void answer(const std::string& line) override { channel_->send(line); }
 
 private:

@@ -11,7 +11,7 @@ namespace oresight {
 /// The lines that go back to a frame's sender, queued where it is slow to read them. Any thread may call it.
 class ReplyChannel : public std::enable_shared_from_this<ReplyChannel> {
 public:
-    explicit ReplyChannel(FileDescriptor socket) : socket_(std::move(socket)) {}
+    ReplyChannel(FileDescriptor socket, std::uint64_t number) : socket_(std::move(socket)), number_(number) {}
 
     [[nodiscard]] int socket() const { return socket_.get(); }
     /// Rings when lines are left waiting.
@@ -32,6 +32,7 @@ private:
     void flush_locked();
 
     FileDescriptor socket_;
+    std::uint64_t number_;
     Doorbell doorbell_;
     std::weak_ptr<Asker> asker_;
     std::atomic<bool> rings_when_settled_ = false;

@@ -1,6 +1,7 @@
 #include "service/capture/sender_stream.hpp"
 
 #include <poll.h>
+#include <sys/ioctl.h>
 #include <sys/socket.h>
 
 #include <cstring>
@@ -36,6 +37,7 @@ std::size_t SenderStream::receive(std::span<std::uint8_t> into) {
     while (filled < into.size() && !is_cut_off_) {
         if (const ssize_t got = receive_some(into.subspan(filled)); got > 0) {
             filled += static_cast<std::size_t>(got);
+            unread_at_stop_ -= static_cast<int>(std::min<ssize_t>(got, unread_at_stop_));
         } else {
             is_cut_off_ = got == 0 || errno != EAGAIN || !wait(true, stall_timeout_);
         }
@@ -66,7 +68,11 @@ void SenderStream::finish(Clock::duration patience) {
 bool SenderStream::wait(bool for_input, Clock::duration patience) {
     auto deadline = Clock::now() + patience;
     while (true) {
-        if (stop_.stop_requested() && !closing_deadline_) closing_deadline_ = Clock::now() + longest_closing;
+        if (stop_.stop_requested() && !closing_deadline_) {
+            closing_deadline_ = Clock::now() + longest_closing;
+            ioctl(replies_->socket(), FIONREAD, &unread_at_stop_);
+        }
+        if (for_input && unread_at_stop_ > 0) return true;
         if (closing_deadline_)
             deadline = std::min({deadline, *closing_deadline_, Clock::now() + pause_that_ends_closing});
         const auto left = std::chrono::ceil<Milliseconds>(deadline - Clock::now());

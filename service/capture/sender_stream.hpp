@@ -39,6 +39,7 @@ private:
     std::stop_token stop_;
     Milliseconds stall_timeout_;
     std::optional<Clock::time_point> closing_deadline_;
+    int unread_at_stop_ = 0;
     bool is_cut_off_ = false;
     FileDescriptor attachment_;
 };

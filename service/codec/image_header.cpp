@@ -40,7 +40,8 @@ bool is_grey_ramp(std::string_view palette, std::size_t entry_bytes) {
 void require_readable_bmp(std::string_view start, std::uint32_t bits, std::uint32_t compression) {
     constexpr std::uint32_t channel_masks = 3;
     if (bits == 16) throw FrameError(FaultCode::unsupported, "a BMP with 16 bits a pixel; save it with 24");
-    if (compression == channel_masks && field(start, 54, 12) != "\0\0\xff\0\0\xff\0\0\xff\0\0\0"sv) {
+    if (compression == channel_masks && bits == 32 &&
+        field(start, 54, 12) != "\0\0\xff\0\0\xff\0\0\xff\0\0\0"sv) {
         throw FrameError(FaultCode::unsupported,
                          "a BMP with unusual channel masks; save it with 24 bits a pixel");
     }

@@ -2,3 +2,4 @@ add_library(oresight_core alarms.cpp budget.cpp buffer_pool.cpp files.cpp log.cp
 target_link_libraries(oresight_core
     PUBLIC oresight_kernels nlohmann_json::nlohmann_json
     PRIVATE ${CSV_LIBRARY} spdlog::spdlog yaml-cpp)
+target_compile_definitions(oresight_core PUBLIC ORESIGHT_VERSION="${PROJECT_VERSION}")

@@ -25,7 +25,12 @@ public:
     void stop_borrowing(const Allocate& allocate) {
         const std::scoped_lock lock(mutex_);
         if (!std::exchange(payload_.is_borrowed, false)) return;
-        const HostMemory copy = allocate(payload_.bytes.size());
+        HostMemory copy;
+        try {
+            copy = allocate(payload_.bytes.size());
+        } catch (const std::exception&) {
+            return;  // the sender then waits a little longer for this buffer
+        }
         payload_.bytes = {copy.get(), std::ranges::copy(payload_.bytes, copy.get()).out};
         payload_.owner = copy;
     }

@@ -45,6 +45,13 @@ struct Payload {
 
 using Allocate = std::function<HostMemory(std::size_t bytes)>;
 
+/// What is known of a watched file's past.
+struct FileHistory {
+    WallTime written;
+    /// An earlier file of this name has been judged.
+    bool reuses_name = false;
+};
+
 /// One camera's picture of one trigger.
 struct Frame {
     std::string id;
@@ -56,6 +63,7 @@ struct Frame {
     Clock::time_point arrival = Clock::now();
     /// It was found waiting at start-up, so its stone is gone.
     bool is_stale = false;
+    std::optional<FileHistory> history;
     std::vector<Receipt> receipts;
 };
 

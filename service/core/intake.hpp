@@ -9,7 +9,8 @@ class Intake {
 public:
     virtual ~Intake() = default;
 
-    /// Never blocks. The frame will be part of exactly one result, unless it is a partner that came too late.
+    /// Does not wait for a worker. The frame will be part of exactly one result, unless it is a partner that
+    /// came too late.
     virtual void submit(Frame frame) = 0;
 
     /// Waits until that side may hold `bytes` more, which is a sender's back-pressure. Keep the lease in the
@@ -19,8 +20,9 @@ public:
 
     /// While the lease lasts no frame times out, since its partner may be among those not yet handed in.
     [[nodiscard]] virtual Lease pause_timeouts() = 0;
-    /// Restarts a lone frame's timeout, since its partner is being written.
-    virtual void prolong(const std::string& id) = 0;
+    /// Says that this frame is still being written. A partner that waits for it starts its timeout anew, and
+    /// an older frame that it replaces becomes a fault.
+    virtual void expect(const Frame& unfinished) = 0;
 
     /// Frames that wait for a worker or are being inspected.
     [[nodiscard]] virtual std::size_t backlog() const = 0;

@@ -45,6 +45,8 @@ struct FileMark {
 class Asker {
 public:
     virtual ~Asker() = default;
+    /// Tells a lane's connections apart.
+    [[nodiscard]] virtual std::uint64_t connection() const = 0;
     /// Must not block.
     virtual void answer(const std::string& line) = 0;
 };
@@ -56,7 +58,7 @@ struct Receipt {
     std::shared_ptr<Asker> asker;
     /// Runs once the result has been sent on, and must not block.
     std::function<void(const Record&)> on_published;
-    /// Runs once a power cut can no longer lose the result.
+    /// Runs once a power cut can no longer lose the result and its `mark`, which it needs.
     std::function<void(Seq)> on_durable;
 };
 
@@ -67,6 +69,8 @@ public:
     [[nodiscard]] virtual std::optional<FileStamp> find(const WatchedFile& file) = 0;
     /// The next few entries after `file`, in order.
     [[nodiscard]] virtual std::vector<WatchedFile> after(const WatchedFile& file) = 0;
+    /// A damaged ledger knows no file, until the next start replaces it.
+    [[nodiscard]] virtual bool is_damaged() const = 0;
     /// Commits a receipt that belongs to no result.
     virtual void amend(Receipt receipt) = 0;
 };

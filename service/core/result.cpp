@@ -81,6 +81,10 @@ std::string to_json(const Result& result) {
     return to_line(std::move(object));
 }
 
+std::string as_published(const std::string& name) {
+    return Json::parse(to_line(name));
+}
+
 std::string error_json(std::string_view code, std::string_view message) {
     return to_line({{"error", code}, {"message", message}});
 }

@@ -56,6 +56,9 @@ struct Result {
 /// One line of JSON, without its newline.
 std::string to_json(const Result& result);
 
+/// A name as clients see it, and so as they will ask for it.
+std::string as_published(const std::string& name);
+
 /// The reply to a request or a frame that failed.
 std::string error_json(std::string_view code, std::string_view message);
 

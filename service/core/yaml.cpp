@@ -23,14 +23,16 @@ YamlValue::YamlValue(const YAML::Node& node, Path file, int line, std::string ke
     : node_(std::make_shared<YAML::Node>(node)), file_(std::move(file)), line_(line), key_(std::move(key)) {}
 
 YamlValue YamlValue::load(const Path& file) {
+    const std::string text = read_file(file, megabyte);
     try {
-        auto documents = YAML::LoadAll(read_file(file, megabyte));
+        auto documents = YAML::LoadAll(text);
         std::erase_if(documents, [](const YAML::Node& document) { return document.IsNull(); });
         if (documents.empty()) throw Error("{}: the file is empty", file.string());
         if (documents.size() > 1) throw YAML::Exception(documents[1].Mark(), "a second document starts here");
         return {documents[0], file, documents[0].Mark().line + 1, ""};
     } catch (const YAML::Exception& error) {
-        throw Error("{}:{}: not valid YAML: {}", file.string(), error.mark.line + 1, error.msg);
+        throw Error("{}:{}: not valid YAML: {}{}", file.string(), error.mark.line + 1, error.msg,
+                    text.find("\n\t") == std::string::npos ? "" : "; indent with spaces, not tabs");
     }
 }
 

@@ -35,6 +35,13 @@ std::optional<double> number_in(std::string_view cell) {
     return parse_number<double>(text);
 }
 
+/// A spreadsheet's error values, such as #N/A and #DIV/0!, are bad cells and not comments.
+bool is_comment(std::string_view line) {
+    if (!line.starts_with('#')) return false;
+    const std::string_view word = line.substr(0, line.find_first_of(delimiters));
+    return word != "#N/A" && !word.ends_with('!') && !word.ends_with('?');
+}
+
 /// NumPy writes a header as a comment.
 std::string_view uncommented(std::string_view line) {
     return line.starts_with('#') ? trimmed(line.substr(1)) : line;
@@ -60,9 +67,19 @@ std::size_t count_numbers(Cells cells) {
         std::ranges::count_if(cells, [](auto cell) { return number_in(cell).has_value(); }));
 }
 
+/// Taken for a title, it could contradict `cube_order` unnoticed.
+void refuse_unknown_header(const Path& path, const std::string& above, const TableStart& start) {
+    if (start.delimiter == ' ' || CellSplitter(start.delimiter).split(above).size() != start.cells.size())
+        return;
+    throw Error(
+        "{}:{}: the row above, '{}', looks like a header; name the colours' columns r, g and b, or remove it",
+        path.string(), start.line, above.substr(0, 80));
+}
+
 TableStart find_table(const Path& path) {
     LineReader lines(path, size_limit);
     std::optional<TableStart> doubtful;  // mostly numbers: a title if a header follows, else a bad row
+    std::string above;
     for (auto line = lines.next(); line && lines.line_number() <= most_title_rows; line = lines.next()) {
         for (const char delimiter : delimiters) {
             CellSplitter splitter(delimiter);
@@ -70,11 +87,15 @@ TableStart find_table(const Path& path) {
             const TableStart start{
                 lines.line_number(), delimiter, {cells.begin(), cells.end()}, is_header(cells, delimiter)};
             if (start.is_header) return start;
-            if (line->starts_with('#')) continue;
+            if (is_comment(*line)) continue;
             const std::size_t numbers = count_numbers(cells);
-            if (numbers >= 3 && numbers + 1 >= cells.size()) return doubtful.value_or(start);
+            if (numbers >= 3 && numbers + 1 >= cells.size()) {
+                if (!doubtful) refuse_unknown_header(path, above, start);
+                return doubtful.value_or(start);
+            }
             if (!doubtful && cells.size() >= 2 && 2 * numbers > cells.size()) doubtful = start;
         }
+        if (!trimmed(*line).empty()) above = uncommented(*line);
     }
     if (doubtful) return *doubtful;
     throw Error("{}: it lists no colours; a row is three numbers from 0 to 255", path.string());
@@ -92,7 +113,7 @@ public:
         CellSplitter splitter(start_.delimiter);
         while (const auto line = lines.next()) {
             line_ = lines.line_number();
-            if (line_ < start_.line || line->starts_with('#')) continue;
+            if (line_ < start_.line || is_comment(*line)) continue;
             const Cells cells = splitter.split(*line);
             // Files that were joined repeat their header.
             if (!cells.empty() && !(start_.is_header && std::ranges::equal(cells, start_.cells)))

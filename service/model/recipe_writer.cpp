@@ -84,11 +84,13 @@ std::uint64_t hash_of_bytes(std::span<const Element> elements) {
 
 }  // namespace
 
-GreyPicture picture_of(const Mask& mask) {
-    GreyPicture picture{mask.size(), std::vector<std::uint8_t>(mask.size().pixels())};
+GreyPicture picture_of(const Mask& mask, std::optional<Size> frame) {
+    const Size size = frame.value_or(mask.size());
+    const int shift = mask.layout_for(size).value().row_shift;
+    GreyPicture picture{size, std::vector<std::uint8_t>(size.pixels())};
     auto pixel = picture.pixels.begin();
-    for (int y = 0; y < picture.size.height; ++y) {
-        for (int x = 0; x < picture.size.width; ++x) *pixel++ = mask.keeps(x, y) ? 255 : 0;
+    for (int y = 0; y < size.height; ++y) {
+        for (int x = 0; x < size.width; ++x) *pixel++ = mask.keeps(x >> shift, y >> shift) ? 255 : 0;
     }
     return picture;
 }

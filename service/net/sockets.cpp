@@ -97,7 +97,7 @@ private:
         });
     }
 
-    void welcome(Stream::socket& accepted) {
+    void welcome(Stream::socket& accepted) try {
         FileDescriptor socket(accepted.release());
         if (!address().is_unix()) {
             const std::string text = as_tcp(peer_).address().to_string();
@@ -113,6 +113,8 @@ private:
             tune_tcp(socket.get());
         }
         handler_(std::move(socket));
+    } catch (const std::exception& error) {
+        log::warning("{} dropped a connection: {}", address().text(), error.what());
     }
 
     PortSettings settings_;

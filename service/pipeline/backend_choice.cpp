@@ -2,11 +2,11 @@
 
 #include <cstdlib>
 
-#include "kernels/opencl/opencl_backend.hpp"
 #include "service/core/files.hpp"
 #include "service/core/log.hpp"
 #include "service/core/text.hpp"
 #include "service/pipeline/guard_thread.hpp"
+#include "service/pipeline/speed_trial.hpp"
 
 namespace oresight {
 namespace {
@@ -32,18 +32,19 @@ bool is_allowed(const opencl::Device& device, std::size_t number, const BackendS
 
 }  // namespace
 
-std::shared_ptr<Backend> open_device(const opencl::Device& device) {
-    return GuardThread().call(
-        [device, cache = cache_folder()] { return make_opencl_backend(device, {cache}); }, start_patience);
+std::shared_ptr<Backend> open_device(const opencl::Device& device, OpenClOptions options) {
+    options.cache = cache_folder();
+    return GuardThread().call([device, options] { return make_opencl_backend(device, options); },
+                              start_patience);
 }
 
-std::shared_ptr<Backend> open_best_device(const BackendSettings& settings) {
+std::shared_ptr<Backend> open_best_device(const BackendSettings& settings, const OpenClOptions& options) {
     const auto devices = GuardThread().call(&opencl::find_devices, start_patience);
     std::string reasons;
     for (std::size_t index = 0; index < devices.size(); ++index) {
         if (!is_allowed(devices[index], index + 1, settings)) continue;
         try {
-            auto backend = open_device(devices[index]);
+            auto backend = open_device(devices[index], options);
             if (!reasons.empty()) log::warning("{}", reasons);
             return backend;
         } catch (const DeviceError& error) {
@@ -62,7 +63,14 @@ std::shared_ptr<Backend> choose_device(const BackendSettings& settings) {
     if (settings.kind == BackendKind::cpu) return nullptr;
     if (settings.kind == BackendKind::opencl) return open_best_device(settings);
     try {
-        return open_best_device(settings);
+        auto device = open_best_device(settings);
+        const SpeedTrial trial = GuardThread().call(
+            [device, cache = cache_folder()] { return race_against_cpu(*device, cache); }, start_patience);
+        const bool is_faster = trial.device_ms < trial.cpu_ms;
+        log::info("running on {}, because a synthetic pair {} {:.2f} ms on the CPU and {:.2f} ms on {}",
+                  is_faster ? "OpenCL" : "the CPU", trial.is_remembered ? "once took" : "takes", trial.cpu_ms,
+                  trial.device_ms, device->device());
+        return is_faster ? device : nullptr;
     } catch (const DeviceError& error) {
         log::info("running on the CPU, because {}", error.what());
         return nullptr;

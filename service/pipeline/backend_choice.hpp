@@ -3,8 +3,7 @@
 #include <memory>
 #include <string>
 
-#include "kernels/backend.hpp"
-#include "kernels/opencl/devices.hpp"
+#include "kernels/opencl/opencl_backend.hpp"
 #include "service/core/names.hpp"
 #include "service/core/time.hpp"
 
@@ -25,10 +24,10 @@ struct BackendSettings {
 };
 
 /// Throws `DeviceError` with the reason where the device is unusable, also where it hangs.
-std::shared_ptr<Backend> open_device(const opencl::Device& device);
+std::shared_ptr<Backend> open_device(const opencl::Device& device, OpenClOptions options = {});
 
 /// The first usable device that the settings allow. Throws `DeviceError` with every device's reason.
-std::shared_ptr<Backend> open_best_device(const BackendSettings& settings);
+std::shared_ptr<Backend> open_best_device(const BackendSettings& settings, const OpenClOptions& options = {});
 
 /// The device to inspect on, or null for the CPU. For `auto` it logs why.
 std::shared_ptr<Backend> choose_device(const BackendSettings& settings);

@@ -108,8 +108,12 @@ void Engine::preload(const SharedModel& model) {
 HostMemory Engine::allocate(std::size_t bytes) {
     if (const auto current = device()) {
         try {
-            return GuardThread().call([current, bytes] { return current->allocate(bytes); },
-                                      patience_for(bytes));
+            HostMemory memory = GuardThread().call([current, bytes] { return current->allocate(bytes); },
+                                                   patience_for(bytes));
+            std::uint8_t* start = memory.get();
+            return {start, [memory = std::move(memory)](std::uint8_t*) mutable {
+                        release_elsewhere(std::move(memory));
+                    }};
         } catch (const DeviceError& error) {
             lose(current, error);
         }
@@ -143,7 +147,7 @@ void Engine::recover(const std::stop_token& stop) {
             device_ = std::move(reopened);
             ++generation_;
             lost_alarm_.clear();
-        } catch (const DeviceError& error) {
+        } catch (const std::exception& error) {
             log::warning("the device is still lost: {}", error.what());
         }
     }

@@ -77,9 +77,10 @@ Lease Lane::pause(Each<Side, bool> sides) {
     return {this, [change](const void* /*lane*/) { change(-1); }};
 }
 
-void Lane::prolong(const std::string& id) {
+void Lane::expect(const Frame& unfinished) {
     const std::scoped_lock lock(mutex_);
-    pairing_.prolong(id);
+    pairing_.expect(unfinished);
+    hand_on_finished();
 }
 
 void Lane::change_recipe(SharedRecipe recipe) {
@@ -131,10 +132,6 @@ Finding Lane::inspect(const Frame& frame, const Recipe& recipe, Engine::Seat& se
         if (bytes > huge_frame_bytes && !turn) turn = huge_frames_.reserve(bytes);
         return allocate(bytes);
     };
-    const auto fail = [&](FaultCode code, std::string_view cause) {
-        finding.outcome = Fault{
-            code, frame.origin.empty() ? std::string(cause) : fmt::format("{}: {}", frame.origin, cause)};
-    };
     try {
         const Payload payload = frame.fetch(allocate_in_turn);
         if (settings_.keeps_evidence) finding.evidence = hold_as_evidence(payload, frame.side);
@@ -143,12 +140,9 @@ Finding Lane::inspect(const Frame& frame, const Recipe& recipe, Engine::Seat& se
         recipe.require_fit(frame.side, finding.size);
         const Cores cores = backlog_ <= both_sides.size() ? Cores::idle : Cores::one;
         finding.outcome = seat.inspect({recipe.model, frame.side, picture.view, cores}, picture.owner);
-    } catch (const FrameError& error) {
-        fail(error.fault().code, error.what());
-    } catch (const std::bad_alloc&) {
-        fail(FaultCode::too_large, "there is not enough memory for it");
     } catch (const std::exception& error) {
-        fail(FaultCode::internal, error.what());
+        Fault& fault = finding.outcome.emplace<Fault>(fault_from(error));
+        if (!frame.origin.empty()) fault.message = fmt::format("{}: {}", frame.origin, fault.message);
     }
     return finding;
 }

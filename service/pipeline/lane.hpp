@@ -42,7 +42,7 @@ public:
     Lease admit(Side side, std::size_t bytes, Each<Side, bool> held_up) override;
     HostMemory allocate(std::size_t bytes) override;
     Lease pause_timeouts() override { return pause({true, true}); }
-    void prolong(const std::string& id) override;
+    void expect(const Frame& unfinished) override;
     [[nodiscard]] std::size_t backlog() const override { return backlog_; }
 
     /// For the pairs that start from now on. Throws `Error` for a recipe that this lane's cameras cannot

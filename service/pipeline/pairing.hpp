@@ -21,7 +21,7 @@ public:
     SharedPair add(Frame& frame, const SharedRecipe& recipe);
 
     void listened_to(Side side, Clock::duration time);
-    void prolong(const std::string& id);
+    void expect(const Frame& unfinished);
     /// Faults every lone frame but the files, which can wait for the next start.
     void give_up();
 
@@ -35,12 +35,16 @@ private:
         Side awaited = Side::back;
         Clock::duration deadline{};
         SharedPair pair;  ///< null once it has timed out
-        std::weak_ptr<Asker> asker;
+        bool is_stale = false;
+        std::optional<FileHistory> history;
+        std::optional<std::uint64_t> asking_connection;
         std::shared_ptr<Record> fault;
     };
     using Position = std::list<Wait>::iterator;
 
-    void start_waiting(const SharedPair& pair, Side awaited);
+    [[nodiscard]] bool is_of_another_batch(const Wait& wait, const Frame& frame) const;
+    void displace(Position wait, const Frame& newcomer);
+    void start_waiting(const SharedPair& pair, const Frame& first);
     void restart(Position wait);
     void forget(Position wait);
     void time_out(Position wait);

@@ -30,6 +30,7 @@ std::optional<std::int64_t> take_count(std::string_view& text, std::optional<std
 }  // namespace
 
 std::string Conversation::next_output() {
+    bool is_following = false;
     try {
         while (!listing_) {
             const auto request = take_request();
@@ -37,11 +38,12 @@ std::string Conversation::next_output() {
             if (std::string reply = answer(*request); !reply.empty()) return reply;
         }
         if (listing_) return list_some();
+        is_following = subscription_.has_value();
         std::int64_t left = unlimited;
-        return subscription_ ? page_after(*subscription_, left) : "";
+        return is_following ? page_after(*subscription_, left) : "";
     } catch (const std::exception& error) {
         listing_.reset();
-        subscription_.reset();
+        if (is_following) subscription_.reset();
         return error_line("journal_unreadable", error.what());
     }
 }
@@ -84,13 +86,17 @@ std::string Conversation::answer(std::string_view request) {
         const auto seq = take_count(request, std::nullopt);
         const auto limit = take_count(request, unlimited);
         if (!seq || !limit || !is_over()) return usage("SINCE seq [limit], with whole numbers from 0 up");
-        listing_ = {*seq, reader_.newest_seq(), *limit};
+        const Seq end = reader_.newest_seq();
+        listing_ = {std::min(*seq, end), end, *limit};
         return "";
     }
     if (verb == "subscribe") {
         const auto seq = take_count(request, reader_.newest_seq());
         if (!seq || !is_over()) return usage("SUBSCRIBE [seq], with a whole number from 0 up");
         if (subscription_) return error_line("bad_request", "this connection is already subscribed");
+        // Such a client knew another journal, and would wait in silence while stones go by.
+        if (const Seq end = reader_.newest_seq(); seq > end)
+            return error_line("unknown_seq", fmt::format("the newest seq is only {}", end));
         subscription_ = seq;
         return "";
     }

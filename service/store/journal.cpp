@@ -27,8 +27,7 @@ struct Journal::Database {
             work();
             transaction.commit();
         } catch (const SQLite::Exception& error) {
-            note_if_damaged(state, error);
-            throw;
+            rethrow_noting_damage(state, error);
         }
     }
 
@@ -78,7 +77,6 @@ void Journal::commit(const std::deque<SharedRecord>& records, const std::deque<O
                 .step();
         }
         for (const Obligation& obligation : obligations) {
-            if (!obligation.receipt.mark) continue;
             const auto [file, stamp] = obligation.receipt.mark();
             const int side = static_cast<int>(file.side);
             if (stamp) {

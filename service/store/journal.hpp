@@ -10,6 +10,11 @@ namespace oresight {
 
 using SharedRecord = std::shared_ptr<const Record>;
 
+class JournalDamaged : public Error {
+public:
+    using Error::Error;
+};
+
 /// A receipt, with the lane and the result that it belongs to.
 struct Obligation {
     std::string lane;

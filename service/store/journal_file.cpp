@@ -6,6 +6,7 @@
 
 #include "service/core/error.hpp"
 #include "service/core/time.hpp"
+#include "service/store/journal.hpp"
 
 namespace oresight {
 namespace {
@@ -97,8 +98,10 @@ Path prepare_journal(const Path& state) {
     return damaged;
 }
 
-void note_if_damaged(const Path& state, const SQLite::Exception& error) {
-    if (means_damage(error)) std::ofstream(damage_marker(state)) << error.what() << '\n';
+void rethrow_noting_damage(const Path& state, const SQLite::Exception& error) {
+    if (!means_damage(error)) throw;
+    std::ofstream(damage_marker(state)) << error.what() << '\n';
+    throw JournalDamaged("{} is damaged, and a restart will set it aside", journal_path(state).string());
 }
 
 }  // namespace oresight

@@ -19,8 +19,9 @@ SQLite::Database open_journal(const Path& state, int sqlite_flags);
 /// Makes the journal where there is none. A damaged one is set aside, and its new path returned.
 Path prepare_journal(const Path& state);
 
-/// Has the next start set the journal aside, if `error` says that it is damaged.
-void note_if_damaged(const Path& state, const SQLite::Exception& error);
+/// Call it while handling `error`. Damage becomes `JournalDamaged`, and has the next start set the journal
+/// aside.
+[[noreturn]] void rethrow_noting_damage(const Path& state, const SQLite::Exception& error);
 
 /// Binds a statement's parameters, and resets it at the end, so that no read keeps the log from shrinking.
 class Run {

@@ -19,9 +19,10 @@ SharedRecord first_record(Run&& run) {
 }  // namespace
 
 struct JournalReader::Database {
-    explicit Database(const Path& state) : reader(open_journal(state, SQLite::OPEN_READONLY)) {}
+    explicit Database(Path folder) : state(std::move(folder)) {}
 
-    SQLite::Database reader;
+    Path state;
+    SQLite::Database reader = open_journal(state, SQLite::OPEN_READONLY);
     SQLite::Statement after{reader, "SELECT * FROM results WHERE seq > ? ORDER BY seq LIMIT ?"};
     SQLite::Statement newest{reader, "SELECT * FROM results ORDER BY seq DESC LIMIT 1"};
     SQLite::Statement newest_of_lane{reader,
@@ -42,30 +43,38 @@ JournalReader::JournalReader(const Path& state) try : database_(std::make_unique
 
 JournalReader::~JournalReader() = default;
 
-std::vector<SharedRecord> JournalReader::after(Seq seq, std::size_t limit) {
+std::vector<SharedRecord> JournalReader::after(Seq seq, std::size_t limit) try {
     std::vector<SharedRecord> records;
     Run run(database_->after, seq, static_cast<std::int64_t>(limit));
     while (SharedRecord record = next_record(run)) records.push_back(std::move(record));
     return records;
+} catch (const SQLite::Exception& error) {
+    rethrow_noting_damage(database_->state, error);
 }
 
 SharedRecord JournalReader::newest(const std::optional<std::string>& lane,
-                                   const std::optional<std::string>& frame) {
+                                   const std::optional<std::string>& frame) try {
     if (lane && frame) return first_record(Run(database_->newest_of_frame, *lane, *frame));
     return lane ? first_record(Run(database_->newest_of_lane, *lane)) : first_record(Run(database_->newest));
+} catch (const SQLite::Exception& error) {
+    rethrow_noting_damage(database_->state, error);
 }
 
-std::optional<FileStamp> JournalReader::stamp_of(const std::string& lane, const WatchedFile& file) {
+std::optional<FileStamp> JournalReader::stamp_of(const std::string& lane, const WatchedFile& file) try {
     Run run(database_->stamp, lane, static_cast<int>(file.side), file.name);
     return run.step() ? std::optional(FileStamp{run[0].getInt64(), run[1].getInt64()}) : std::nullopt;
+} catch (const SQLite::Exception& error) {
+    rethrow_noting_damage(database_->state, error);
 }
 
-std::vector<WatchedFile> JournalReader::files_after(const std::string& lane, const WatchedFile& file) {
+std::vector<WatchedFile> JournalReader::files_after(const std::string& lane, const WatchedFile& file) try {
     std::vector<WatchedFile> files;
     for (Run run(database_->files, lane, static_cast<int>(file.side), file.name); run.step();) {
         files.push_back({static_cast<Side>(run[0].getInt()), run[1].getString()});
     }
     return files;
+} catch (const SQLite::Exception& error) {
+    rethrow_noting_damage(database_->state, error);
 }
 
 }  // namespace oresight

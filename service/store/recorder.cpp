@@ -7,24 +7,44 @@ namespace oresight {
 namespace {
 
 constexpr Milliseconds sync_period(500);
-constexpr std::size_t most_uncommitted = 20'000;
-constexpr std::int64_t most_in_feed = 4096;
+// Results that wait for room on the disk are also in the feed, so that clients can still get them.
+constexpr std::size_t most_in_memory = 10'000;
 
 class JournalLedger final : public FileLedger {
 public:
-    JournalLedger(const Path& state, std::string lane, Recorder& recorder)
-        : reader_(state), lane_(std::move(lane)), recorder_(recorder) {}
+    JournalLedger(const Path& state, std::string lane, Recorder& recorder, AlarmSwitch damage_alarm)
+        : reader_(state),
+          lane_(std::move(lane)),
+          recorder_(recorder),
+          damage_alarm_(std::move(damage_alarm)) {}
 
-    std::optional<FileStamp> find(const WatchedFile& file) override { return reader_.stamp_of(lane_, file); }
-    std::vector<WatchedFile> after(const WatchedFile& file) override {
-        return reader_.files_after(lane_, file);
+    std::optional<FileStamp> find(const WatchedFile& file) override {
+        return unless_damaged([&] { return reader_.stamp_of(lane_, file); });
     }
+    std::vector<WatchedFile> after(const WatchedFile& file) override {
+        return unless_damaged([&] { return reader_.files_after(lane_, file); });
+    }
+    [[nodiscard]] bool is_damaged() const override { return is_damaged_; }
     void amend(Receipt receipt) override { recorder_.submit({lane_, {std::move(receipt)}}); }
 
 private:
+    template <typename Read>
+    std::invoke_result_t<Read> unless_damaged(Read read) {
+        try {
+            if (!is_damaged_) return read();
+        } catch (const JournalDamaged& error) {
+            is_damaged_ = true;
+            damage_alarm_.raise(
+                fmt::format("{}; until then, only files that inotify announces are judged", error.what()));
+        }
+        return {};
+    }
+
     JournalReader reader_;
     std::string lane_;
     Recorder& recorder_;
+    AlarmSwitch damage_alarm_;
+    bool is_damaged_ = false;
 };
 
 /// The alarm stands from a failure of `work` until its next success.
@@ -44,18 +64,19 @@ bool attempt(const AlarmSwitch& alarm, std::string_view consequence, const std::
 Recorder::Recorder(Path state, std::int64_t keep_results, Supervision& supervision)
     : state_(std::move(state)),
       keep_results_(keep_results),
-      progress_(supervision.progress),
+      supervision_(supervision),
       unrecorded_alarm_(supervision.alarms, "journal_unwritable"),
       upkeep_alarm_(supervision.alarms, "journal_upkeep_failed"),
       sequence_alarm_(supervision.alarms, "sequence_unwritable"),
       sequence_(state_),
       journal_(state_),
       position_(sequence_.start_after(journal_.newest_at_start())),
-      feed_(position_.last_published, static_cast<std::size_t>(std::min(keep_results, most_in_feed))) {
+      feed_(position_.last_published, std::min(static_cast<std::size_t>(keep_results), most_in_memory)) {
     if (!journal_.set_aside_in().empty()) {
         AlarmSwitch(supervision.alarms, "journal_set_aside")
-            .raise(fmt::format("the journal was damaged, so it was moved to {} and a new one begun",
-                               journal_.set_aside_in().string()));
+            .raise(fmt::format(
+                "the journal was damaged or missing, so what remained was moved to {} and a new one begun",
+                journal_.set_aside_in().string()));
     }
     recording_ = std::jthread([this] {
         for (auto entries = entries_.pop_all(); !entries.empty(); entries = entries_.pop_all())
@@ -91,11 +112,12 @@ Tally Recorder::tally(const std::string& lane) const {
 }
 
 std::unique_ptr<FileLedger> Recorder::ledger(const std::string& lane) {
-    return std::make_unique<JournalLedger>(state_, lane, *this);
+    return std::make_unique<JournalLedger>(state_, lane, *this,
+                                           AlarmSwitch(supervision_.alarms, "journal_damaged", lane));
 }
 
 void Recorder::record(std::deque<Entry> entries) {
-    const Progress::Step step(progress_, "writing the journal");
+    const Progress::Step step(supervision_.progress, "writing the journal");
     attempt(sequence_alarm_, "a crash now could reuse a seq",
             [&] { sequence_.reserve_through(position_.next + std::ssize(entries)); });
     std::vector<SharedRecord> records;
@@ -135,7 +157,7 @@ SharedRecord Recorder::number(Entry& entry) {
                     std::chrono::ceil<Microseconds>(now - entry.last_byte), now > entry.due});
     auto record = std::make_shared<Record>(
         Record{publication.seq, std::exchange(position_.last_published, publication.seq), publication.time,
-               entry.lane, result.frame, to_json(result)});
+               entry.lane, as_published(result.frame), to_json(result)});
     const std::scoped_lock lock(mutex_);
     Tally& tally = tallies_[entry.lane];
     ++tally.decisions[result.decision()];
@@ -145,7 +167,7 @@ SharedRecord Recorder::number(Entry& entry) {
 }
 
 void Recorder::commit_waiting() {
-    while (uncommitted_records_.size() > most_uncommitted) uncommitted_records_.pop_front();
+    while (uncommitted_records_.size() > most_in_memory) uncommitted_records_.pop_front();
     if (retry_at_ > Clock::now()) return;
     is_failing_ = !attempt(unrecorded_alarm_, "sorting goes on, but results are not being recorded",
                            [this] { journal_.commit(uncommitted_records_, uncommitted_obligations_); });
@@ -155,7 +177,7 @@ void Recorder::commit_waiting() {
     }
     uncommitted_records_.clear();
     const std::scoped_lock lock(mutex_);
-    needs_sync_ = true;
+    ++commits_;
     for (Obligation& obligation : uncommitted_obligations_) {
         if (obligation.receipt.on_durable) unsynced_.push_back(std::move(obligation));
     }
@@ -165,20 +187,30 @@ void Recorder::commit_waiting() {
 void Recorder::keep_house() {
     const auto deadline = Clock::now() + sync_period / 2;
     if (is_failing_) submit({});  // retries the commit while no results come
-    std::unique_lock lock(mutex_);
-    const bool needs_sync = std::exchange(needs_sync_, false);
-    std::vector<Obligation> committed = std::exchange(unsynced_, {});
-    lock.unlock();
-
     attempt(upkeep_alarm_, "the journal cannot be synced or trimmed", [&] {
-        if (needs_sync) journal_.sync();
-        for (Obligation& obligation : committed) durable_.push(std::move(obligation));
-        sequence_.top_up();
-        journal_.checkpoint();
+        sync();
         // The pause lets a waiting verdict have the journal.
         while (Clock::now() < deadline && journal_.prune_some(keep_results_))
             std::this_thread::sleep_for(Microseconds(100));
+        journal_.checkpoint();
+        sequence_.top_up();
     });
+}
+
+void Recorder::sync() {
+    std::unique_lock lock(mutex_);
+    const std::uint64_t commits = commits_;
+    const std::size_t obligations = unsynced_.size();
+    lock.unlock();
+    if (commits == synced_commits_) return;
+    journal_.sync();
+    synced_commits_ = commits;
+
+    lock.lock();
+    for (std::size_t count = 0; count < obligations; ++count) {
+        durable_.push(std::move(unsynced_.front()));
+        unsynced_.pop_front();
+    }
 }
 
 }  // namespace oresight

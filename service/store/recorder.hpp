@@ -50,10 +50,11 @@ private:
     SharedRecord number(Entry& entry);
     void commit_waiting();
     void keep_house();
+    void sync();
 
     const Path state_;
     const std::int64_t keep_results_;
-    Progress& progress_;
+    Supervision& supervision_;
     const AlarmSwitch unrecorded_alarm_;
     const AlarmSwitch upkeep_alarm_;
     const AlarmSwitch sequence_alarm_;
@@ -71,8 +72,9 @@ private:
 
     mutable std::mutex mutex_;
     std::map<std::string, Tally> tallies_;
-    std::vector<Obligation> unsynced_;
-    bool needs_sync_ = false;
+    std::deque<Obligation> unsynced_;
+    std::uint64_t commits_ = 0;
+    std::uint64_t synced_commits_ = 0;
     std::atomic<bool> is_failing_ = false;
 
     std::jthread recording_;

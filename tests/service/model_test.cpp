@@ -67,6 +67,8 @@ TEST_F(RecipeFiles, ABadCubeIsRefusedWithItsLineAndCause) {
         {"", "r,g,b,label\n1,2,3,1\n", "the column 'label'"},
         {"", "\xff\xfer\0,\0g\0"s, "UTF-16"},
         {"cube_order: bgr", "r,g,b\n1,2,3\n", "contradicts"},
+        {"cube_order: rgb", "Blau;Gruen;Rot\n1;2;3\n", "looks like a header"},
+        {"", "r,g,b\n#DIV/0!,2,3\n1,2,3\n", "cube.csv:2: the red value '#DIV/0!'"},
         {"cube_order: rgb", "1,x,3\n4,5,6\n", "cube.csv:1: the green value 'x'"},
         {"cube_order: rgb", "1,2,3,0\n", "the column '4'"},
         {"cube_where: {class: gold}", "r,g,b,class\n1,2,3,ore\n", "no row matches"},

@@ -59,7 +59,7 @@ TEST_F(PairingRules, OnlyTimeSpentListeningToTheMissingSideCounts) {
     add("1", front);
     pairing.listened_to(front, 1h);
     pairing.listened_to(back, 99ms);
-    pairing.prolong("1");
+    pairing.expect({"1", back});
     pairing.listened_to(back, 99ms);
     EXPECT_THAT(finished(), IsEmpty());
     pairing.listened_to(back, 1ms);
@@ -85,6 +85,32 @@ TEST_F(PairingRules, ASecondFrameFaultsTheFirstAndTheFirstFramePinsTheRecipe) {
     add("1", back);
     EXPECT_EQ(last->recipe, pinned);
     EXPECT_THAT(finished(), ElementsAre("1 duplicate", "1"));
+}
+
+TEST_F(PairingRules, AFrameThatIsBeingReplacedNeverMeetsTheNewPartner) {
+    add("1", front);
+    pairing.expect({"1", front});
+    add("1", back);
+    EXPECT_THAT(finished(), ElementsAre("1 duplicate"));
+}
+
+TEST_F(PairingRules, FilesFromBeforeTheStartPairOnlyWithinTheirBatch) {
+    const auto add_file = [&](const std::string& id, Side side, Milliseconds written, bool is_stale,
+                              bool reuses_name) {
+        Frame frame{.id = id,
+                    .side = side,
+                    .is_stale = is_stale,
+                    .history = FileHistory{WallTime(written), reuses_name}};
+        pairing.add(frame, recipe)->halves[side]->finding.emplace();
+    };
+    for (const char* id : {"soon", "copied", "reused", "live"}) add_file(id, front, 0ms, true, false);
+    add_file("soon", back, 100ms, false, true);
+    add_file("copied", back, 101ms, true, false);
+    add_file("reused", back, 101ms, true, true);
+    add_file("live", back, 101ms, false, false);
+    add_file("live", front, 102ms, false, false);
+    EXPECT_THAT(finished(),
+                ElementsAre("soon", "copied", "reused missing_back", "live missing_back", "live"));
 }
 
 std::vector<std::string> names_of_active(const Alarms& alarms) {

@@ -147,8 +147,8 @@ TEST_F(Commands, BenchRunsEveryCaseAndChecksItsResults) {
     for (const Json& line : outcome.lines()) {
         if (line.at("ms_per_pair") > 0) cases.push_back(line.at("case"));
     }
-    EXPECT_THAT(cases,
-                testing::IsSupersetOf({"memory", "single", "files", "watch", "tcp", "shared", "opencv"}));
+    EXPECT_THAT(cases, testing::IsSupersetOf(
+                           {"memory", "single", "files", "watch", "tcp", "shared", "device", "opencv"}));
 }
 
 }  // namespace

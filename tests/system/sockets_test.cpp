@@ -1,3 +1,5 @@
+#include <sys/resource.h>
+
 #include <thread>
 
 #include "tests/system/line.hpp"
@@ -80,11 +82,14 @@ TEST_F(FrameSocket, OneCameraFarAheadDoesNotStarveTheOther) {
 TEST_F(FrameSocket, ALatePartnerThatAsksGetsItsPairsFault) {
     start_with("listen: '127.0.0.1:0', pair_timeout_ms: 1000");
     Client first = sender();
-    first.send_stone(1, front, 2, true);
-    const Json fault = first.next();
+    for (const unsigned id : {1U, 2U}) first.send_stone(id, front, 2, true);
+    const Json fault = first.next(2).at(0);
+    first.send_stone(2, back, 2, true);
     Client second = sender();
     second.send_stone(1, back, 2, true);
     EXPECT_EQ(second.next(), fault);
+    first.finish_sending();
+    EXPECT_TRUE(first.next().is_null()) << "a connection gets each line once";
 }
 
 TEST_F(FrameSocket, AStopFinishesThePairsInHand) {
@@ -98,6 +103,23 @@ TEST_F(FrameSocket, AStopFinishesThePairsInHand) {
         const Words lines = briefs(reader->next(52));
         EXPECT_THAT(Words(lines.end() - 3, lines.end()),
                     ElementsAre("50 accept 180", "51 missing_back", "null"));
+    }
+}
+
+TEST_F(FrameSocket, RunningOutOfDescriptorsDropsOnlyNewConnections) {
+    start_with("listen: '127.0.0.1:0', max_connections: 100");
+    const std::string address = lane_status().at("source");
+    Client first(address);
+    first.send_pair(1, 9, true);
+    first.next();
+    std::vector<Client> others;
+    // A connection takes two descriptors, so one of these limits falls between them.
+    for (const rlim_t most : {50U, 61U}) {
+        const rlimit limit{most, 100};
+        ASSERT_EQ(prlimit(daemon->pid(), RLIMIT_NOFILE, &limit, nullptr), 0);
+        for (int count = 0; count < 30; ++count) others.emplace_back(address);
+        first.send_pair(most, 9, true);
+        EXPECT_EQ(first.next().at("decision"), "accept");
     }
 }
 
@@ -206,6 +228,8 @@ TEST_F(ResultsPort, AnswersAllFiveRequests) {
                 ElementsAre(published[0], published[1], end(2), published[2], end(3), end(3)));
     for (const char* bad : {"SINCE", "SINCE -1", "SINCE 1 2 3", "SUBSCRIBE x", "GET main", "DELETE"})
         EXPECT_EQ(client.ask(bad).at("error"), "bad_request");
+    EXPECT_EQ(client.ask("SUBSCRIBE 4").at("error"), "unknown_seq");
+    EXPECT_EQ(client.ask("SINCE 4"), end(3));
     EXPECT_EQ(client.ask(std::string(100'000, 'x')).at("error"), "too_long");
 
     EXPECT_EQ(client.ask("SUBSCRIBE\nSTATUS").at("lanes").at(0).at("reject"), 2);

@@ -1,4 +1,5 @@
 #include <sys/stat.h>
+#include <sys/wait.h>
 
 #include <fstream>
 
@@ -16,6 +17,11 @@ protected:
         const std::string id = fmt::format("marker{}", ++markers_);
         drop_pair(id, 2);
         EXPECT_EQ(brief(client.next()), id + " reject 40");
+    }
+
+    void freeze() {
+        daemon->signal(SIGSTOP);
+        waitpid(daemon->pid(), nullptr, WUNTRACED);
     }
 
 private:
@@ -104,6 +110,39 @@ TEST_F(Watch, AnOverwrittenNameIsANewPairAndATouchedFileIsNot) {
     EXPECT_EQ(brief(client.next()), "1 accept 180");
 }
 
+TEST_F(Watch, AVersionThatWasOverwrittenUnseenIsAFaultAndShiftsNoPair) {
+    start_with(watching);
+    Client client = subscriber();
+    drop_pair("1", 2);
+    client.next();
+    for (const bool renames : {true, false}) {
+        const auto put = [&](Side side, int ore_columns) {
+            if (renames) return drop("1.bmp", side, ore_columns);
+            std::ofstream(folder / "in" / name_of(side) / "1.bmp") << stone_file(ore_columns);
+        };
+        freeze();
+        put(front, 3);
+        put(back, 3);
+        put(front, 9);
+        daemon->signal(SIGCONT);
+        EXPECT_EQ(brief(client.next()), "1 unreadable");
+        put(back, 9);
+        EXPECT_EQ(brief(client.next()), "1 accept 180");
+    }
+}
+
+TEST_F(Watch, AFileThatIsSizedAndClosedGetsTimeToBeFilled) {
+    start_with("watch: in, settle_ms: 600000");
+    Client client = subscriber();
+    const std::string file = stone_file(20);
+    drop("1.bmp", back, 20);
+    std::ofstream(folder / "in/front/1.bmp") << file.substr(0, 54);
+    fs::resize_file(folder / "in/front/1.bmp", file.size());
+    expect_nothing_before_marker(client);
+    std::fstream(folder / "in/front/1.bmp") << file;
+    EXPECT_EQ(brief(client.next()), "1 accept 400");
+}
+
 TEST_F(Watch, FilesFoundAtStartUpAreLateAndJudgedOnceEvenAfterPruning) {
     for (int id = 1; id <= 300; ++id) drop_pair(std::to_string(id), 2);
     drop("7.png", front, 2);
@@ -124,7 +163,7 @@ TEST_F(Watch, FilesFoundAtStartUpAreLateAndJudgedOnceEvenAfterPruning) {
 
 TEST_F(Watch, AnOverflowOfTheEventQueueLosesNothing) {
     start_with(watching);
-    daemon->signal(SIGSTOP);
+    freeze();
     int queue_size = 0;
     std::ifstream("/proc/sys/fs/inotify/max_queued_events") >> queue_size;
     for (int count = 0; count < queue_size; ++count) std::ofstream(folder / "in/front/litter.txt") << 'x';

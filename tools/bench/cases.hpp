@@ -10,8 +10,8 @@ struct Setting {
     const Workload& workload;
     Engine& engine;
     Supervision& supervision;
-    BackendSettings backend;
-    Path recipe_file;
+    const BackendSettings& backend;
+    const Path& recipe_file;
     Seconds duration;
 };
 
@@ -23,9 +23,11 @@ Figures time_from_memory(const Setting& setting);
 Figures time_one_at_a_time(const Setting& setting);
 Figures time_from_files(const Setting& setting);
 
+/// The kernels alone, on frames that are already on the device, from OpenCL's profiling events.
+Figures time_on_device(const Setting& setting);
+
 /// One side at a time, by any function.
-Figures time_peer(const Workload& workload, Seconds duration,
-                  const std::function<Measurement(Side, const ImageView&)>& measure);
+Figures time_peer(const Workload& workload, Seconds duration, const Measure& measure);
 
 // A whole daemon in this process, with its journal, from a sender to a TCP subscriber.
 Figures time_watched_folder(const Setting& setting);

@@ -22,6 +22,13 @@ Figures time_lane(const Setting& setting,
     });
 }
 
+void measure_and_verify(const Workload& workload, std::size_t number, const Measure& measure) {
+    Each<Side, Measurement> measured{};
+    for (const Side side : workload.sides()) measured[side] = measure(side, workload[number].view(side));
+    workload.verify(number,
+                    {.outcome = workload.recipe()->judge(measured[Side::front], measured[Side::back])});
+}
+
 }  // namespace
 
 std::size_t full_window() {
@@ -53,14 +60,26 @@ Figures time_one_at_a_time(const Setting& setting) {
     });
 }
 
-Figures time_peer(const Workload& workload, Seconds duration,
-                  const std::function<Measurement(Side, const ImageView&)>& measure) {
-    return time_in_turn(workload, duration, [&](std::size_t number) {
-        Each<Side, Measurement> measured{};
-        for (const Side side : workload.sides()) measured[side] = measure(side, workload[number].view(side));
-        workload.verify(number,
-                        {.outcome = workload.recipe()->judge(measured[Side::front], measured[Side::back])});
-    });
+Figures time_on_device(const Setting& setting) {
+    const Workload& workload = setting.workload;
+    const auto device = open_best_device(setting.backend, {.always_copy = true, .times_kernels = true});
+    const auto inspector = device->make_inspector();
+    Seconds kernel_time{};
+    return time_in_turn(
+        workload, setting.duration,
+        [&](std::size_t number) {
+            measure_and_verify(workload, number, [&](Side side, const ImageView& frame) {
+                const Measurement measured = inspector->inspect({workload.recipe()->model, side, frame});
+                kernel_time += inspector->kernel_time();
+                return measured;
+            });
+        },
+        [&] { return kernel_time; });
+}
+
+Figures time_peer(const Workload& workload, Seconds duration, const Measure& measure) {
+    return time_in_turn(workload, duration,
+                        [&](std::size_t number) { measure_and_verify(workload, number, measure); });
 }
 
 }  // namespace oresight::bench

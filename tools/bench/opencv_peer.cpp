@@ -2,6 +2,8 @@
 
 #include <opencv2/imgproc.hpp>
 
+#include "service/model/recipe_writer.hpp"
+
 namespace oresight::bench {
 namespace {
 
@@ -25,12 +27,7 @@ private:
         const auto& mask = model_->mask(side);
         cv::Mat1b& full = masks_[side];
         if (!mask || Size{full.cols, full.rows} == size) return full;
-        const int scale = mask->size() == size ? 1 : model_->sampling.step;
-        full.create(size.height, size.width);
-        full.forEach([&](std::uint8_t& kept, const int* at) {
-            kept = mask->keeps(at[1] / scale, at[0] / scale) ? 255 : 0;
-        });
-        return full;
+        return full = cv::Mat(picture_of(*mask, size).pixels, true).reshape(1, size.height);
     }
 
     std::uint32_t sum_of(const cv::Mat3b& frame, const cv::Mat1b& mask) {
@@ -94,7 +91,7 @@ private:
 
 }  // namespace
 
-std::function<Measurement(Side, const ImageView&)> make_opencv_peer(const SharedModel& model) {
+Measure make_opencv_peer(const SharedModel& model) {
     return OpenCvPeer(model);
 }
 

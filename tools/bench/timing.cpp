@@ -15,14 +15,15 @@ double in_ms(Seconds time) {
 }
 
 /// Repeats rounds of the workload for about `duration`, after one that warms up.
-Figures time_rounds(const Workload& workload, Seconds duration, const std::function<void()>& run_round) {
+Figures time_rounds(const Workload& workload, Seconds duration, const std::function<void()>& run_round,
+                    const Stopwatch& stopwatch = wall_stopwatch) {
     run_round();
     std::vector<double> rounds;
     const std::clock_t cpu_before = std::clock();
     for (const auto end = Clock::now() + duration; rounds.empty() || Clock::now() < end;) {
-        const auto start = Clock::now();
+        const Seconds start = stopwatch();
         run_round();
-        rounds.push_back(in_ms(Clock::now() - start));
+        rounds.push_back(in_ms(stopwatch() - start));
     }
     const Seconds cpu_time(static_cast<double>(std::clock() - cpu_before) / CLOCKS_PER_SEC);
     std::ranges::sort(rounds);
@@ -33,21 +34,28 @@ Figures time_rounds(const Workload& workload, Seconds duration, const std::funct
 
 }  // namespace
 
+Seconds wall_stopwatch() {
+    return Clock::now().time_since_epoch();
+}
+
 double Figures::latency_percentile(double percent) const {
     return latencies_ms.at(
         static_cast<std::size_t>(std::ceil(percent / 100 * static_cast<double>(latencies_ms.size()))) - 1);
 }
 
 Figures time_in_turn(const Workload& workload, Seconds duration,
-                     const std::function<void(std::size_t number)>& run_pair) {
+                     const std::function<void(std::size_t number)>& run_pair, const Stopwatch& stopwatch) {
     std::vector<double> latencies;
-    Figures figures = time_rounds(workload, duration, [&] {
-        for (std::size_t number = 0; number < workload.size(); ++number) {
-            const auto start = Clock::now();
-            run_pair(number);
-            latencies.push_back(in_ms(Clock::now() - start));
-        }
-    });
+    Figures figures = time_rounds(
+        workload, duration,
+        [&] {
+            for (std::size_t number = 0; number < workload.size(); ++number) {
+                const Seconds start = stopwatch();
+                run_pair(number);
+                latencies.push_back(in_ms(stopwatch() - start));
+            }
+        },
+        stopwatch);
     figures.latencies_ms.assign(latencies.end() - static_cast<std::ptrdiff_t>(figures.pairs),
                                 latencies.end());
     std::ranges::sort(figures.latencies_ms);

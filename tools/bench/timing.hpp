@@ -19,9 +19,14 @@ struct Figures {
     [[nodiscard]] double latency_percentile(double percent) const;
 };
 
+/// The time since some fixed moment.
+using Stopwatch = std::function<Seconds()>;
+Seconds wall_stopwatch();
+
 /// Times something that is done with one pair before it takes the next.
 Figures time_in_turn(const Workload& workload, Seconds duration,
-                     const std::function<void(std::size_t number)>& run_pair);
+                     const std::function<void(std::size_t number)>& run_pair,
+                     const Stopwatch& stopwatch = wall_stopwatch);
 
 /// Times a pipeline: first at full load for its rate, then at half that rate for its latency. One thread
 /// runs it, and any other may report results.

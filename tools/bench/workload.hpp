@@ -5,6 +5,9 @@
 
 namespace oresight::bench {
 
+/// Measures one frame of tight, top-down BGR rows.
+using Measure = std::function<Measurement(Side, const ImageView&)>;
+
 /// A recording's pairs in memory, with the right answer for each. Pairs are repeated in separate buffers
 /// until no cache can hold them.
 class Workload {
