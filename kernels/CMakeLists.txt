@@ -14,7 +14,8 @@ add_library(oresight_kernels
     opencl/model_buffers.cpp
     opencl/opencl_backend.cpp
     opencl/opencl_inspector.cpp
-    opencl/program.cpp)
+    opencl/program.cpp
+    opencl/tuning.cpp)
 embed_text(oresight_kernels opencl/inspect.cl)
 target_link_libraries(oresight_kernels PUBLIC fmt::fmt Threads::Threads PRIVATE hwy::hwy OpenCL::OpenCL PkgConfig::xxhash)
 

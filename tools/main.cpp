@@ -192,7 +192,7 @@ Exit run(int argc, char** argv) {
 }  // namespace
 }  // namespace oresight::tools
 
-int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
+int main(int argc, char** argv) {
     const auto exit = oresight::tools::run(argc, argv);
     oresight::log::finish();
     std::fflush(nullptr);

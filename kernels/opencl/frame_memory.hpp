@@ -25,6 +25,9 @@ public:
     /// Nothing where the device cannot read these bytes where they are, so that they must be copied.
     [[nodiscard]] std::optional<DeviceBytes> in_place(std::span<const std::uint8_t> bytes);
 
+    /// True where it can at least read what `allocate` returns.
+    [[nodiscard]] bool reads_in_place() const { return shares_memory_ || create_in_host_memory_ != nullptr; }
+
 private:
     /// `cl_nv_create_buffer`, which the Khronos headers do not declare.
     using CreateBufferNv = cl_mem(CL_API_CALL*)(cl_context, cl_mem_flags, cl_bitfield, std::size_t, void*,

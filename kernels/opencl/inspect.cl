@@ -1,7 +1,8 @@
 // The fused inspection, in OpenCL C 1.2; docs/architecture.md explains the method.
 //
 // A work-group takes a tile of the frame and keeps it as bit rows in local memory. A work-item takes a
-// run of 16 pixels at a time. The host defines TILE_RUNS and MAX_TILE_ROWS.
+// run of 16 pixels at a time. The host's `Tuning` defines TILE_RUNS, MAX_TILE_ROWS, GROUP_SIZE and
+// SHARES_LOADS. No loop here leaves early: PoCL 3.1 miscompiles that between barriers.
 
 #define RUN_PIXELS 16
 #define RUN_BYTES 48
@@ -26,41 +27,93 @@ typedef struct {
     int mask_pitch;  // 0 where there is no mask
     int mask_row_shift;
     int mask_sums;
+    int used_totals;  // how many of `next_totals` are not zero
 } Job;
 
-// Where `totals` keeps its numbers. Column x's two ends follow at COLUMNS + 2 * x.
+// Where `totals` keeps its numbers. A word for each column of the grid follows.
 enum { SUM, AREA, SPAN, COLUMNS };
-// A column's top is stored as this minus its row, so that both ends grow from zero by atomic_max.
-#define ROW_LIMIT 16384
+
+typedef struct {
+    ushort hit_rows[(MAX_TILE_ROWS + 2) * TILE_PITCH];
+    ushort cell_rows[(MAX_TILE_ROWS + 1) * TILE_PITCH];
+    uint solid_columns[TILE_PITCH];
+    uint totals[COLUMNS];
+    uint has_hits;
+#if SHARES_LOADS
+    int offsets[GROUP_SIZE];
+    uint4 loaded[3 * GROUP_SIZE];
+#endif
+} Tile;
+
+// Row -1 is the row above the tile.
+local ushort* hits_of(local Tile* tile, int row) {
+    return tile->hit_rows + (row + 1) * TILE_PITCH;
+}
+
+local ushort* cells_of(local Tile* tile, int row) {
+    return tile->cell_rows + row * TILE_PITCH;
+}
+
+// ---- Loading
+
+typedef struct {
+    uint4 a, b, c;
+} Run;
+
+uint4 load_16_bytes(global const uchar* restrict bytes) {
+    return ((size_t)bytes & 15) == 0 ? *(global const uint4*)bytes : as_uint4(vload16(0, bytes));
+}
+
+// Every item of the group calls this together. One that wants no run passes -1.
+Run load_run(global const uchar* restrict frame, int offset, local Tile* tile) {
+#if !SHARES_LOADS
+    if (offset < 0) return (Run){0, 0, 0};
+    return (Run){load_16_bytes(frame + offset), load_16_bytes(frame + offset + 16),
+                 load_16_bytes(frame + offset + 32)};
+#else
+    // Neighbouring items load neighbouring bytes for each other, since a bus is slow at scattered reads.
+    const int item = get_local_id(0);
+    tile->offsets[item] = offset;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    uint4 parts[3];
+    for (int round = 0; round < 3; ++round) {
+        const int part = round * GROUP_SIZE + item;
+        const int start = tile->offsets[part / 3];
+        parts[round] = start >= 0 ? load_16_bytes(frame + start + part % 3 * 16) : 0;
+    }
+    for (int round = 0; round < 3; ++round) tile->loaded[round * GROUP_SIZE + item] = parts[round];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    return (Run){tile->loaded[3 * item], tile->loaded[3 * item + 1], tile->loaded[3 * item + 2]};
+#endif
+}
+
+// The last run of a row may be short, and the bytes after it may not be ours.
+Run load_short_run(global const uchar* restrict pixels, int count) {
+    uchar copy[RUN_BYTES];
+    for (int i = 0; i < RUN_BYTES; ++i) copy[i] = i < 3 * count ? pixels[i] : 0;
+    return (Run){as_uint4(vload16(0, copy)), as_uint4(vload16(1, copy)), as_uint4(vload16(2, copy))};
+}
 
 // Lane 4 * i + j holds pixel 4 * j + i, the order that unpacking gives for free.
-uint16 load_colours(global const uchar* frame, const Job* job, int y, int run) {
-    global const uchar* pixels = frame + job->top_row + y * job->stride + run * RUN_BYTES;
-    const int count = job->width - run * RUN_PIXELS;
-    uint4 a, b, c;
-    if (count < RUN_PIXELS) {
-        uchar copy[RUN_BYTES];
-        for (int i = 0; i < RUN_BYTES; ++i) copy[i] = i < 3 * count ? pixels[i] : 0;
-        a = as_uint4(vload16(0, copy));
-        b = as_uint4(vload16(1, copy));
-        c = as_uint4(vload16(2, copy));
-    } else if (((size_t)pixels & 15) == 0) {
-        a = ((global const uint4*)pixels)[0];
-        b = ((global const uint4*)pixels)[1];
-        c = ((global const uint4*)pixels)[2];
-    } else {
-        a = as_uint4(vload16(0, pixels));
-        b = as_uint4(vload16(1, pixels));
-        c = as_uint4(vload16(2, pixels));
-    }
-    const uint4 first = (uint4)(a.x, a.w, b.z, c.y);
-    const uint4 second = (uint4)(a.y, b.x, b.w, c.z);
-    const uint4 third = (uint4)(a.z, b.y, c.x, c.w);
+uint16 colours_of(Run run, const Job* job) {
+    const uint4 first = (uint4)(run.a.x, run.a.w, run.b.z, run.c.y);
+    const uint4 second = (uint4)(run.a.y, run.b.x, run.b.w, run.c.z);
+    const uint4 third = (uint4)(run.a.z, run.b.y, run.c.x, run.c.w);
     const uint16 colours =
         (uint16)(first, first >> 24 | second << 8, second >> 16 | third << 16, third >> 8) & 0xffffffu;
     if (job->is_rgb) return colours >> 16 | (colours & 0xff00u) | (colours & 0xffu) << 16;
     return colours;
 }
+
+// No byte of the run is larger than this, which is enough to dismiss a dark background.
+uint ceiling_of(Run run) {
+    const uint4 words = run.a | run.b | run.c;
+    const uint word = words.x | words.y | words.z | words.w;
+    const uint pair = word | word >> 16;
+    return (pair | pair >> 8) & 255;
+}
+
+// ---- From colours to bits
 
 #define LANE_BITS                                                                                            \
     (uint16)(0x1, 0x10, 0x100, 0x1000, 0x2, 0x20, 0x200, 0x2000, 0x4, 0x40, 0x400, 0x4000, 0x8, 0x80, 0x800, \
@@ -75,15 +128,18 @@ uint bits_of(int16 truth) {
 }
 
 int16 in_range(uint16 colours, const Job* job, uint channel) {
-    return ((colours & channel) >= (job->box_low & channel)) &
-           ((colours & channel) <= (job->box_high & channel));
+    const uint low = job->box_low & channel;
+    return (colours & channel) - low <= (job->box_high & channel) - low;
 }
 
 uint4 cube_words(global const uint* restrict cube, uint4 index) {
     return (uint4)(cube[index.x], cube[index.y], cube[index.z], cube[index.w]);
 }
 
-uint hits_among(uint wanted, uint16 colours, global const uint* restrict cube, const Job* job) {
+uint hits_among(uint wanted, Run run, global const uint* restrict cube, const Job* job) {
+    const uchar4 low = as_uchar4(job->box_low);
+    if (wanted == 0 || ceiling_of(run) < max(low.x, max(low.y, low.z))) return 0;
+    const uint16 colours = colours_of(run, job);
     const int16 in_box =
         in_range(colours, job, 0xffu) & in_range(colours, job, 0xff00u) & in_range(colours, job, 0xff0000u);
     const uint candidates = wanted & bits_of(in_box);
@@ -95,14 +151,17 @@ uint hits_among(uint wanted, uint16 colours, global const uint* restrict cube, c
     return candidates & bits_of((words >> (colours & 31u) & 1u) != 0u);
 }
 
-uint cells_among(uint wanted, uint16 colours, const Job* job) {
+uint cells_among(uint wanted, Run run, const Job* job) {
+    if (wanted == 0 || (job->inversion == 0 && ceiling_of(run) <= job->threshold)) return 0;
     const uint sampled_columns = job->step == 1   ? 0xffff
                                  : job->step == 2 ? 0x5555
                                  : job->step == 4 ? 0x1111
                                                   : 0x0101;
-    const uint16 values = (colours >> (uint)job->sampled_shift & 255u) ^ job->inversion;
+    const uint16 values = (colours_of(run, job) >> (uint)job->sampled_shift & 255u) ^ job->inversion;
     return wanted & sampled_columns & bits_of(values > job->threshold);
 }
+
+// ---- Bit rows
 
 // The run's pixels that lie left of column `end`.
 uint left_of(int end, int run) {
@@ -127,140 +186,164 @@ uint with_right_cell(local const ushort* row, int column, int step) {
     return cells & cells >> step & 0xffff;
 }
 
-// The solid cells on tile row `row`, or none where that row belongs to another tile.
-uint solid_cells(local const ushort* cells, int row, int column, const Job* job) {
-    if (row < 0 || row >= job->tile_rows) return 0;
-    return with_right_cell(cells + row * TILE_PITCH, column, job->step) &
-           with_right_cell(cells + (row + job->step) * TILE_PITCH, column, job->step);
+uint solid_cells(local Tile* tile, int row, int column, int step) {
+    return with_right_cell(cells_of(tile, row), column, step) &
+           with_right_cell(cells_of(tile, row + step), column, step);
 }
 
-void raise_column_ends(global uint* ends, uint columns, uint value) {
-    while (columns != 0) {
-        const uint x = 31 - clz(columns);
-        atomic_max(ends + 2 * x, value);
-        columns ^= 1u << x;
-    }
+// ---- The steps of a tile
+
+// An item's way through a table, which it shares evenly with the rest of its group.
+typedef struct {
+    int row, column, columns;
+} Walk;
+
+Walk walk_from_start(int columns) {
+    return (Walk){(int)get_local_id(0) / columns, (int)get_local_id(0) % columns, columns};
 }
 
-// Reads the `wanted` hits of one run, and its cells if the row is a presence row of this tile.
-void read_run(global const uchar* frame, global const uint* restrict cube, global const ushort* restrict mask,
-              const Job* job, int row, int column, uint wanted, local ushort* hits, local ushort* cells) {
-    const int y = get_group_id(1) * job->tile_rows + row;
-    const int run = get_group_id(0) * TILE_RUNS + column - 1;
-    const bool has_cells = job->step != 0 && row >= 0 && (row & (job->step - 1)) == 0;
-    const uint in_frame = y >= 0 && y < job->height && run >= 0 ? left_of(job->width, run) : 0;
-    uint run_hits = 0;
-    uint run_cells = 0;
-    if (in_frame != 0 && (wanted != 0 || has_cells)) {
-        uint kept = in_frame;
-        if (job->mask_pitch != 0)
-            kept &= mask[job->mask_first + (y >> job->mask_row_shift) * job->mask_pitch + run];
-        wanted &= job->mask_sums ? kept : in_frame;
-        if (wanted != 0 || (has_cells && kept != 0)) {
-            const uint16 colours = load_colours(frame, job, y, run);
-            run_hits = hits_among(wanted, colours, cube, job);
-            if (has_cells) run_cells = cells_among(kept, colours, job);
+void step_on(Walk* walk) {
+    for (walk->column += GROUP_SIZE; walk->column >= walk->columns; walk->column -= walk->columns)
+        ++walk->row;
+}
+
+int first_row_of_tile(const Job* job) {
+    return get_group_id(1) * job->tile_rows;
+}
+
+// The frame's run at a column of the tile.
+int run_at(int column) {
+    return get_group_id(0) * TILE_RUNS + column - 1;
+}
+
+// Fills the tile's even rows, or its odd ones. Every 2x2 block has two adjacent hits in an even row, so odd
+// rows are read only beside those.
+void read_rows(global const uchar* restrict frame, global const uint* restrict cube,
+               global const ushort* restrict mask, const Job* job, local Tile* tile, int columns, int are_odd,
+               int rows) {
+    uint any_hits = 0;
+    Walk walk = walk_from_start(columns);
+    for (int done = 0; done < rows * columns; done += GROUP_SIZE, step_on(&walk)) {
+        const bool has_task = walk.row < rows;
+        const int row = 2 * walk.row - are_odd, column = walk.column;
+        const int y = first_row_of_tile(job) + row, run = run_at(column);
+        const bool has_cells = job->step != 0 && row >= 0 && (row & (job->step - 1)) == 0;
+        const uint in_frame =
+            has_task && y >= 0 && y < job->height && run >= 0 ? left_of(job->width, run) : 0;
+
+        uint wanted_hits = in_frame;
+        if (are_odd && in_frame != 0) {
+            const uint above = row > 0 ? paired(window(hits_of(tile, row - 1), column, columns)) : 0;
+            wanted_hits &= above | paired(window(hits_of(tile, row + 1), column, columns));
+        }
+        uint wanted_cells = has_cells ? in_frame : 0;
+        if (job->mask_pitch != 0 && (wanted_hits | wanted_cells) != 0) {
+            const uint kept = mask[job->mask_first + (y >> job->mask_row_shift) * job->mask_pitch + run];
+            wanted_cells &= kept;
+            if (job->mask_sums) wanted_hits &= kept;
+        }
+
+        const bool is_wanted = (wanted_hits | wanted_cells) != 0;
+        const int offset = is_wanted ? job->top_row + y * job->stride + run * RUN_BYTES : -1;
+        Run pixels = load_run(frame, in_frame == 0xffff ? offset : -1, tile);
+        if (is_wanted && in_frame != 0xffff) pixels = load_short_run(frame + offset, popcount(in_frame));
+        if (has_task) {
+            const uint hits = hits_among(wanted_hits, pixels, cube, job);
+            hits_of(tile, row)[column] = hits;
+            any_hits |= hits & (hits >> 1 | 0x8000);
+            if (has_cells) cells_of(tile, row)[column] = cells_among(wanted_cells, pixels, job);
         }
     }
-    hits[row * TILE_PITCH + column] = run_hits;
-    if (has_cells) cells[row * TILE_PITCH + column] = run_cells;
+    if (!are_odd && any_hits != 0) atomic_or(&tile->has_hits, 1);
 }
 
-// Adds each tile's part to `totals`. No loop here leaves early: PoCL 3.1 miscompiles that between barriers.
-kernel void measure_tiles(global const uchar* frame, global const uint* restrict cube,
-                          global const ushort* restrict mask, const Job parameters, global uint* totals) {
-    local ushort hit_rows[(MAX_TILE_ROWS + 2) * TILE_PITCH];
-    local ushort cells[(MAX_TILE_ROWS + 1) * TILE_PITCH];
-    local uint tile_sum, tile_area, tile_has_hits;
-    local ushort* hits = hit_rows + TILE_PITCH;  // row -1 is the row above the tile
-
-    const Job job = parameters;
-    const int item = get_local_id(0);
-    const int items = get_local_size(0);
-    const int first_row = get_group_id(1) * job.tile_rows;
-    const int first_run = get_group_id(0) * TILE_RUNS;
-    const int runs = min(TILE_RUNS, (job.width + RUN_PIXELS - 1) / RUN_PIXELS - first_run);
-    const int columns = runs + 2;
-    const int row_pairs = job.tile_rows / 2 + 1;
-
-    if (item == 0) tile_sum = tile_area = tile_has_hits = 0;
-    barrier(CLK_LOCAL_MEM_FENCE);
-
-    uint any_hits = 0;
-    for (int task = item; task < row_pairs * columns; task += items) {
-        const int row = task / columns * 2, column = task % columns;
-        read_run(frame, cube, mask, &job, row, column, 0xffff, hits, cells);
-        const uint bits = hits[row * TILE_PITCH + column];
-        any_hits |= bits & (bits >> 1 | 0x8000);
-    }
-    if (any_hits != 0) atomic_or(&tile_has_hits, 1);
-    barrier(CLK_LOCAL_MEM_FENCE);
-
-    // Every 2x2 block has two adjacent hits in an even row, so odd rows are read only beside those.
-    const int odd_tasks = tile_has_hits || job.step == 1 ? row_pairs * columns : 0;
-    for (int task = item; task < odd_tasks; task += items) {
-        const int row = task / columns * 2 - 1, column = task % columns;
-        uint wanted = paired(window(hits + (row + 1) * TILE_PITCH, column, columns));
-        if (row > 0) wanted |= paired(window(hits + (row - 1) * TILE_PITCH, column, columns));
-        read_run(frame, cube, mask, &job, row, column, wanted, hits, cells);
-    }
-    barrier(CLK_LOCAL_MEM_FENCE);
-
+void count_hits(const Job* job, local Tile* tile, int runs) {
     uint sum = 0;
-    const int sum_tasks = tile_has_hits ? job.tile_rows * runs : 0;
-    for (int task = item; task < sum_tasks; task += items) {
-        const int row = task / runs, column = task % runs + 1;
-        const int y = first_row + row, run = first_run + column - 1;
-        if (hits[row * TILE_PITCH + column] != 0 && y >= 1 && y <= job.height - 2) {
-            const uint above = window(hits + (row - 1) * TILE_PITCH, column, columns);
-            const uint here = window(hits + row * TILE_PITCH, column, columns);
-            const uint below = window(hits + (row + 1) * TILE_PITCH, column, columns);
-            const uint interior = left_of(job.width - 1, run) & ~left_of(1, run);
+    for (Walk walk = walk_from_start(runs); walk.row < job->tile_rows; step_on(&walk)) {
+        const int row = walk.row, column = walk.column + 1, y = first_row_of_tile(job) + row;
+        if (hits_of(tile, row)[column] != 0 && y >= 1 && y <= job->height - 2) {
+            const uint above = window(hits_of(tile, row - 1), column, runs + 2);
+            const uint here = window(hits_of(tile, row), column, runs + 2);
+            const uint below = window(hits_of(tile, row + 1), column, runs + 2);
+            const uint interior = left_of(job->width - 1, run_at(column)) & ~left_of(1, run_at(column));
             sum += popcount((paired(above & here) | paired(here & below)) & interior);
         }
     }
-
-    uint area = 0;
-    const int presence_tasks = job.step != 0 ? job.tile_rows / max(job.step, 1) * runs : 0;
-    for (int task = item; task < presence_tasks; task += items) {
-        const int row = task / runs * job.step, column = task % runs + 1;
-        const uint solid = solid_cells(cells, row, column, &job);
-        if (solid != 0) {
-            global uint* ends = totals + COLUMNS + 2 * (first_run + column - 1) * RUN_PIXELS;
-            const uint grid_row = (first_row + row) / job.step;
-            raise_column_ends(ends, solid & ~solid_cells(cells, row - job.step, column, &job),
-                              ROW_LIMIT - grid_row);
-            raise_column_ends(ends + 1, solid & ~solid_cells(cells, row + job.step, column, &job), grid_row);
-            area += popcount(solid);
-        }
-    }
-
-    if (sum != 0) atomic_add(&tile_sum, sum);
-    if (area != 0) atomic_add(&tile_area, area);
-    barrier(CLK_LOCAL_MEM_FENCE);
-    if (item == 0 && tile_sum != 0) atomic_add(totals + SUM, tile_sum);
-    if (item == 0 && tile_area != 0) atomic_add(totals + AREA, tile_area);
+    if (sum != 0) atomic_add(tile->totals + SUM, sum);
 }
 
-// One work-group turns `totals` into the measurement, and leaves it zero for the next frame.
-kernel void finish_frame(global uint* totals, const Job job, global uint* measurement) {
-    local uint span;
+void count_cells(const Job* job, local Tile* tile, int runs) {
+    uint area = 0;
+    for (Walk walk = walk_from_start(runs); walk.row * job->step < job->tile_rows; step_on(&walk)) {
+        const uint solid = solid_cells(tile, walk.row * job->step, walk.column + 1, job->step);
+        if (solid != 0) atomic_or(tile->solid_columns + walk.column, solid);
+        area += popcount(solid);
+    }
+    if (area != 0) atomic_add(tile->totals + AREA, area);
+}
+
+// A column's two ends share a word, so whichever tile widens them last sees the whole distance. The top is
+// stored as its height above row 65535, so that both grow from zero.
+uint widen_column(global uint* ends, int top, int bottom) {
+    uint seen = 0, expected, widened;
+    do {
+        expected = seen;
+        widened = as_uint(max(as_ushort2(expected), (ushort2)(65535 - top, bottom)));
+        if (widened != expected) seen = atomic_cmpxchg(ends, expected, widened);
+    } while (seen != expected);
+    return as_ushort2(widened).y - (65535 - as_ushort2(widened).x);
+}
+
+void measure_columns(const Job* job, local Tile* tile, int runs, global uint* ends) {
+    const int step = job->step, shift = popcount(step - 1);
+    uint span = 0;
+    for (int x = get_local_id(0) * step; x < runs * RUN_PIXELS; x += GROUP_SIZE * step) {
+        const int column = x / RUN_PIXELS + 1;
+        const uint bit = 1u << x % RUN_PIXELS;
+        if ((tile->solid_columns[column - 1] & bit) != 0) {
+            int top = 0, bottom = job->tile_rows - step;
+            while ((solid_cells(tile, top, column, step) & bit) == 0) top += step;
+            while ((solid_cells(tile, bottom, column, step) & bit) == 0) bottom -= step;
+            const int y = first_row_of_tile(job);
+            span = max(span, widen_column(ends + ((run_at(1) * RUN_PIXELS + x) >> shift), (y + top) >> shift,
+                                          (y + bottom) >> shift));
+        }
+    }
+    if (span != 0) atomic_max(tile->totals + SPAN, span);
+}
+
+// `totals` must be zero. Two such buffers take turns, and each frame clears the other for the next one.
+kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void measure_frame(
+    global const uchar* restrict frame, global const uint* restrict cube, global const ushort* restrict mask,
+    const Job parameters, global uint* totals, global uint* next_totals) {
+    local Tile tile;
+    const Job job = parameters;
     const int item = get_local_id(0);
-    if (item == 0) span = 0;
+    const int runs = min(TILE_RUNS, (job.width + RUN_PIXELS - 1) / RUN_PIXELS - run_at(1));
+    const int rows = job.tile_rows / 2 + 1;
+
+    const int items_in_all = get_global_size(0) * get_global_size(1);
+    for (int i = get_global_id(1) * get_global_size(0) + get_global_id(0); i < job.used_totals;
+         i += items_in_all)
+        next_totals[i] = 0;
+    for (int i = item; i < runs; i += GROUP_SIZE) tile.solid_columns[i] = 0;
+    if (item == 0) tile.totals[SUM] = tile.totals[AREA] = tile.totals[SPAN] = tile.has_hits = 0;
     barrier(CLK_LOCAL_MEM_FENCE);
 
-    const int end = job.step != 0 ? job.width : 0;
-    for (int x = item * job.step; x < end; x += get_local_size(0) * job.step) {
-        global uint* ends = totals + COLUMNS + 2 * x;
-        if (ends[0] != 0) atomic_max(&span, ends[1] - (ROW_LIMIT - ends[0]));
-        ends[0] = ends[1] = 0;
-    }
+    read_rows(frame, cube, mask, &job, &tile, runs + 2, 0, rows);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    read_rows(frame, cube, mask, &job, &tile, runs + 2, 1, tile.has_hits || job.step == 1 ? rows : 0);
+    barrier(CLK_LOCAL_MEM_FENCE);
+
+    if (tile.has_hits) count_hits(&job, &tile, runs);
+    if (job.step != 0) count_cells(&job, &tile, runs);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (tile.totals[AREA] != 0) measure_columns(&job, &tile, runs, totals + COLUMNS);
     barrier(CLK_LOCAL_MEM_FENCE);
 
     if (item == 0) {
-        measurement[SUM] = totals[SUM];
-        measurement[AREA] = totals[AREA];
-        measurement[SPAN] = span;
-        totals[SUM] = totals[AREA] = 0;
+        if (tile.totals[SUM] != 0) atomic_add(totals + SUM, tile.totals[SUM]);
+        if (tile.totals[AREA] != 0) atomic_add(totals + AREA, tile.totals[AREA]);
+        if (tile.totals[SPAN] != 0) atomic_max(totals + SPAN, tile.totals[SPAN]);
     }
 }

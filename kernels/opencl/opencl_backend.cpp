@@ -12,8 +12,10 @@ public:
     OpenClBackend(const opencl::Device& device, const OpenClOptions& options)
         : device_name_(device.name),
           context_(*device.handle),
-          program_(opencl::build_program(context_, options.cache)),
+
           frames_(std::make_shared<opencl::FrameMemory>(context_, *device.handle, options.always_copy)),
+          tuning_(*device.handle, frames_->reads_in_place()),
+          program_(opencl::build_program(context_, tuning_.build_options(), options.cache)),
           models_(context_),
           times_kernels_(options.times_kernels) {}
 
@@ -21,7 +23,8 @@ public:
     [[nodiscard]] std::string device() const override { return device_name_; }
     std::unique_ptr<Inspector> make_inspector() override {
         return opencl::checked([this] {
-            return std::make_unique<opencl::OpenClInspector>(program_, *frames_, models_, times_kernels_);
+            return std::make_unique<opencl::OpenClInspector>(program_, tuning_, *frames_, models_,
+                                                             times_kernels_);
         });
     }
     void preload(const SharedModel& model) override {
@@ -34,8 +37,9 @@ public:
 private:
     std::string device_name_;
     cl::Context context_;
-    cl::Program program_;
     std::shared_ptr<opencl::FrameMemory> frames_;
+    opencl::Tuning tuning_;
+    cl::Program program_;
     opencl::ModelBuffers models_;
     bool times_kernels_;
 };

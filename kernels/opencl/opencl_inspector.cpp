@@ -1,8 +1,8 @@
 #include "kernels/opencl/opencl_inspector.hpp"
 
 #include <algorithm>
-
-#include "kernels/opencl/program.hpp"
+#include <cstring>
+#include <thread>
 
 namespace oresight::opencl {
 namespace {
@@ -25,9 +25,10 @@ struct Job {
     cl_int mask_pitch;
     cl_int mask_row_shift;
     cl_int mask_sums;
+    cl_int used_totals;
 };
 
-Job describe_job(const Inspection& inspection, std::size_t first_byte, int tile_rows) {
+Job describe_job(const Inspection& inspection, std::size_t first_byte, int tile_rows, int used_totals) {
     constexpr std::size_t runs_per_word = 64 / run_pixels;
     const ImageView& frame = inspection.frame;
     const Model& model = *inspection.model;
@@ -50,18 +51,14 @@ Job describe_job(const Inspection& inspection, std::size_t first_byte, int tile_
             .mask_first = static_cast<cl_int>(layout.first_word * runs_per_word),
             .mask_pitch = static_cast<cl_int>(layout.words_per_row * runs_per_word),
             .mask_row_shift = layout.row_shift,
-            .mask_sums = model.mask_sums ? 1 : 0};
+            .mask_sums = model.mask_sums ? 1 : 0,
+            .used_totals = used_totals};
 }
 
-std::size_t group_size_for(const cl::Device& device, const cl::Kernel& first, const cl::Kernel& second) {
-    // A processor runs a group's items in turn, so with one item it reads a tile in order.
-    if (device.getInfo<CL_DEVICE_TYPE>() == CL_DEVICE_TYPE_CPU) return 1;
-    return std::min({std::size_t{256}, first.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device),
-                     second.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device)});
-}
+constexpr int totals_before_columns = sizeof(Measurement) / sizeof(cl_uint);
 
 cl::Buffer zeroed_totals(const cl::Context& context) {
-    std::vector<cl_uint> zeros(3 + 2 * max_frame_side);
+    std::vector<cl_uint> zeros(totals_before_columns + max_frame_side);
     return {context, CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR, zeros.size() * sizeof(cl_uint), zeros.data()};
 }
 
@@ -73,61 +70,76 @@ void set_arguments(cl::Kernel& kernel, const Arguments&... arguments) {
 
 }  // namespace
 
-OpenClInspector::OpenClInspector(const cl::Program& program, FrameMemory& frames, ModelBuffers& models,
-                                 bool times_kernels)
-    : frames_(frames),
+OpenClInspector::OpenClInspector(const cl::Program& program, const Tuning& tuning, FrameMemory& frames,
+                                 ModelBuffers& models, bool times_kernels)
+    : tuning_(tuning),
+      frames_(frames),
       models_(models),
       context_(program.getInfo<CL_PROGRAM_CONTEXT>()),
-      device_(context_.getInfo<CL_CONTEXT_DEVICES>().front()),
-      queue_(context_, device_, times_kernels ? CL_QUEUE_PROFILING_ENABLE : 0),
-      measure_tiles_(program, "measure_tiles"),
-      finish_frame_(program, "finish_frame"),
-      group_size_(group_size_for(device_, measure_tiles_, finish_frame_)),
+      queue_(context_, times_kernels ? CL_QUEUE_PROFILING_ENABLE : 0),
+      kernel_(program, "measure_frame"),
       totals_(zeroed_totals(context_)),
-      measurement_(context_, CL_MEM_WRITE_ONLY, sizeof(Measurement)),
-      launches_(times_kernels ? 2 : 0) {}
+      next_totals_(zeroed_totals(context_)),
+      measurement_(frames.allocate(sizeof(Measurement))) {
+    if (times_kernels) launch_.emplace();
+}
 
 Measurement OpenClInspector::inspect(const Inspection& inspection) {
-    return checked([&] { return run_kernels(inspection); });
+    return checked([&] { return run_kernel(inspection); });
 }
 
 std::chrono::nanoseconds OpenClInspector::kernel_time() const {
-    cl_ulong total = 0;
-    for (const cl::Event& launch : launches_) {
-        total += launch.getProfilingInfo<CL_PROFILING_COMMAND_END>() -
-                 launch.getProfilingInfo<CL_PROFILING_COMMAND_START>();
-    }
-    return std::chrono::nanoseconds(total);
+    if (!launch_) return {};
+    return std::chrono::nanoseconds(launch_->getProfilingInfo<CL_PROFILING_COMMAND_END>() -
+                                    launch_->getProfilingInfo<CL_PROFILING_COMMAND_START>());
 }
 
-Measurement OpenClInspector::run_kernels(const Inspection& inspection) {
+Measurement OpenClInspector::run_kernel(const Inspection& inspection) {
     const auto model = models_.of(inspection.model);
-    const auto in_place = frames_.in_place(inspection.frame.bytes());
-    const DeviceBytes frame = in_place ? *in_place : copy_to_device(inspection.frame.bytes());
-    // Tall tiles read fewer rows twice, which counts on the bus; short ones keep more of a GPU busy.
-    const Job job = describe_job(inspection, frame.offset, in_place ? max_tile_rows : 8);
+    const DeviceBytes frame = reach(inspection.frame.bytes());
+    const int tile_rows = tuning_.tile_rows(inspection.frame.size.height, inspection.model->sampling.step);
+    const Job job = describe_job(inspection, frame.offset, tile_rows, used_totals_);
 
     const cl::Buffer& mask = inspection.side == Side::front ? model->front_mask : model->back_mask;
-    set_arguments(measure_tiles_, frame.buffer, model->cube, mask, job, totals_);
-    set_arguments(finish_frame_, totals_, job, measurement_);
+    set_arguments(kernel_, frame.buffer, model->cube, mask, job, totals_, next_totals_);
     const auto tiles_across = static_cast<std::size_t>(divide_up(job.width, tile_runs * run_pixels));
-    const auto tiles_down = static_cast<std::size_t>(divide_up(job.height, job.tile_rows));
-    queue_.enqueueNDRangeKernel(measure_tiles_, cl::NullRange, {tiles_across * group_size_, tiles_down},
-                                {group_size_, 1}, nullptr, launches_.empty() ? nullptr : &launches_.front());
-    queue_.enqueueNDRangeKernel(finish_frame_, cl::NullRange, group_size_, group_size_, nullptr,
-                                launches_.empty() ? nullptr : &launches_.back());
-    Measurement measurement;
-    queue_.enqueueReadBuffer(measurement_, CL_TRUE, 0, sizeof measurement, &measurement);
+    const auto tiles_down = static_cast<std::size_t>(divide_up(job.height, tile_rows));
+    queue_.enqueueNDRangeKernel(kernel_, cl::NullRange, {tiles_across * tuning_.group_size, tiles_down},
+                                {tuning_.group_size, 1}, nullptr, launch_ ? &*launch_ : nullptr);
+    const Measurement measurement = read_measurement(inspection.cores);
+    std::swap(totals_, next_totals_);
+    used_totals_ = totals_before_columns + (job.step == 0 ? 0 : divide_up(job.width, job.step));
     return measurement;
 }
 
-DeviceBytes OpenClInspector::copy_to_device(std::span<const std::uint8_t> bytes) {
-    if (bytes.size() > frame_copy_bytes_) {
-        frame_copy_ = cl::Buffer(context_, CL_MEM_READ_ONLY, bytes.size());
-        frame_copy_bytes_ = bytes.size();
+DeviceBytes OpenClInspector::reach(std::span<const std::uint8_t> bytes) {
+    if (auto in_place = frames_.in_place(bytes)) return std::move(*in_place);
+    if (tuning_.reads_in_place) {
+        // The driver would make the same copy, but for one worker at a time, and then move every row.
+        if (bytes.size() > host_copy_.bytes) host_copy_ = {frames_.allocate(bytes.size()), bytes.size()};
+        std::ranges::copy(bytes, host_copy_.memory.get());
+        return frames_.in_place({host_copy_.memory.get(), bytes.size()}).value();
     }
-    queue_.enqueueWriteBuffer(frame_copy_, CL_FALSE, 0, bytes.size(), bytes.data());
-    return {frame_copy_};
+    if (bytes.size() > device_copy_.bytes)
+        device_copy_ = {cl::Buffer(context_, CL_MEM_READ_ONLY, bytes.size()), bytes.size()};
+    queue_.enqueueWriteBuffer(device_copy_.memory, CL_FALSE, 0, bytes.size(), bytes.data());
+    return {device_copy_.memory};
+}
+
+Measurement OpenClInspector::read_measurement(Cores cores) {
+    // With a blocking read, or one into ordinary memory, NVIDIA's driver holds up every other queue.
+    cl::Event read;
+    queue_.enqueueReadBuffer(totals_, CL_FALSE, 0, sizeof(Measurement), measurement_.get(), nullptr, &read);
+    if (cores == Cores::one && !tuning_.is_processor) {
+        // Its waits also spin, which only an idle core can afford.
+        queue_.flush();
+        while (read.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>() > CL_COMPLETE)
+            std::this_thread::sleep_for(std::chrono::microseconds(20));
+    }
+    read.wait();
+    Measurement measurement;
+    std::memcpy(&measurement, measurement_.get(), sizeof measurement);
+    return measurement;
 }
 
 }  // namespace oresight::opencl

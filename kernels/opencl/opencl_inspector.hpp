@@ -3,35 +3,45 @@
 #include "kernels/opencl/api.hpp"
 #include "kernels/opencl/frame_memory.hpp"
 #include "kernels/opencl/model_buffers.hpp"
+#include "kernels/opencl/tuning.hpp"
 
 namespace oresight::opencl {
 
 /// One worker's queue, kernel objects and scratch buffers, on the shared context.
 class OpenClInspector final : public Inspector {
 public:
-    OpenClInspector(const cl::Program& program, FrameMemory& frames, ModelBuffers& models,
-                    bool times_kernels);
+    OpenClInspector(const cl::Program& program, const Tuning& tuning, FrameMemory& frames,
+                    ModelBuffers& models, bool times_kernels);
 
     Measurement inspect(const Inspection& inspection) override;
     [[nodiscard]] std::chrono::nanoseconds kernel_time() const override;
 
 private:
-    Measurement run_kernels(const Inspection& inspection);
-    DeviceBytes copy_to_device(std::span<const std::uint8_t> bytes);
+    /// Scratch memory that grows to the largest frame.
+    template <typename Memory>
+    struct Scratch {
+        Memory memory;
+        std::size_t bytes = 0;
+    };
 
+    Measurement run_kernel(const Inspection& inspection);
+    DeviceBytes reach(std::span<const std::uint8_t> bytes);
+    Measurement read_measurement(Cores cores);
+
+    const Tuning& tuning_;
     FrameMemory& frames_;
     ModelBuffers& models_;
     cl::Context context_;
-    cl::Device device_;
     cl::CommandQueue queue_;
-    cl::Kernel measure_tiles_;
-    cl::Kernel finish_frame_;
-    std::size_t group_size_;
+    cl::Kernel kernel_;
+
     cl::Buffer totals_;
-    cl::Buffer measurement_;
-    std::vector<cl::Event> launches_;  // empty unless kernels are timed
-    cl::Buffer frame_copy_;
-    std::size_t frame_copy_bytes_ = 0;
+    cl::Buffer next_totals_;
+    int used_totals_ = 0;
+    HostMemory measurement_;
+    std::optional<cl::Event> launch_;  // only where kernels are timed
+    Scratch<HostMemory> host_copy_;
+    Scratch<cl::Buffer> device_copy_;
 };
 
 }  // namespace oresight::opencl

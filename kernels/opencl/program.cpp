@@ -17,14 +17,10 @@ constexpr const char* source =
 
 using Binary = std::vector<unsigned char>;
 
-std::string options() {
-    return fmt::format("-cl-std=CL1.2 -w -DTILE_RUNS={} -DMAX_TILE_ROWS={}", tile_runs, max_tile_rows);
-}
-
-std::string cache_name(const cl::Device& device) {
+std::string cache_name(const cl::Device& device, const std::string& options) {
     const cl::Platform platform(device.getInfo<CL_DEVICE_PLATFORM>());
     const std::string key =
-        fmt::format("{}\n{}\n{}\n{}\n{}", source, options(), platform.getInfo<CL_PLATFORM_VERSION>(),
+        fmt::format("{}\n{}\n{}\n{}\n{}", source, options, platform.getInfo<CL_PLATFORM_VERSION>(),
                     device.getInfo<CL_DEVICE_NAME>(), device.getInfo<CL_DRIVER_VERSION>());
     return fmt::format("program-{:016x}", XXH3_64bits(key.data(), key.size()));
 }
@@ -34,7 +30,8 @@ std::string checksum(const Binary& binary) {
     return std::to_string(XXH3_64bits(binary.data(), binary.size()));
 }
 
-std::optional<cl::Program> load(const cl::Context& context, const std::filesystem::path& path) {
+std::optional<cl::Program> load(const cl::Context& context, const std::string& options,
+                                const std::filesystem::path& path) {
     std::ifstream file(path, std::ios::binary);
     std::string expected;
     std::getline(file, expected);
@@ -42,7 +39,7 @@ std::optional<cl::Program> load(const cl::Context& context, const std::filesyste
     if (checksum(binary) != expected) return std::nullopt;
     try {
         cl::Program program(context, context.getInfo<CL_CONTEXT_DEVICES>(), {binary});
-        program.build(options().c_str());
+        program.build(options.c_str());
         return program;
     } catch (const cl::Error&) {
         return std::nullopt;
@@ -59,10 +56,10 @@ void store(const cl::Program& program, const std::filesystem::path& path) {
     std::filesystem::rename(partial, path, ignored);
 }
 
-cl::Program compile(const cl::Context& context) {
+cl::Program compile(const cl::Context& context, const std::string& options) {
     cl::Program program(context, source);
     try {
-        program.build(options().c_str());
+        program.build(options.c_str());
     } catch (const cl::BuildError& error) {
         const auto logs = error.getBuildLog();
         throw DeviceError("the kernels do not compile: " + (logs.empty() ? describe(error) : logs[0].second));
@@ -72,11 +69,12 @@ cl::Program compile(const cl::Context& context) {
 
 }  // namespace
 
-cl::Program build_program(const cl::Context& context, const std::filesystem::path& cache) {
-    if (cache.empty()) return compile(context);
-    const auto path = cache / cache_name(context.getInfo<CL_CONTEXT_DEVICES>().front());
-    if (auto cached = load(context, path)) return *cached;
-    cl::Program program = compile(context);
+cl::Program build_program(const cl::Context& context, const std::string& options,
+                          const std::filesystem::path& cache) {
+    if (cache.empty()) return compile(context, options);
+    const auto path = cache / cache_name(context.getInfo<CL_CONTEXT_DEVICES>().front(), options);
+    if (auto cached = load(context, options, path)) return *cached;
+    cl::Program program = compile(context, options);
     store(program, path);
     return program;
 }

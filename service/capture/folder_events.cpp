@@ -60,7 +60,7 @@ bool FolderEvents::is_current() const {
 
 FolderEvents::Batch FolderEvents::take() {
     Batch batch;
-    std::array<char, 65536> buffer;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+    std::array<char, 65536> buffer;
     const ssize_t size = read(inotify_.get(), buffer.data(), buffer.size());
     for (const char* next = buffer.data(); next < buffer.data() + std::max<ssize_t>(size, 0);) {
         inotify_event event{};

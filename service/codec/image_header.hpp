@@ -16,8 +16,7 @@ public:
 
     [[nodiscard]] std::size_t size() const { return size_; }
     /// Returns how much of `into` it could fill.
-    std::size_t read(std::size_t offset,
-                     std::span<std::uint8_t> into) const;  // NOLINT(modernize-use-nodiscard)
+    std::size_t read(std::size_t offset, std::span<std::uint8_t> into) const;
     /// Shorter than `count` at the end of the file.
     [[nodiscard]] std::string slice(std::size_t offset, std::size_t count) const;
 

@@ -7,7 +7,7 @@
 #include "service/core/files.hpp"
 #include "service/core/names.hpp"
 
-namespace YAML {  // NOLINT(readability-identifier-naming)
+namespace YAML {
 class Node;
 }
 
@@ -52,7 +52,7 @@ public:
 
     /// Runs `work`, and adds this value's place to its `Error`.
     template <typename Work>
-    auto blame(Work work) const {  // NOLINT(modernize-use-nodiscard)
+    auto blame(Work work) const {
         try {
             return work();
         } catch (const Error& error) {

@@ -84,7 +84,7 @@ TableStart find_table(const Path& path) {
         for (const char delimiter : delimiters) {
             CellSplitter splitter(delimiter);
             const Cells cells = splitter.split(uncommented(*line));
-            const TableStart start{
+            TableStart start{
                 lines.line_number(), delimiter, {cells.begin(), cells.end()}, is_header(cells, delimiter)};
             if (start.is_header) return start;
             if (is_comment(*line)) continue;

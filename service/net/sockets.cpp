@@ -174,7 +174,7 @@ std::optional<std::string> Connection::receive_line() {
             return received_.substr(start, end - start);
         }
         received_.erase(0, std::exchange(line_start_, 0));
-        std::array<char, 16384> chunk;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+        std::array<char, 16384> chunk;
         const ssize_t got = recv(socket_.get(), chunk.data(), chunk.size(), 0);
         if (got == 0 || (got < 0 && errno == ECONNRESET)) return std::nullopt;
         if (got < 0 && errno == EINTR) continue;

@@ -62,7 +62,7 @@ bool is_damaged(const Path& state) {
 }
 
 Path set_aside(const Path& state) {
-    const Path folder = state / ("damaged-" + to_iso(wall_now()));
+    Path folder = state / ("damaged-" + to_iso(wall_now()));
     create_directory(folder);
     for (const char* suffix : {"", "-wal", "-shm"}) {
         if (const Path file = journal_path(state) += suffix; exists(file))

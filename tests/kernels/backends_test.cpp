@@ -14,7 +14,7 @@
 
 namespace oresight {
 
-void PrintTo(const Measurement& measurement, std::ostream* out) {  // NOLINT(readability-identifier-naming)
+void PrintTo(const Measurement& measurement, std::ostream* out) {
     *out << "sum " << measurement.sum << ", area " << measurement.area << ", span " << measurement.span;
 }
 

@@ -12,7 +12,7 @@ using testing::HasSubstr;
 class Scratch : public ScratchFolder {
 public:
     /// Makes the folders on the way, and returns the file's whole path.
-    Path write(const Path& name, std::string_view content) const {  // NOLINT(modernize-use-nodiscard)
+    Path write(const Path& name, std::string_view content) const {
         create_directories((path() / name).parent_path());
         write_file(path() / name, content);
         return path() / name;

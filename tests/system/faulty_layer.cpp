@@ -18,10 +18,10 @@ std::string mode() {
     return word;
 }
 
-cl_int read_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks, std::size_t offset,
+cl_int read_buffer(cl_command_queue queue, cl_mem buffer, cl_bool /*blocks*/, std::size_t offset,
                    std::size_t size, void* into, cl_uint waits, const cl_event* wait_list, cl_event* event) {
     const cl_int status =
-        driver->clEnqueueReadBuffer(queue, buffer, blocks, offset, size, into, waits, wait_list, event);
+        driver->clEnqueueReadBuffer(queue, buffer, CL_TRUE, offset, size, into, waits, wait_list, event);
     while (mode() == "hang") std::this_thread::sleep_for(std::chrono::milliseconds(5));
     if (mode() == "lie") ++*static_cast<cl_uint*>(into);
     return mode() == "fail" ? CL_OUT_OF_RESOURCES : status;

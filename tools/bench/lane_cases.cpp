@@ -69,7 +69,8 @@ Figures time_on_device(const Setting& setting) {
         workload, setting.duration,
         [&](std::size_t number) {
             measure_and_verify(workload, number, [&](Side side, const ImageView& frame) {
-                const Measurement measured = inspector->inspect({workload.recipe()->model, side, frame});
+                const Measurement measured =
+                    inspector->inspect({workload.recipe()->model, side, frame, Cores::idle});
                 kernel_time += inspector->kernel_time();
                 return measured;
             });

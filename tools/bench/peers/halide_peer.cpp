@@ -100,7 +100,10 @@ private:
     Size grid_;
     bool is_front_;
     bool is_parallel_;
-    hl::Target target_ = hl::get_host_target().with_feature(hl::Target::NoAsserts);
+    // Halide 14 takes recent AMD processors for Sapphire Rapids, and emits instructions that they lack.
+    hl::Target target_ = hl::get_host_target()
+                             .without_feature(hl::Target::AVX512_SapphireRapids)
+                             .with_feature(hl::Target::NoAsserts);
     hl::Var x_, y_;
     hl::ImageParam frame_{hl::UInt(8), 3};
     hl::Buffer<std::uint32_t> cube_;

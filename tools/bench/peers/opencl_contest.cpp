@@ -4,6 +4,9 @@
 
 namespace oresight::bench {
 
+namespace {
+
+/// A byte for each colour, a work-group for each row, and blocking copies, on the best device.
 Measure make_plain_opencl_peer(const Model& model, Size size) {
     const cl::Context context(*opencl::find_devices().at(0).handle);
     const cl::Program program(context,
@@ -53,6 +56,18 @@ Measure make_plain_opencl_peer(const Model& model, Size size) {
         queue.enqueueReadBuffer(totals, CL_TRUE, 0, sizeof measured, &measured);
         return measured;
     };
+}
+
+}  // namespace
+
+const BackendKind contest_backend = BackendKind::opencl;
+
+void run_contest(const Setting& setting, const Path& /*root*/) {
+    const Workload& workload = setting.workload;
+    const Measure plain =
+        make_plain_opencl_peer(*workload.recipe()->model, workload[0].frames[Side::front].size);
+    print_ratio("memory", time_from_memory(setting).ms_per_pair, "plain OpenCL",
+                time_peer(workload, duration, plain).ms_per_pair);
 }
 
 }  // namespace oresight::bench
