@@ -11,17 +11,30 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <cstring>
 
 #include "kernels/image.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace oresight::cpu::HWY_NAMESPACE {
 
+namespace hn = hwy::HWY_NAMESPACE;
+
 using Word = std::uint64_t;
 inline constexpr int word_pixels = 64;
 
 inline int words_for(int pixels) {
     return divide_up(pixels, word_pixels);
+}
+
+template <typename D>
+HWY_INLINE Word bits_of(D d, hn::Mask<D> mask) {
+    std::array<std::uint8_t, sizeof(Word)> bytes{};
+    hn::StoreMaskBits(d, mask, bytes.data());
+    // A load wider than the store before it would stall.
+    hwy::UnsignedFromSize<divide_up<std::size_t>(hn::MaxLanes(D()), 8)> bits = 0;
+    std::memcpy(&bits, bytes.data(), sizeof bits);
+    return bits;
 }
 
 /// One bit for each pixel of a row, with a zero word on either side so that shifts need no special case.

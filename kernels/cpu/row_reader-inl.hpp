@@ -15,6 +15,7 @@
 #include "kernels/backend.hpp"
 #include "kernels/cpu/bit_row-inl.hpp"
 #include "kernels/cpu/colour_tests-inl.hpp"
+#include "kernels/cpu/cube_lookup-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace oresight::cpu::HWY_NAMESPACE {
@@ -28,7 +29,8 @@ public:
           last_word_pixels_(frame_.size.width - last_word_ * word_pixels),
           mask_sums_(inspection.model->mask_sums),
           sampled_columns_(~Word{0} / ((Word{1} << inspection.model->sampling.step) - 1)),
-          tests_(*inspection.model, frame_.order) {
+          tests_(*inspection.model, frame_.order),
+          lookup_(inspection.model->cube, frame_.order) {
         everything_.fill(~Word{0});
         if (const auto& mask = inspection.model->mask(inspection.side)) {
             mask_words_ = mask->words().data();
@@ -41,17 +43,11 @@ public:
     void read_cells(int y, BitRow& cells) { read<false, true>(y, cells, cells); }
     void read_hits_and_cells(int y, BitRow& hits, BitRow& cells) { read<true, true>(y, hits, cells); }
 
-    /// Looks only at the `wanted` pixels. `hits` must be clear.
+    /// Looks only at the `wanted` pixels.
     void read_hits_among(int y, const BitRow& wanted, BitRow& hits) {
         const Word* kept = kept_for_sums(y);
-        Word any = 0;
-        for (int word = 0; word <= last_word_; ++word) {
-            const Word candidates = wanted[word] & kept[word];
-            if (candidates == 0) continue;
-            hits[word] = tests_.in_cube(pixels_of(frame_.row(y), word), candidates);
-            any |= hits[word];
-        }
-        hits.any = any != 0;
+        for (int word = 0; word <= last_word_; ++word) hits[word] = wanted[word] & kept[word];
+        keep_listed(y, hits);
     }
 
 private:
@@ -69,9 +65,14 @@ private:
     const std::uint8_t* pixels_of(const std::uint8_t* row, int word) {
         const std::uint8_t* pixels = row + word * word_bytes;
         const std::ptrdiff_t left = row + frame_.row_bytes() - pixels;
-        if (HWY_LIKELY(left >= word_bytes + ColourTests::overread)) return pixels;
+        if (HWY_LIKELY(left >= word_bytes + CubeLookup::overread)) return pixels;
         std::memcpy(row_end_.data(), pixels, static_cast<std::size_t>(left));
         return row_end_.data();
+    }
+
+    static void prefetch(const std::uint8_t* row, int word) {
+        for (std::ptrdiff_t line = 0; line < word_bytes; line += cache_line)
+            hwy::Prefetch(row + word * word_bytes + line);
     }
 
     template <bool WithHits, bool WithCells>
@@ -82,27 +83,45 @@ private:
         const Word* hit_mask = kept_for_sums(y);
         const Word* cell_mask = kept_for_presence(y);
         const ColourTests tests = tests_;  // a local copy stays in registers
-        Word any_hit = 0;
+        Word any_candidate = 0;
         Word any_cell = 0;
         for (int word = 0; word <= last_word_; ++word) {
             const Word in_row = word < last_word_ ? ~Word{0} : ~Word{0} >> (word_pixels - last_word_pixels_);
-            Word word_hits = 0;
-            Word word_cells = 0;
+            Screening screening;
             if (hit_mask[word] != 0) {
-                for (std::ptrdiff_t line = 0; line < word_bytes; line += cache_line) {
-                    hwy::Prefetch(next_row + word * word_bytes + line);
-                }
-                const std::uint8_t* pixels = pixels_of(row, word);
-                const Screening screening = tests.screen<WithHits, WithCells>(pixels);
-                word_cells = screening.past_threshold & cell_mask[word] & sampled_columns_ & in_row;
-                const Word candidates = without_loners(screening.in_box & hit_mask[word] & in_row);
-                if (candidates != 0) word_hits = tests.in_cube(pixels, candidates);
+                prefetch(next_row, word);
+                screening = tests.screen<WithHits, WithCells>(pixels_of(row, word));
             }
-            if constexpr (WithHits) any_hit |= hits[word] = word_hits;
-            if constexpr (WithCells) any_cell |= cells[word] = word_cells;
+            if constexpr (WithHits)
+                any_candidate |= hits[word] = without_loners(screening.in_box & hit_mask[word] & in_row);
+            if constexpr (WithCells)
+                any_cell |= cells[word] =
+                    screening.past_threshold & cell_mask[word] & sampled_columns_ & in_row;
         }
-        if constexpr (WithHits) hits.any = any_hit != 0;
         if constexpr (WithCells) cells.any = any_cell != 0;
+        if constexpr (WithHits) {
+            hits.any = false;
+            if (any_candidate != 0) keep_listed(y, hits);
+        }
+    }
+
+    /// Turns a row's candidates into its hits.
+    HWY_NOINLINE void keep_listed(int y, BitRow& bits) {
+        const std::uint8_t* row = frame_.row(y);
+        // Below an even row's candidates lie the pixels of the odd row that will be wanted.
+        const std::uint8_t* row_below = frame_.row(std::min(y | 1, frame_.size.height - 1));
+        Word any = 0;
+        for (int first = 0; first <= last_word_; first += CubeLookup::most_words) {
+            const int end = std::min(first + CubeLookup::most_words, last_word_ + 1);
+            for (int word = first; word < end; ++word) {
+                if (bits[word] == 0) continue;
+                prefetch(row_below, word);
+                lookup_.add(pixels_of(row, word), bits[word]);
+            }
+            lookup_.look_up();
+            for (int word = first; word < end; ++word) any |= bits[word] = lookup_.take(bits[word]);
+        }
+        bits.any = any != 0;
     }
 
     /// The pixels at either end stay, since their neighbours are in other words.
@@ -114,10 +133,11 @@ private:
     bool mask_sums_;
     Word sampled_columns_;
     ColourTests tests_;
+    CubeLookup lookup_;
     const Word* mask_words_ = nullptr;
     MaskLayout mask_layout_;
     std::array<Word, max_frame_side / word_pixels> everything_{};
-    std::array<std::uint8_t, word_bytes + ColourTests::overread> row_end_{};
+    std::array<std::uint8_t, word_bytes + CubeLookup::overread> row_end_{};
 };
 
 }  // namespace oresight::cpu::HWY_NAMESPACE
