@@ -52,8 +52,9 @@ Exit check_recipe(const LoadedRecipe& loaded, const Path& recording) {
     print_recipe(loaded.recipe);
     if (recording.empty()) return Exit::done;
     const RecipeFit fit = try_on_frames(loaded, Recording(recording, loaded.recipe.cameras));
-    if (fit.warnings.empty())
+    if (fit.warnings.empty()) {
         print_item("  frames", "no other setting fits {} pairs far better", fit.pairs_tried);
+    }
     for (const std::string& warning : fit.warnings) print_item("  WARNING", "{}", warning);
     return fit.warnings.empty() ? Exit::done : Exit::some_faults;
 }
@@ -75,9 +76,10 @@ void print_lane(const LaneConfig& lane) {
     }
     print_item("  timing", "pair timeout {} ms, {}", lane.pair_timeout.count(),
                lane.deadline ? fmt::format("deadline {} ms", lane.deadline->count()) : "no deadline");
-    if (lane.archive)
+    if (lane.archive) {
         print_item("  archive", "at most {} MB, leaving {} MB free", lane.archive->quota_bytes / megabyte,
                    lane.archive->reserve_bytes / megabyte);
+    }
 }
 
 }  // namespace

@@ -24,8 +24,9 @@ Exit devices() {
             print_line(fmt::format("          unusable: {}", error.what()));
         }
     }
-    if (!has_gpu)
+    if (!has_gpu) {
         print_line(fmt::format("\nOpenCL offers no GPU. If there should be one: {}.", opencl::why_no_gpu()));
+    }
     return Exit::done;
 }
 

@@ -28,8 +28,10 @@ Exit export_results(const ExportJob& job) {
                              last.seq + 1, record->previous);
             }
             last = {.seq = record->seq, .time = record->time};
-            if (record->time < from || record->time >= to || (!job.lane.empty() && record->lane != job.lane))
+            if (record->time < from || record->time >= to ||
+                (!job.lane.empty() && record->lane != job.lane)) {
                 continue;
+            }
             print_line(job.format == Format::csv ? csv_row(record->json, CsvColumns::live) : record->json);
             ++written;
         }

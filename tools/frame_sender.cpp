@@ -40,8 +40,9 @@ FrameSender::Replies FrameSender::print_replies() {
 Exit FrameSender::finish(std::uint64_t pairs) {
     connection_.finish_sending();
     const Replies replies = replies_.get();
-    if (replies.results < pairs)
+    if (replies.results < pairs) {
         throw Error("the daemon closed the connection after {} of {} results", replies.results, pairs);
+    }
     return replies.has_faults ? Exit::some_faults : Exit::done;
 }
 

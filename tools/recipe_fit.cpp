@@ -95,8 +95,9 @@ SharedModel with_red_and_blue_swapped(const ColourCube& cube) {
 
 std::string cube_advice(const LoadedRecipe& loaded, std::uint64_t as_stated, std::uint64_t swapped) {
     const std::string evidence = fmt::format("{} pixels count, not {}", swapped, as_stated);
-    if (!loaded.unconfirmed_cube_order)
+    if (!loaded.unconfirmed_cube_order) {
         return "the cube fits far better with red and blue swapped, so its header may be wrong: " + evidence;
+    }
     const ChannelOrder stated = *loaded.unconfirmed_cube_order;
     return fmt::format("'cube_order: {}' fits far better than {}: {}",
                        name_of(stated == ChannelOrder::rgb ? ChannelOrder::bgr : ChannelOrder::rgb),
@@ -131,12 +132,14 @@ RecipeFit try_on_frames(const LoadedRecipe& loaded, const Recording& recording) 
                 faults.push_back(fmt::format("{}: {}", frame.id, error.what()));
             }
         }
-        if (!faults.empty())
+        if (!faults.empty()) {
             fit.warnings.push_back(fmt::format("{} of {} {} frames are faults, such as {}", faults.size(),
                                                fit.pairs_tried, name_of(side), faults.front()));
+        }
         if (const auto& mask = recipe.model->mask(side); mask && brightness) {
-            if (auto advice = better_rotation(*mask, loaded.mask_rotation, *brightness, side))
+            if (auto advice = better_rotation(*mask, loaded.mask_rotation, *brightness, side)) {
                 fit.warnings.push_back(std::move(*advice));
+            }
         }
     }
     if (sum_swapped > 4 * sum_as_stated + 50) {

@@ -17,8 +17,9 @@ public:
             frame_width_ = std::clamp(recording.id(pair).size(), frame_width_, widest);
         }
         if (format == Format::csv) print_line(csv_header(CsvColumns::replay));
-        if (format == Format::table)
+        if (format == Format::table) {
             print_line(row("frame", "decision", "span", "area", "sum_front", "sum_back", "sum", "grade"));
+        }
     }
 
     void print(const Result& result) const {
@@ -38,8 +39,9 @@ private:
     }
 
     [[nodiscard]] std::string table_row(const Result& result) const {
-        if (const Fault* fault = result.fault())
+        if (const Fault* fault = result.fault()) {
             return fmt::format("{} {}: {}", row(result.frame, "fault"), name_of(fault->code), fault->message);
+        }
         const Verdict& verdict = *result.verdict();
         return row(result.frame, name_of(verdict.decision), verdict.span, verdict.area, verdict.sum_front,
                    verdict.sum_back, verdict.sum(), fmt::format("{:.4f}", verdict.grade));

@@ -12,8 +12,9 @@ Size parse_size(std::string_view text) {
     const std::size_t cross = text.find('x');
     const auto width = parse_number<std::int64_t>(text.substr(0, cross));
     const auto height = parse_number<std::int64_t>(text.substr(cross + 1));
-    if (cross == std::string_view::npos || width < 1 || height < 1)
+    if (cross == std::string_view::npos || width < 1 || height < 1) {
         throw Error("--size: '{}' is not a size such as 1936x1456", text);
+    }
     return checked_frame_size(width.value(), height.value());
 }
 
@@ -61,8 +62,9 @@ Exit simulate(const SimulateJob& job) {
     const std::uint64_t pairs = run_line(job, size, [&](std::uint64_t id, Side side, const Payload& pixels) {
         // The folder may be a real recording, or a real camera's.
         const Path file = job.folder / name_of(side) / fmt::format("{}.bmp", id);
-        if (exists(file))
+        if (exists(file)) {
             throw Error("{} already exists; choose another folder or a higher --first-id", file.string());
+        }
         write_file(file, encode_bmp(decode(pixels, {}, {}).view));
     });
     log::info("wrote {} synthetic pairs to {}", pairs, job.folder.string());

@@ -48,8 +48,9 @@ public:
         const std::size_t count = round_up(std::exchange(count_, 0), batch);
         for (std::size_t first = 0; first < count; first += batch) {
 #pragma GCC unroll 16
-            for (std::size_t index = first; index < first + batch; ++index)
+            for (std::size_t index = first; index < first + batch; ++index) {
                 words_[index] = cube[colours_[index] / 32];
+            }
         }
         for (std::size_t first = 0; first < count; first += batch) {
             Word bits = 0;
@@ -98,8 +99,9 @@ private:
             std::array<std::array<std::uint8_t, 8>, 256> table{};
             for (unsigned lanes = 0; lanes < table.size(); ++lanes) {
                 auto* next = table[lanes].data();
-                for (unsigned rest = lanes; rest != 0; rest &= rest - 1)
+                for (unsigned rest = lanes; rest != 0; rest &= rest - 1) {
                     *next++ = static_cast<std::uint8_t>(std::countr_zero(rest));
+                }
             }
             return table;
         }();

@@ -71,8 +71,9 @@ private:
     }
 
     static void prefetch(const std::uint8_t* row, int word) {
-        for (std::ptrdiff_t line = 0; line < word_bytes; line += cache_line)
+        for (std::ptrdiff_t line = 0; line < word_bytes; line += cache_line) {
             hwy::Prefetch(row + word * word_bytes + line);
+        }
     }
 
     template <bool WithHits, bool WithCells>
@@ -92,11 +93,13 @@ private:
                 prefetch(next_row, word);
                 screening = tests.screen<WithHits, WithCells>(pixels_of(row, word));
             }
-            if constexpr (WithHits)
+            if constexpr (WithHits) {
                 any_candidate |= hits[word] = without_loners(screening.in_box & hit_mask[word] & in_row);
-            if constexpr (WithCells)
+            }
+            if constexpr (WithCells) {
                 any_cell |= cells[word] =
                     screening.past_threshold & cell_mask[word] & sampled_columns_ & in_row;
+            }
         }
         if constexpr (WithCells) cells.any = any_cell != 0;
         if constexpr (WithHits) {

@@ -8,6 +8,8 @@
 #define RUN_BYTES 48
 // A tile also holds one run to either side, and one row above and below.
 #define TILE_PITCH (TILE_RUNS + 2)
+// PoCL would pass runs through memory.
+#define INLINE static inline __attribute__((always_inline))
 
 // The host's `Job` has the same members in the same order.
 typedef struct {
@@ -60,12 +62,12 @@ typedef struct {
     uint4 a, b, c;
 } Run;
 
-uint4 load_16_bytes(global const uchar* restrict bytes) {
+INLINE uint4 load_16_bytes(global const uchar* restrict bytes) {
     return ((size_t)bytes & 15) == 0 ? *(global const uint4*)bytes : as_uint4(vload16(0, bytes));
 }
 
 // Every item of the group calls this together. One that wants no run passes -1.
-Run load_run(global const uchar* restrict frame, int offset, local Tile* tile) {
+INLINE Run load_run(global const uchar* restrict frame, int offset, local Tile* tile) {
 #if !SHARES_LOADS
     if (offset < 0) return (Run){0, 0, 0};
     return (Run){load_16_bytes(frame + offset), load_16_bytes(frame + offset + 16),
@@ -88,14 +90,14 @@ Run load_run(global const uchar* restrict frame, int offset, local Tile* tile) {
 }
 
 // The last run of a row may be short, and the bytes after it may not be ours.
-Run load_short_run(global const uchar* restrict pixels, int count) {
+INLINE Run load_short_run(global const uchar* restrict pixels, int count) {
     uchar copy[RUN_BYTES];
     for (int i = 0; i < RUN_BYTES; ++i) copy[i] = i < 3 * count ? pixels[i] : 0;
     return (Run){as_uint4(vload16(0, copy)), as_uint4(vload16(1, copy)), as_uint4(vload16(2, copy))};
 }
 
 // Lane 4 * i + j holds pixel 4 * j + i, the order that unpacking gives for free.
-uint16 colours_of(Run run, const Job* job) {
+INLINE uint16 colours_of(Run run, const Job* job) {
     const uint4 first = (uint4)(run.a.x, run.a.w, run.b.z, run.c.y);
     const uint4 second = (uint4)(run.a.y, run.b.x, run.b.w, run.c.z);
     const uint4 third = (uint4)(run.a.z, run.b.y, run.c.x, run.c.w);
@@ -106,7 +108,7 @@ uint16 colours_of(Run run, const Job* job) {
 }
 
 // No byte of the run is larger than this, which is enough to dismiss a dark background.
-uint ceiling_of(Run run) {
+INLINE uint ceiling_of(Run run) {
     const uint4 words = run.a | run.b | run.c;
     const uint word = words.x | words.y | words.z | words.w;
     const uint pair = word | word >> 16;
@@ -136,7 +138,7 @@ uint4 cube_words(global const uint* restrict cube, uint4 index) {
     return (uint4)(cube[index.x], cube[index.y], cube[index.z], cube[index.w]);
 }
 
-uint hits_among(uint wanted, Run run, global const uint* restrict cube, const Job* job) {
+INLINE uint hits_among(uint wanted, Run run, global const uint* restrict cube, const Job* job) {
     const uchar4 low = as_uchar4(job->box_low);
     if (wanted == 0 || ceiling_of(run) < max(low.x, max(low.y, low.z))) return 0;
     const uint16 colours = colours_of(run, job);
@@ -151,7 +153,7 @@ uint hits_among(uint wanted, Run run, global const uint* restrict cube, const Jo
     return candidates & bits_of((words >> (colours & 31u) & 1u) != 0u);
 }
 
-uint cells_among(uint wanted, Run run, const Job* job) {
+INLINE uint cells_among(uint wanted, Run run, const Job* job) {
     if (wanted == 0 || (job->inversion == 0 && ceiling_of(run) <= job->threshold)) return 0;
     const uint sampled_columns = job->step == 1   ? 0xffff
                                  : job->step == 2 ? 0x5555
@@ -203,8 +205,9 @@ Walk walk_from_start(int columns) {
 }
 
 void step_on(Walk* walk) {
-    for (walk->column += GROUP_SIZE; walk->column >= walk->columns; walk->column -= walk->columns)
+    for (walk->column += GROUP_SIZE; walk->column >= walk->columns; walk->column -= walk->columns) {
         ++walk->row;
+    }
 }
 
 int first_row_of_tile(const Job* job) {
@@ -218,9 +221,9 @@ int run_at(int column) {
 
 // Fills the tile's even rows, or its odd ones. Every 2x2 block has two adjacent hits in an even row, so odd
 // rows are read only beside those.
-void read_rows(global const uchar* restrict frame, global const uint* restrict cube,
-               global const ushort* restrict mask, const Job* job, local Tile* tile, int columns, int are_odd,
-               int rows) {
+INLINE void read_rows(global const uchar* restrict frame, global const uint* restrict cube,
+                      global const ushort* restrict mask, const Job* job, local Tile* tile, int columns,
+                      int are_odd, int rows) {
     uint any_hits = 0;
     Walk walk = walk_from_start(columns);
     for (int done = 0; done < rows * columns; done += GROUP_SIZE, step_on(&walk)) {
@@ -245,6 +248,10 @@ void read_rows(global const uchar* restrict frame, global const uint* restrict c
 
         const bool is_wanted = (wanted_hits | wanted_cells) != 0;
         const int offset = is_wanted ? job->top_row + y * job->stride + run * RUN_BYTES : -1;
+#if defined(__x86_64__) || defined(__aarch64__)
+        // A processor cannot guess that the next row is skipped, and PoCL's own prefetch() does nothing.
+        if (is_wanted) __builtin_prefetch(frame + offset + 2 * job->stride);
+#endif
         Run pixels = load_run(frame, in_frame == 0xffff ? offset : -1, tile);
         if (is_wanted && in_frame != 0xffff) pixels = load_short_run(frame + offset, popcount(in_frame));
         if (has_task) {
@@ -324,8 +331,9 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void measure_fram
 
     const int items_in_all = get_global_size(0) * get_global_size(1);
     for (int i = get_global_id(1) * get_global_size(0) + get_global_id(0); i < job.used_totals;
-         i += items_in_all)
+         i += items_in_all) {
         next_totals[i] = 0;
+    }
     for (int i = item; i < runs; i += GROUP_SIZE) tile.solid_columns[i] = 0;
     if (item == 0) tile.totals[SUM] = tile.totals[AREA] = tile.totals[SPAN] = tile.has_hits = 0;
     barrier(CLK_LOCAL_MEM_FENCE);

@@ -45,8 +45,9 @@ private:
 };
 
 void require_features(const cl::Device& device) {
-    if (device.getInfo<CL_DEVICE_AVAILABLE>() == 0)
+    if (device.getInfo<CL_DEVICE_AVAILABLE>() == 0) {
         throw DeviceError("the driver says that it is not available");
+    }
     if (device.getInfo<CL_DEVICE_COMPILER_AVAILABLE>() == 0) throw DeviceError("its driver has no compiler");
     if (device.getInfo<CL_DEVICE_ENDIAN_LITTLE>() == 0) throw DeviceError("it is big-endian");
     if (const std::string version = device.getInfo<CL_DEVICE_VERSION>(); version < "OpenCL 1.2") {

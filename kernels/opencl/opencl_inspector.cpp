@@ -120,8 +120,9 @@ DeviceBytes OpenClInspector::reach(std::span<const std::uint8_t> bytes) {
         std::ranges::copy(bytes, host_copy_.memory.get());
         return frames_.in_place({host_copy_.memory.get(), bytes.size()}).value();
     }
-    if (bytes.size() > device_copy_.bytes)
+    if (bytes.size() > device_copy_.bytes) {
         device_copy_ = {cl::Buffer(context_, CL_MEM_READ_ONLY, bytes.size()), bytes.size()};
+    }
     queue_.enqueueWriteBuffer(device_copy_.memory, CL_FALSE, 0, bytes.size(), bytes.data());
     return {device_copy_.memory};
 }
@@ -133,8 +134,9 @@ Measurement OpenClInspector::read_measurement(Cores cores) {
     if (cores == Cores::one && !tuning_.is_processor) {
         // Its waits also spin, which only an idle core can afford.
         queue_.flush();
-        while (read.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>() > CL_COMPLETE)
+        while (read.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>() > CL_COMPLETE) {
             std::this_thread::sleep_for(std::chrono::microseconds(20));
+        }
     }
     read.wait();
     Measurement measurement;

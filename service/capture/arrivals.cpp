@@ -19,8 +19,9 @@ constexpr std::chrono::seconds longest_pause_of_a_writer(30);
 std::optional<bool> is_open_for_writing(const FileDescriptor& file) {
     fcntl(file.get(), F_SETSIG,
           SIGURG);  // a broken lease raises a signal, and this one is ignored by default
-    if (fcntl(file.get(), F_SETLEASE, F_RDLCK) != 0)
+    if (fcntl(file.get(), F_SETLEASE, F_RDLCK) != 0) {
         return errno == EAGAIN ? std::optional(true) : std::nullopt;
+    }
     fcntl(file.get(), F_SETLEASE, F_UNLCK);
     return false;
 }
@@ -79,8 +80,9 @@ bool Arrivals::has_been_overwritten(const WatchedFile& file, bool by_renaming) {
     const auto known = pending_.find(file);
     if (known == pending_.end()) return false;
     const Pending& pending = known->second;
-    if (pending.writer != Writer::done || !pending.was_written || pending.next_look != Clock::time_point())
+    if (pending.writer != Writer::done || !pending.was_written || pending.next_look != Clock::time_point()) {
         return false;
+    }
     if (by_renaming) return true;
     // A writer may also close a file and go on with it. Not so once its partner has come, where names recur.
     const auto partner = pending_.find({other(file.side), file.name});
@@ -116,9 +118,10 @@ Clock::time_point Arrivals::review() {
             // A close is reported a moment before the kernel forgets the writer, so the first looks are
             // quick.
             const Microseconds shortest_pause(pending.writer == Writer::at_work ? 10'000 : 50);
-            if (is_due)
+            if (is_due) {
                 pending.next_look =
                     now + std::clamp<Clock::duration>(quiet / 2, shortest_pause, Milliseconds(20));
+            }
             if (quiet < longest_pause_of_a_writer) unfinished.push_back(file);
             next_look = std::min(next_look, pending.next_look);
         }
@@ -142,8 +145,9 @@ Arrivals::State Arrivals::look_at(const WatchedFile& file, Pending& pending) {
 
     const auto judged = claims_.stamp_of(file);
     if (judged &&
-        (pending.was_written ? judged == status->stamp : judged->identity == status->stamp.identity))
+        (pending.was_written ? judged == status->stamp : judged->identity == status->stamp.identity)) {
         return State::gone;
+    }
     pending.reuses_name = judged.has_value();
     if (is_held == true) return State::waiting;
     if (!status->is_regular) return State::ready;
@@ -155,10 +159,12 @@ Arrivals::State Arrivals::look_at(const WatchedFile& file, Pending& pending) {
     if (may_still_be_open && quiet < longest_pause_of_a_writer) return State::waiting;
     const bool is_known_closed =
         pending.writer == Writer::done || (pending.writer == Writer::unknown && is_held.has_value());
-    if ((!is_known_closed || has_holes(opened, status->size)) && quiet < timing_.settle)
+    if ((!is_known_closed || has_holes(opened, status->size)) && quiet < timing_.settle) {
         return State::waiting;
-    if ((!opened || may_be_unfinished(opened, status->size)) && quiet < timing_.pair_timeout)
+    }
+    if ((!opened || may_be_unfinished(opened, status->size)) && quiet < timing_.pair_timeout) {
         return State::waiting;
+    }
     return State::ready;
 }
 

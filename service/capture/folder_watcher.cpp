@@ -33,8 +33,9 @@ FolderWatcher::FolderWatcher(WatchSettings settings, Lane lane, Supervision& sup
       volume_(settings_.root, {supervision.alarms, "volume_filling", lane_.name}) {
     std::filesystem::create_directories(settings_.root);
     for (const Side side : sides_of(lane_.cameras)) {
-        if (!find_side_folder(settings_.root, side))
+        if (!find_side_folder(settings_.root, side)) {
             std::filesystem::create_directory(settings_.root / name_of(side));
+        }
     }
     if (lane_.cameras == 1) require_no_back_frames(settings_.root);
     attach();
@@ -63,8 +64,9 @@ void FolderWatcher::attach() {
     folders_.emplace(settings_.root, lane_.cameras, settings_.always_poll);
     arrivals_.emplace(*folders_, claims_, lane_.intake,
                       Arrivals::Timing{settings_.settle, lane_.pair_timeout});
-    if (!folders_->sees_every_writer())
+    if (!folders_->sees_every_writer()) {
         log::info("lane {}: polling {}, where inotify would miss files", lane_.name, description());
+    }
     folder_alarm_.clear();
 }
 
@@ -79,8 +81,9 @@ void FolderWatcher::detach() {
 Clock::time_point FolderWatcher::step() {
     if (folders_ && is_due(next_folder_check_, folder_check_period) && !folders_->is_current()) detach();
     if (!folders_) attach();
-    if (is_due(next_volume_check_, VolumeWatch::period))
+    if (is_due(next_volume_check_, VolumeWatch::period)) {
         volume_.note_free_bytes(std::filesystem::space(settings_.root).available);
+    }
 
     const FolderEvents::Batch batch = folders_->take();
     needs_scan_ = needs_scan_ || batch.is_incomplete;
@@ -92,8 +95,9 @@ Clock::time_point FolderWatcher::step() {
         return arrivals_->review();
     }
     if (!scan_ && std::exchange(needs_scan_, false)) start_scan(true);
-    if (!scan_ && !folders_->sees_every_writer() && Clock::now() >= next_poll_)
+    if (!scan_ && !folders_->sees_every_writer() && Clock::now() >= next_poll_) {
         start_scan(is_due(next_sweep_, sweep_period));
+    }
 
     const auto next_scan_step = scan_                           ? advance_scan()
                                 : folders_->sees_every_writer() ? Clock::time_point::max()
@@ -112,8 +116,9 @@ Clock::time_point FolderWatcher::advance_scan() {
         scan_->list_some();
         return now;
     }
-    if (lane_.intake.backlog() >= most_backlog || arrivals_->size() >= most_pending)
+    if (lane_.intake.backlog() >= most_backlog || arrivals_->size() >= most_pending) {
         return now + Microseconds(500);
+    }
     if (const auto group = scan_->next_group(); !group.empty()) {
         arrivals_->note_found(group, is_first_scan_);
         return now;

@@ -21,8 +21,9 @@ public:
         if (got == 0) return false;
         try {
             require_legible(header);
-            if (got < sizeof header)
+            if (got < sizeof header) {
                 throw Error("the header ends after {} of its {} bytes", got, sizeof header);
+            }
             if (header.format == FrameHeader::offers_buffer) {
                 buffers_.add(header.id, stream_.take_attachment());
                 return true;
@@ -63,8 +64,9 @@ private:
             Payload payload = checked_layout(header);
             Lease place = intake_.admit(side, header.payload_bytes, sides_carried_);
             is_lent ? borrow(loan, header.payload_bytes, payload) : receive(header.payload_bytes, payload);
-            if (stream_.is_cut_off())
+            if (stream_.is_cut_off()) {
                 throw FrameError(FaultCode::unreadable, "the sender stalled or left in mid-frame");
+            }
             frame.fetch = [payload = std::move(payload), place = std::move(place)](const Allocate&) {
                 return payload;
             };
@@ -77,8 +79,9 @@ private:
             frame.fetch = failing_with(fault_from(error));
         }
         frame.arrival = Clock::now();
-        if ((header.flags & FrameHeader::asks_for_result) != 0)
+        if ((header.flags & FrameHeader::asks_for_result) != 0) {
             frame.receipts.push_back({.asker = replies_.asker()});
+        }
         intake_.submit(std::move(frame));
         return unread;
     }

@@ -53,8 +53,9 @@ std::optional<Path> find_side_folder(const Path& root, Side side) {
     std::optional<Path> found;
     std::error_code error;
     for (const auto& entry : std::filesystem::directory_iterator(root, error)) {
-        if (lower_case(entry.path().filename().native()) != name_of(side) || !entry.is_directory(error))
+        if (lower_case(entry.path().filename().native()) != name_of(side) || !entry.is_directory(error)) {
             continue;
+        }
         if (found) throw Error("both {} and {} exist; keep one", found->string(), entry.path().string());
         found = entry.path();
     }

@@ -49,8 +49,9 @@ Recording::Recording(const Path& root, std::optional<int> cameras)
         }
         pairs_.push_back(next);
     }
-    if (pairs_.empty())
+    if (pairs_.empty()) {
         throw Error("{} holds no BMP, PNG, JPEG, TIFF or PPM frames", folders_[Side::front].string());
+    }
 }
 
 std::span<const std::string> Recording::names(std::size_t pair, Side side) const {

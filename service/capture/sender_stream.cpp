@@ -73,15 +73,17 @@ bool SenderStream::wait(bool for_input, Clock::duration patience) {
             ioctl(replies_->socket(), FIONREAD, &unread_at_stop_);
         }
         if (for_input && unread_at_stop_ > 0) return true;
-        if (closing_deadline_)
+        if (closing_deadline_) {
             deadline = std::min({deadline, *closing_deadline_, Clock::now() + pause_that_ends_closing});
+        }
         const auto left = std::chrono::ceil<Milliseconds>(deadline - Clock::now());
         const auto events =
             static_cast<short>((for_input ? POLLIN : 0) | (replies_->has_unsent() ? POLLOUT : 0));
         std::array<pollfd, 2> watched{{{events != 0 ? replies_->socket() : -1, events, 0},
                                        {replies_->doorbell().descriptor(), POLLIN, 0}}};
-        if (left.count() <= 0 || poll(watched.data(), watched.size(), static_cast<int>(left.count())) == 0)
+        if (left.count() <= 0 || poll(watched.data(), watched.size(), static_cast<int>(left.count())) == 0) {
             return false;
+        }
         if (watched[1].revents != 0) replies_->doorbell().silence();
         replies_->flush();
         if (!for_input || (watched[0].revents & ~POLLOUT) != 0) return true;

@@ -10,8 +10,9 @@ namespace oresight {
 void SharedBuffers::add(std::uint64_t number, const FileDescriptor& memory) {
     constexpr std::uint64_t most_buffers = 256;
     if (number >= most_buffers) throw Error("shared buffers are numbered from 0 to {}", most_buffers - 1);
-    if (!memory)
+    if (!memory) {
         throw Error("no memfd came with shared buffer {}; they pass only over a Unix socket", number);
+    }
     // Reading raises SIGBUS past the end of a buffer that shrank, or where no huge page is left to fill a
     // hole.
     const int seals = fcntl(memory.get(), F_GET_SEALS);
@@ -31,8 +32,9 @@ void SharedBuffers::add(std::uint64_t number, const FileDescriptor& memory) {
 
 std::shared_ptr<const std::uint8_t> SharedBuffers::find(std::uint32_t number, std::size_t bytes) const {
     const auto found = mappings_.find(number);
-    if (found == mappings_.end())
+    if (found == mappings_.end()) {
         throw FrameError(FaultCode::unreadable, "shared buffer {} was never offered", number);
+    }
     if (found->second.bytes < bytes) {
         throw FrameError(FaultCode::wrong_size, "the payload has {} bytes, and shared buffer {} only {}",
                          bytes, number, found->second.bytes);

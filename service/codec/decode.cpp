@@ -66,8 +66,9 @@ cv::Mat stored_pixels(Bytes file, const ImageHeader& header) {
     // Left to itself, OpenCV takes every OS/2 BMP for grey.
     const int flags = header.format == ImageFormat::bmp ? cv::IMREAD_COLOR : cv::IMREAD_UNCHANGED;
     pixels = cv::imdecode(borrow(file.data(), {static_cast<int>(file.size()), 1}, CV_8UC1), flags);
-    if (size_of(pixels) != header.size)
+    if (size_of(pixels) != header.size) {
         throw FrameError(FaultCode::unreadable, "the picture is damaged or cut short");
+    }
     return pixels;
 }
 
@@ -104,14 +105,19 @@ Picture to_colour(const cv::Mat& single, SingleChannel meaning, const Allocate& 
 
 Picture decode_file(const Payload& payload, const Decoding& decoding, const Allocate& allocate) {
     const ImageHeader header = header_of_whole_file(payload.bytes);
-    if (header.plain_rows) return {payload.owner, header.plain_rows->view(payload.bytes.data(), header.size)};
+    if (header.plain_rows && !header.is_single_channel) {
+        return {payload.owner, header.plain_rows->view(payload.bytes.data(), header.size)};
+    }
     if (header.is_single_channel && !decoding.single_channel) {
         throw FrameError(FaultCode::unsupported,
                          "it has one channel; set single_channel in the recipe to grey, bayer_rg, bayer_gr, "
                          "bayer_gb or bayer_bg");
     }
     Canvas canvas(header.size, header.is_single_channel ? 1 : 3, allocate);
-    if (header.format == ImageFormat::jpeg) {
+    if (const auto& rows = header.plain_rows) {
+        const cv::Mat stored = borrow(&payload.bytes[rows->first_byte], header.size, CV_8UC1, rows->stride);
+        rows->is_bottom_up ? cv::flip(stored, canvas.pixels, 0) : stored.copyTo(canvas.pixels);
+    } else if (header.format == ImageFormat::jpeg) {
         decode_jpeg(payload.bytes, canvas.pixels);
     } else {
         cv::Mat pixels = stored_pixels(payload.bytes, header);
@@ -150,8 +156,9 @@ Picture decode(const Payload& payload, const Decoding& decoding, const Allocate&
 
 GreyPicture decode_mask(Bytes file) {
     const ImageHeader header = header_of_whole_file(file);
-    if (header.has_16_bits)
+    if (header.has_16_bits) {
         throw FrameError(FaultCode::unsupported, "it has 16 bits a channel; save it with 8");
+    }
     std::vector<cv::Mat> channels;
     cv::split(stored_pixels(file, header), channels);
     if (channels.size() == 4) {

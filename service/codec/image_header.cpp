@@ -13,8 +13,9 @@ namespace {
 using namespace std::string_view_literals;
 
 std::string_view field(std::string_view bytes, std::size_t offset, std::size_t count) {
-    if (offset + count > bytes.size())
+    if (offset + count > bytes.size()) {
         throw FrameError(FaultCode::unreadable, "the file ends within its header");
+    }
     return bytes.substr(offset, count);
 }
 
@@ -59,10 +60,12 @@ ImageHeader bmp_header(const ImageBytes& bytes, std::string_view start) {
     const std::size_t first_byte = little_endian(start, 10, 4);
     const std::size_t info_bytes = little_endian(start, 14, 4);
     const bool is_os2 = info_bytes == 12;
-    if (!is_os2 && info_bytes < 40)
+    if (!is_os2 && info_bytes < 40) {
         throw FrameError(FaultCode::unsupported, "a BMP with a {}-byte header", info_bytes);
-    if (first_byte < 14 + info_bytes)
+    }
+    if (first_byte < 14 + info_bytes) {
         throw FrameError(FaultCode::unreadable, "the BMP's pixels overlap its header");
+    }
     const std::int64_t width = static_cast<std::int32_t>(little_endian(start, 18, is_os2 ? 2 : 4));
     const std::int64_t height =
         static_cast<std::int32_t>(is_os2 ? little_endian(start, 20, 2) : little_endian(start, 22, 4));
@@ -77,10 +80,12 @@ ImageHeader bmp_header(const ImageBytes& bytes, std::string_view start) {
                                         ? little_endian(start, 34, 4)
                                         : stride * static_cast<std::size_t>(header.size.height);
     header.is_whole = first_byte + pixel_bytes <= bytes.size();
-    if (bits == 24) header.plain_rows = {first_byte, stride, height > 0, ChannelOrder::bgr};
     if (bits == 8) {
         const std::size_t palette_bytes = std::min<std::size_t>(first_byte - 14 - info_bytes, 1024);
         header.is_single_channel = is_grey_ramp(bytes.slice(14 + info_bytes, palette_bytes), is_os2 ? 3 : 4);
+    }
+    if (bits == 24 || (header.is_single_channel && !is_run_length_coded)) {
+        header.plain_rows = {first_byte, stride, height > 0, ChannelOrder::bgr};
     }
     return header;
 }
@@ -147,8 +152,9 @@ ImageHeader ppm_header(const ImageBytes& bytes, std::string_view start) {
                        .size = checked_frame_size(width, height),
                        .is_single_channel = start[1] == '2' || start[1] == '5',
                        .has_16_bits = largest > 255};
-    if (largest < 255)
+    if (largest < 255) {
         throw FrameError(FaultCode::unsupported, "a PPM whose values end at {}, not 255", largest);
+    }
     if (start[1] < '5') return header;  // written as text
 
     const auto stride =
@@ -159,8 +165,7 @@ ImageHeader ppm_header(const ImageBytes& bytes, std::string_view start) {
         throw FrameError(FaultCode::unreadable,
                          "the PPM's header ends with CR LF, which would shift every colour");
     }
-    if (!header.is_single_channel && !header.has_16_bits)
-        header.plain_rows = {offset + 1, stride, false, ChannelOrder::rgb};
+    if (!header.has_16_bits) header.plain_rows = {offset + 1, stride, false, ChannelOrder::rgb};
     return header;
 }
 
@@ -190,8 +195,9 @@ Size checked_frame_size(std::int64_t width, std::int64_t height) {
         throw FrameError(FaultCode::too_large, "{}x{} pixels, and the limit is {} a side", width, height,
                          max_frame_side);
     }
-    if (width < 1 || height < 1)
+    if (width < 1 || height < 1) {
         throw FrameError(FaultCode::unreadable, "it claims {}x{} pixels", width, height);
+    }
     return {static_cast<int>(width), static_cast<int>(height)};
 }
 

@@ -28,7 +28,7 @@ private:
 
 enum class ImageFormat { bmp, png, jpeg, tiff, ppm };
 
-/// Rows of 8-bit colour that a kernel can read as the file holds them.
+/// Rows of 8-bit samples that can be read as the file holds them.
 struct PlainRows {
     std::size_t first_byte = 0;
     std::size_t stride = 0;

@@ -46,8 +46,9 @@ public:
     cv::Mat decode() {
         const ImageHeader found = header();
         cv::Mat pixels = has_plain_rows() ? read_rows(found) : read_as_rgba(found);
-        if (pixels.channels() > 1)
+        if (pixels.channels() > 1) {
             cv::cvtColor(pixels, pixels, pixels.channels() == 3 ? cv::COLOR_RGB2BGR : cv::COLOR_RGBA2BGRA);
+        }
         return pixels;
     }
 

@@ -48,8 +48,9 @@ private:
 /// Whatever goes wrong with a frame, it ends in a fault.
 inline Fault fault_from(const std::exception& error) {
     if (const auto* known = dynamic_cast<const FrameError*>(&error)) return known->fault();
-    if (dynamic_cast<const std::bad_alloc*>(&error) != nullptr)
+    if (dynamic_cast<const std::bad_alloc*>(&error) != nullptr) {
         return {FaultCode::too_large, "there is not enough memory for it"};
+    }
     return {FaultCode::internal, error.what()};
 }
 

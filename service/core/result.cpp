@@ -75,8 +75,9 @@ std::string to_json(const Result& result) {
     object.reserve(fields.size());
     for (const Field& field : fields) {
         if (field.is_live_only && !result.publication) continue;
-        if (Json value = field.of(result); !value.is_null())
+        if (Json value = field.of(result); !value.is_null()) {
             object.emplace_back(field.name, std::move(value));
+        }
     }
     return to_line(std::move(object));
 }

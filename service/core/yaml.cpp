@@ -48,8 +48,9 @@ std::vector<std::pair<std::string, YamlValue>> YamlValue::entries() const {
         const YamlValue value(entry.second, file_, entry.first.Mark().line + 1,
                               key_.empty() ? name : key_ + "." + name);
         const auto earlier = std::ranges::find(found, name, [](const auto& seen) { return seen.first; });
-        if (earlier != found.end())
+        if (earlier != found.end()) {
             value.refuse(fmt::format("already set on line {}", earlier->second.line_));
+        }
         if (found.size() == 100) value.refuse("too many keys");
         found.emplace_back(name, value);
     }
@@ -93,8 +94,9 @@ Path YamlValue::path() const {
 
 bool YamlValue::boolean() const {
     bool value = false;
-    if (!YAML::convert<bool>::decode(*node_, value))
+    if (!YAML::convert<bool>::decode(*node_, value)) {
         refuse(fmt::format("'{}' is neither true nor false", text()));
+    }
     return value;
 }
 
@@ -116,8 +118,9 @@ std::int64_t YamlValue::whole_number(std::int64_t least, std::int64_t most) cons
 
 std::size_t YamlValue::index_among(std::span<const std::string_view> choices) const {
     const auto chosen = std::ranges::find(choices, lower_case(text()));
-    if (chosen == choices.end())
+    if (chosen == choices.end()) {
         refuse(fmt::format("'{}' is not one of {}", text(), fmt::join(choices, ", ")));
+    }
     return static_cast<std::size_t>(chosen - choices.begin());
 }
 

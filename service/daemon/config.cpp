@@ -26,15 +26,17 @@ Keys port_keys(PortSettings& port, const Path& folder) {
     return {
         {"allow",
          [&](Value v) {
-             for (Value item : v.items())
+             for (Value item : v.items()) {
                  port.allow.push_back(item.blame([text = item.text()] { return Network::parse(text); }));
+             }
          }},
         {"listen",
          [&](Value v) {
              port.address = v.blame([&, text = v.text()] { return Address::parse(text, folder); });
              if (port.address.is_unix()) {
-                 if (!port.allow.empty())
+                 if (!port.allow.empty()) {
                      v.refuse("a Unix socket has no 'allow' list; its file's group says who may connect");
+                 }
              } else if (!v.blame([&] { return Network::parse(port.address.host); }).is_loopback() &&
                         port.allow.empty()) {
                  v.refuse(
@@ -68,8 +70,9 @@ ArchiveSettings read_archive(Value value) {
         {"quota_mb", [&](Value v) { archive.quota_bytes = megabytes(v, 1); }},
         {"reserve_mb", [&](Value v) { archive.reserve_bytes = megabytes(v, 0); }},
     });
-    if (archive.every == 0 && archive.keep == ArchiveSettings().keep)
+    if (archive.every == 0 && archive.keep == ArchiveSettings().keep) {
         value.refuse("say what to keep, as in 'keep: [fault, reject]' or 'every: 100'");
+    }
     return archive;
 }
 
@@ -101,20 +104,24 @@ LaneConfig read_lane(Value value, const Path& folder) {
     value.read_keys(keys);
 
     const bool listens = port.address != Address();
-    if (listens == !watch.root.empty())
+    if (listens == !watch.root.empty()) {
         value.refuse("a lane needs either 'watch: FOLDER' or 'listen: ADDRESS'");
-    if (listens && watch != unset_watch)
+    }
+    if (listens && watch != unset_watch) {
         value.refuse("'after', 'settle_ms' and 'poll' are for a lane that watches a folder");
-    if (!listens && port != unset_port)
+    }
+    if (!listens && port != unset_port) {
         value.refuse("'allow', 'max_connections' and 'idle_timeout_s' are for a lane that listens");
+    }
     lane.source = listens ? decltype(lane.source)(port) : watch;
     return lane;
 }
 
 /// The same for two lanes that would take each other's frames. Empty where the system picks a port.
 std::string source_key(const LaneConfig& lane) {
-    if (const auto* watch = std::get_if<WatchSettings>(&lane.source))
+    if (const auto* watch = std::get_if<WatchSettings>(&lane.source)) {
         return weakly_canonical(absolute(watch->root / "front"));
+    }
     const Address& address = std::get<PortSettings>(lane.source).address;
     return address.is_unix() || address.port != 0 ? address.text() : "";
 }
@@ -126,11 +133,13 @@ void read_lanes(Value lanes, Config& config) {
         if (source == config.results.address.text()) item.refuse("the results port has the same address");
         for (const LaneConfig& earlier : config.lanes) {
             if (earlier.name == lane.name) item.refuse(fmt::format("two lanes are named '{}'", lane.name));
-            if (!source.empty() && source == source_key(earlier))
+            if (!source.empty() && source == source_key(earlier)) {
                 item.refuse(fmt::format("the lane '{}' has the same source", earlier.name));
+            }
         }
-        if (config.lanes.size() == most_lanes)
+        if (config.lanes.size() == most_lanes) {
             item.refuse(fmt::format("a daemon has at most {} lanes", most_lanes));
+        }
         config.lanes.push_back(lane);
     }
     if (config.lanes.empty()) lanes.refuse("at least one lane is needed");

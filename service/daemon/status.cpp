@@ -14,8 +14,9 @@ std::uint64_t pairs_in(const Tally& tally) {
 
 template <typename Enum>
 void add_counts(Json& object, const Each<Enum, std::uint64_t>& counts) {
-    for (std::size_t index = 0; index < counts.size(); ++index)
+    for (std::size_t index = 0; index < counts.size(); ++index) {
         object[std::string(names_of<Enum>.at(index))] = counts.at(index);
+    }
 }
 
 Json lane_json(const LiveLane& lane, const Tally& tally) {
@@ -32,8 +33,9 @@ Json lane_json(const LiveLane& lane, const Tally& tally) {
     json["late_partners"] = losses.late_partners;
     json["skipped_triggers"] = losses.skipped_triggers;
     json["backlog"] = lane.pipeline().backlog();
-    if (const Archive* archive = lane.archive())
+    if (const Archive* archive = lane.archive()) {
         json["archive"] = {{"saved", archive->counts().saved}, {"dropped", archive->counts().dropped}};
+    }
     return json;
 }
 
@@ -55,8 +57,9 @@ std::string to_json(const DaemonView& daemon) {
               {"alarms", Json::array()},
               {"lanes", Json::array()}};
     for (const Alarm& alarm : daemon.alarms.active()) json["alarms"].push_back(alarm_json(alarm));
-    for (const LiveLane& lane : daemon.lanes)
+    for (const LiveLane& lane : daemon.lanes) {
         json["lanes"].push_back(lane_json(lane, daemon.recorder.tally(lane.name())));
+    }
     return to_line(json);
 }
 

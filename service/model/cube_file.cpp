@@ -69,8 +69,9 @@ std::size_t count_numbers(Cells cells) {
 
 /// Taken for a title, it could contradict `cube_order` unnoticed.
 void refuse_unknown_header(const Path& path, const std::string& above, const TableStart& start) {
-    if (start.delimiter == ' ' || CellSplitter(start.delimiter).split(above).size() != start.cells.size())
+    if (start.delimiter == ' ' || CellSplitter(start.delimiter).split(above).size() != start.cells.size()) {
         return;
+    }
     throw Error(
         "{}:{}: the row above, '{}', looks like a header; name the colours' columns r, g and b, or remove it",
         path.string(), start.line, above.substr(0, 80));
@@ -116,12 +117,14 @@ public:
             if (line_ < start_.line || is_comment(*line)) continue;
             const Cells cells = splitter.split(*line);
             // Files that were joined repeat their header.
-            if (!cells.empty() && !(start_.is_header && std::ranges::equal(cells, start_.cells)))
+            if (!cells.empty() && !(start_.is_header && std::ranges::equal(cells, start_.cells))) {
                 add_row(cells);
+            }
         }
         line_ = start_.line;
-        if (cube_.count() == 0)
+        if (cube_.count() == 0) {
             refuse(columns_.where.empty() ? "no colours follow the header" : "no row matches cube_where");
+        }
         const Colour high = cube_.high();
         if (has_decimals_ && std::max({high.blue, high.green, high.red}) == 1) {
             refuse("the values run from 0 to 1; scale them to whole numbers from 0 to 255");
@@ -184,8 +187,9 @@ private:
     }
 
     void assign_by_order(const std::vector<std::size_t>& left) {
-        if (left.size() < 3)
+        if (left.size() < 3) {
             refuse(fmt::format("a row needs three colour values, and this has {}", left.size()));
+        }
         if (!columns_.order) {
             refuse(
                 "no header says whether red or blue comes first. Add the line 'cube_order: rgb' to the "
@@ -215,8 +219,9 @@ private:
 
     std::uint8_t value(Cells cells, Channel channel) {
         const std::size_t column = column_of_[channel];
-        if (column >= cells.size() || cells[column].empty())
+        if (column >= cells.size() || cells[column].empty()) {
             refuse(fmt::format("the {} value is missing", name_of(channel)));
+        }
         if (const auto plain = parse_number<std::uint8_t>(cells[column])) return *plain;
 
         const double number = number_in(cells[column]).value_or(-1);

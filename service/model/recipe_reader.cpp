@@ -24,8 +24,9 @@ void read_presence(Value presence, Recipe& recipe, Sampling& sampling) {
          }},
         {"below",
          [&](Value v) {
-             if (has_above)
+             if (has_above) {
                  v.refuse("give 'above' for a dark background or 'below' for a light one, not both");
+             }
              sampling.threshold = v.integer<std::uint8_t>(0, 255);
              sampling.polarity = Polarity::below;
          }},
@@ -43,8 +44,9 @@ void read_accept(Value accept, Recipe& recipe) {
         {"max_grade", [&](Value v) { recipe.grade.most = v.non_negative(); }},
     });
     if (recipe.sum.most && recipe.sum.least > recipe.sum.most) accept.refuse("min_sum is above max_sum");
-    if (recipe.grade.most && recipe.grade.least > recipe.grade.most)
+    if (recipe.grade.most && recipe.grade.least > recipe.grade.most) {
         accept.refuse("min_grade is above max_grade");
+    }
 }
 
 Size read_size(Value frame) {
@@ -60,8 +62,9 @@ Mask read_mask(const Path& path, int rotation, int step) {
     try {
         const auto picture =
             decode_mask(bytes_of(read_file(path, max_payload_bytes))).turned_anticlockwise(rotation);
-        if (std::ranges::max(picture.pixels) == 0)
+        if (std::ranges::max(picture.pixels) == 0) {
             throw Error("{}: it is all black, and so keeps nothing", path.string());
+        }
         return {picture.size, picture.pixels, step};
     } catch (const FrameError& error) {
         throw Error("{}: {}", path.string(), error.what());
@@ -76,8 +79,9 @@ LoadedRecipe read_recipe(const Path& file) {
     Recipe& recipe = loaded.recipe;
     CubeColumns columns;
     const auto load_mask = [&](Value v, Side side, std::optional<Mask>& mask) {
-        if (side == Side::back && recipe.cameras == 1)
+        if (side == Side::back && recipe.cameras == 1) {
             v.refuse("a recipe with 'cameras: 1' has no back camera");
+        }
         v.blame([&, path = v.path()] {
             mask = read_mask(path, loaded.mask_rotation, model->sampling.step);
             if (recipe.frame_size) recipe.require_fit(side, *recipe.frame_size);

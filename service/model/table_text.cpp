@@ -24,8 +24,9 @@ LineReader::LineReader(const Path& path, std::size_t size_limit)
     if (unread_.find('\0') != std::string_view::npos) {
         throw Error("{}: this is UTF-16 or not text; save it as CSV UTF-8", path.string());
     }
-    if (constexpr std::string_view mark = "\xef\xbb\xbf"; unread_.starts_with(mark))
+    if (constexpr std::string_view mark = "\xef\xbb\xbf"; unread_.starts_with(mark)) {
         unread_.remove_prefix(mark.size());
+    }
 }
 
 void LineReader::refill() {
@@ -42,8 +43,9 @@ std::optional<std::string_view> LineReader::next() {
     ++line_number_;
     const std::string_view line(unread_.begin(),
                                 std::ranges::find_if(unread_, [](char c) { return c == '\n' || c == '\r'; }));
-    if (line.size() > longest_line)
+    if (line.size() > longest_line) {
         throw Error("{}:{}: the line is too long for a table", path_.string(), line_number_);
+    }
     unread_.remove_prefix(line.size());
     if (unread_.starts_with('\r')) unread_.remove_prefix(1);
     if (unread_.starts_with('\n')) unread_.remove_prefix(1);

@@ -105,8 +105,9 @@ private:
             const auto has_peer = [&](const Network& network) { return network.contains(peer); };
             if (settings_.allow.empty() ? !peer.is_loopback()
                                         : std::ranges::none_of(settings_.allow, has_peer)) {
-                if (std::exchange(last_refused_, text) != text)
+                if (std::exchange(last_refused_, text) != text) {
                     log::warning("{} refused {}, which is not in its allow list", address().text(), text);
+                }
                 turn_away(std::move(socket), "forbidden", text + " is not in this port's allow list");
                 return;
             }

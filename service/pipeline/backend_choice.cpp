@@ -22,10 +22,12 @@ Path cache_folder() {
 }
 
 bool is_allowed(const opencl::Device& device, std::size_t number, const BackendSettings& settings) {
-    if (const auto wanted = parse_number<std::size_t>(settings.device); wanted && *wanted < 100)
+    if (const auto wanted = parse_number<std::size_t>(settings.device); wanted && *wanted < 100) {
         return wanted == number;
-    if (!settings.device.empty())
+    }
+    if (!settings.device.empty()) {
         return lower_case(device.name).find(lower_case(settings.device)) != std::string::npos;
+    }
     // On a processor, the vector kernels are always faster than OpenCL.
     return settings.kind == BackendKind::opencl || device.kind != opencl::DeviceKind::cpu;
 }

@@ -64,8 +64,9 @@ Lease Lane::admit(Side side, std::size_t bytes, Each<Side, bool> held_up) {
 }
 
 HostMemory Lane::allocate(std::size_t bytes) {
-    if (const int generation = engine_.generation(); pool_generation_.exchange(generation) != generation)
+    if (const int generation = engine_.generation(); pool_generation_.exchange(generation) != generation) {
         pool_.renew();
+    }
     return pool_.take(bytes);
 }
 
@@ -120,8 +121,9 @@ void Lane::work() {
             hand_on_finished();
         }
         job.reset();
-        if (evidence.use_count() > 1)
+        if (evidence.use_count() > 1) {
             evidence->stop_borrowing([this](std::size_t bytes) { return allocate(bytes); });
+        }
     }
 }
 

@@ -27,8 +27,9 @@ void Pair::add(Frame& frame) {
     halves[frame.side] = {frame.origin, frame.arrival};
     is_stale = is_stale || frame.is_stale;
     for (Receipt& receipt : frame.receipts) {
-        if (std::ranges::find(receipts, receipt.asker, &Receipt::asker) != receipts.end())
+        if (std::ranges::find(receipts, receipt.asker, &Receipt::asker) != receipts.end()) {
             receipt.asker = nullptr;
+        }
         receipts.push_back(std::move(receipt));
     }
 }

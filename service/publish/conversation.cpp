@@ -54,16 +54,18 @@ std::optional<std::string> Conversation::take_request() {
     std::string request = input_.substr(0, end);
     input_.erase(0, end == std::string::npos ? end : end + 1);
     // An overlong line is answered once, when it passes the limit.
-    if (std::exchange(is_skipping_line_, end == std::string::npos))
+    if (std::exchange(is_skipping_line_, end == std::string::npos)) {
         return is_skipping_line_ ? std::nullopt : std::optional("");
+    }
     if (request.ends_with('\r')) request.pop_back();
     return request;
 }
 
 std::string Conversation::answer(std::string_view request) {
-    if (request.size() >= longest_request)
+    if (request.size() >= longest_request) {
         return error_line("too_long",
                           fmt::format("a request must be shorter than {} bytes", longest_request));
+    }
     const std::string verb = lower_case(take_word(request));
     const auto is_over = [&] { return trimmed(request).empty(); };
     const auto usage = [](std::string_view form) {
@@ -95,8 +97,9 @@ std::string Conversation::answer(std::string_view request) {
         if (!seq || !is_over()) return usage("SUBSCRIBE [seq], with a whole number from 0 up");
         if (subscription_) return error_line("bad_request", "this connection is already subscribed");
         // Such a client knew another journal, and would wait in silence while stones go by.
-        if (const Seq end = reader_.newest_seq(); seq > end)
+        if (const Seq end = reader_.newest_seq(); seq > end) {
             return error_line("unknown_seq", fmt::format("the newest seq is only {}", end));
+        }
         subscription_ = seq;
         return "";
     }

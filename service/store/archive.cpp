@@ -134,14 +134,16 @@ void Archive::prepare(const Path& recording, const Recipe& recipe) {
 
 void Archive::count_recipe(const Path& recording) {
     std::uintmax_t bytes = 0;
-    for (const auto& entry : fs::directory_iterator(recording))
+    for (const auto& entry : fs::directory_iterator(recording)) {
         bytes += entry.is_regular_file() ? on_disk(entry.file_size()) : 0;
+    }
     used_bytes_ += bytes - std::exchange(recipe_bytes_[recording], bytes);
 }
 
 void Archive::make_room(std::uintmax_t bytes, const Path& recording) {
-    if (recipe_bytes_[recording] + bytes > settings_.quota_bytes)
+    if (recipe_bytes_[recording] + bytes > settings_.quota_bytes) {
         throw Error("one pair and its recipe are larger than the quota");
+    }
     while (used_bytes_ + bytes > settings_.quota_bytes && !stored_.empty()) {
         const StoredPair oldest = std::move(stored_.extract(stored_.begin()).mapped());
         for (const std::string& file : oldest.files) fs::remove(file);

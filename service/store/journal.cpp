@@ -98,8 +98,9 @@ void Journal::checkpoint() {
         int pages = 0;
         const int status = sqlite3_wal_checkpoint_v2(database_->keeper.getHandle(), nullptr,
                                                      SQLITE_CHECKPOINT_PASSIVE, &pages, nullptr);
-        if (status != SQLITE_OK && status != SQLITE_BUSY)
+        if (status != SQLITE_OK && status != SQLITE_BUSY) {
             throw SQLite::Exception(database_->keeper.getHandle());
+        }
         return pages;
     };
     // The log starts over only once all of it is copied, which a busy writer would never let happen.

@@ -48,11 +48,13 @@ bool is_damaged(const Path& state) {
     if (!exists(file)) return exists(Path(file) += "-wal");
     try {
         SQLite::Database database = open_journal(state, SQLite::OPEN_READWRITE);
-        if (version_of(database) == 0)
+        if (version_of(database) == 0) {
             return database.execAndGet("SELECT count(*) FROM sqlite_schema").getInt() > 0;
+        }
         // Reading all of a large journal would delay the start. Damage there is noted when it is met.
-        if (file_size(file) < 32 * megabyte)
+        if (file_size(file) < 32 * megabyte) {
             return database.execAndGet("PRAGMA quick_check(1)").getString() != "ok";
+        }
         database.execAndGet("SELECT max(seq) FROM results");
         return false;
     } catch (const SQLite::Exception& error) {
@@ -65,8 +67,9 @@ Path set_aside(const Path& state) {
     Path folder = state / ("damaged-" + to_iso(wall_now()));
     create_directory(folder);
     for (const char* suffix : {"", "-wal", "-shm"}) {
-        if (const Path file = journal_path(state) += suffix; exists(file))
+        if (const Path file = journal_path(state) += suffix; exists(file)) {
             rename(file, folder / file.filename());
+        }
     }
     remove(damage_marker(state));
     return folder;

@@ -79,8 +79,9 @@ Recorder::Recorder(Path state, std::int64_t keep_results, Supervision& supervisi
                 journal_.set_aside_in().string()));
     }
     recording_ = std::jthread([this] {
-        for (auto entries = entries_.pop_all(); !entries.empty(); entries = entries_.pop_all())
+        for (auto entries = entries_.pop_all(); !entries.empty(); entries = entries_.pop_all()) {
             record(std::move(entries));
+        }
     });
     tidying_ = std::jthread([this] {
         while (const auto obligation = durable_.pop()) obligation->receipt.on_durable(obligation->seq);
@@ -98,8 +99,9 @@ Recorder::~Recorder() {
     finish();
     retry_at_ = {};
     commit_waiting();
-    if (!uncommitted_records_.empty())
+    if (!uncommitted_records_.empty()) {
         log::error("the last {} results could not be recorded", uncommitted_records_.size());
+    }
     keep_house();
     durable_.close();
     attempt(sequence_alarm_, "seq will jump at the next start", [this] { sequence_.close(); });
@@ -190,8 +192,9 @@ void Recorder::keep_house() {
     attempt(upkeep_alarm_, "the journal cannot be synced or trimmed", [&] {
         sync();
         // The pause lets a waiting verdict have the journal.
-        while (Clock::now() < deadline && journal_.prune_some(keep_results_))
+        while (Clock::now() < deadline && journal_.prune_some(keep_results_)) {
             std::this_thread::sleep_for(Microseconds(100));
+        }
         journal_.checkpoint();
         sequence_.top_up();
     });

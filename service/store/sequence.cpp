@@ -19,8 +19,9 @@ Sequence::Sequence(const Path& state) : path_(state / "sequence") {
     if (error) throw Error("cannot make the state folder {}: {}", state.string(), error.message());
     file_ = FileDescriptor(open(path_.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0644));
     if (!file_) throw Error("{}: {}", path_.string(), last_error());
-    if (flock(file_.get(), LOCK_EX | LOCK_NB) != 0)
+    if (flock(file_.get(), LOCK_EX | LOCK_NB) != 0) {
         throw Error("another oresight daemon is already using {}", state.string());
+    }
     fsync(open_to_read(state).get());
     std::ifstream("/proc/sys/kernel/random/boot_id") >> boot_id_;
     boot_id_.resize(36, '?');
@@ -52,8 +53,9 @@ void Sequence::reserve_exactly(Seq reserved) {
     reserved_ = reserved;
     const bool is_written = write_line();
     lock.unlock();
-    if (!is_written || fdatasync(file_.get()) != 0)
+    if (!is_written || fdatasync(file_.get()) != 0) {
         throw Error("cannot write {}: {}", path_.string(), last_error());
+    }
     safely_reserved_ = reserved;
 }
 

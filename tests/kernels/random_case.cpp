@@ -68,8 +68,9 @@ std::vector<std::uint8_t> RandomCase::draw_pattern(Size size) {
         const int width = between(1, std::min(reach, size.width - left));
         const int height = between(1, std::min(reach, size.height - top));
         const bool is_set = !one_in(4);
-        for (int y = top; y < top + height; ++y)
+        for (int y = top; y < top + height; ++y) {
             std::fill_n(pattern.begin() + (y * size.width + left), width, is_set);
+        }
     }
     return pattern;
 }

@@ -16,10 +16,12 @@ using namespace std::string_literals;
 std::string pixels_of(const Payload& payload, const Decoding& decoding = {}) {
     const Picture picture = decode(payload, decoding, allocate_pages);
     std::string pixels;
-    for (int y = 0; y < picture.view.size.height; ++y)
+    for (int y = 0; y < picture.view.size.height; ++y) {
         pixels += text_of({picture.view.row(y), picture.view.row_bytes()});
-    for (std::size_t at = 0; at < pixels.size() && picture.view.order == ChannelOrder::rgb; at += 3)
+    }
+    for (std::size_t at = 0; at < pixels.size() && picture.view.order == ChannelOrder::rgb; at += 3) {
         std::swap(pixels[at], pixels[at + 2]);
+    }
     return pixels;
 }
 
@@ -69,8 +71,9 @@ std::string turned_tiff(bool is_planar) {
 }
 
 TEST(Decode, LosslessFormatsGiveTheSamePixels) {
-    for (const char* extension : {".bmp", ".png", ".tif", ".ppm"})
+    for (const char* extension : {".bmp", ".png", ".tif", ".ppm"}) {
         EXPECT_EQ(pixels_of(stone_file(7, extension)), stone_pixels(7)) << extension;
+    }
     EXPECT_EQ(pixels_of("P6\n# a comment\n1 1 255\nabc"), "cba");
     EXPECT_EQ(pixels_of("P3 1 1 255 97 98 99\n"), "cba");
     EXPECT_EQ(pixels_of(encode(".png", {1, 1}, CV_8UC4, "abc")), "abc") << "alpha is ignored";

@@ -28,9 +28,10 @@ TEST(Config, AMistakeIsRefusedWithItsLineAndCause) {
         {"results: {listen: '192.168.1.5:7450'}\n" + lane + "watch: in}", "'allow: ["},
     };
     const Scratch folder;
-    for (const auto& test : cases)
+    for (const auto& test : cases) {
         EXPECT_THAT(error_from([&] { read_config(folder.write("c.yaml", test.first)); }),
                     HasSubstr(test.second));
+    }
 }
 
 TEST(Config, DefaultsAreLocalAndKeepFiles) {

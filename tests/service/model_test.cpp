@@ -73,8 +73,9 @@ TEST_F(RecipeFiles, ABadCubeIsRefusedWithItsLineAndCause) {
         {"cube_order: rgb", "1,2,3,0\n", "the column '4'"},
         {"cube_where: {class: gold}", "r,g,b,class\n1,2,3,ore\n", "no row matches"},
     };
-    for (const auto& [settings, cube, message] : cases)
+    for (const auto& [settings, cube, message] : cases) {
         EXPECT_THAT(refusal(settings, cube), HasSubstr(message));
+    }
 }
 
 TEST_F(RecipeFiles, ABadSettingIsRefusedWithItsLineAndCause) {
@@ -114,8 +115,9 @@ TEST_F(RecipeFiles, ATurnedMaskIsTheUprightOne) {
     write_mask("180.png", {3, 2}, {0, 0, 0, 0, 9, 9});
     write_mask("270.png", {2, 3}, {0, 0, 9, 0, 9, 0});
     const std::string upright = load("mask: 0.png").hash;
-    for (const int turn : {90, 180, 270})
+    for (const int turn : {90, 180, 270}) {
         EXPECT_EQ(load(fmt::format("mask: {0}.png\nmask_rotation: {0}", turn)).hash, upright);
+    }
     EXPECT_THAT(refusal("mask: 90.png\nframe: {width: 12, height: 7}"), HasSubstr("mask_rotation"));
 }
 

@@ -43,8 +43,9 @@ TEST_F(Commands, ReplayGoesOnPastBadFilesInNaturalOrder) {
     mkfifo((folder / "in/front/6.bmp").c_str(), 0600);
     drop("7.bmp", front, 2);
     folder.write("in/back/7.ppm", "P6 1 1 255 abc");
-    for (const char* litter : {"Thumbs.db", "._2.bmp", "8.bmp.part"})
+    for (const char* litter : {"Thumbs.db", "._2.bmp", "8.bmp.part"}) {
         folder.write(Path("in/front") / litter, "x");
+    }
     rename(folder / "in/front", folder / "in/Front");
 
     const Outcome outcome = replay();
@@ -103,12 +104,14 @@ TEST_F(Commands, TheSimulatedLineSuitsTheDemoModelsAndIsNeverOverwritten) {
     EXPECT_THAT(oresight(simulate).err, HasSubstr("already exists"));
     for (const char* recipe : {"models/demo/recipe.yaml", "models/demo/older-line/recipe.yaml"}) {
         Words decisions;
-        for (const Json& result : oresight({"replay", folder / "in", "--recipe", source / recipe}).lines())
+        for (const Json& result : oresight({"replay", folder / "in", "--recipe", source / recipe}).lines()) {
             decisions.push_back(result.at("decision"));
+        }
         EXPECT_THAT(decisions, ElementsAre("accept", "reject", "accept", "empty"));
     }
-    for (const char* example : {"config/demo.yaml", "config/plant.yaml"})
+    for (const char* example : {"config/demo.yaml", "config/plant.yaml"}) {
         EXPECT_EQ(oresight({"check", folder / "in", "--config", source / example}).status, 0);
+    }
 }
 
 TEST_F(Commands, CheckSaysWhenAnotherOrderOrRotationFitsFarBetter) {

@@ -41,9 +41,10 @@ TEST_F(Durability, TwoHundredKillsUnderLoadLoseAndRepeatNothing) {
             while (!stop.stop_requested()) {
                 const std::string id = std::to_string(++dropped);
                 drop_pair(id, 2 + dropped % 40);
-                for (const Side side : both_sides)
+                for (const Side side : both_sides) {
                     folder.write(Path("tidy") / name_of(side) / (id + ".png"),
                                  stone_file(2 + dropped % 40, ".png"));
+                }
                 error_from([&] { stream.send_pair(static_cast<std::uint64_t>(dropped), 2 + dropped % 40); });
             }
         });

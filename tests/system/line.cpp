@@ -101,8 +101,9 @@ Client Line::subscriber(const std::string& from) {
 std::vector<Json> Line::journal() {
     Client client(results);
     std::vector<Json> lines;
-    for (Json line = client.ask("SINCE 0"); !line.is_null() && !line.contains("end"); line = client.next())
+    for (Json line = client.ask("SINCE 0"); !line.is_null() && !line.contains("end"); line = client.next()) {
         lines.push_back(line);
+    }
     return lines;
 }
 

@@ -15,8 +15,9 @@ TEST_F(FrameSocket, TakesEveryFormatAndAnswersOnceForEachConnection) {
     Client client = sender();
     const std::string bgr = stone_pixels(10);
     std::string padded_rgb;
-    for (std::size_t at = 0; at < bgr.size(); at += 3)
+    for (std::size_t at = 0; at < bgr.size(); at += 3) {
         padded_rgb += std::string{bgr[at + 2], bgr[at + 1], bgr[at]} + ((at + 3) % 288 == 0 ? "pad" : "");
+    }
     FrameHeader header = stone_header(UINT64_MAX, front, true);
     header.format = 1;
     header.row_bytes = 291;
@@ -25,9 +26,10 @@ TEST_F(FrameSocket, TakesEveryFormatAndAnswersOnceForEachConnection) {
 
     std::string mosaic;
     for (int pair = 0; pair < 16 * 8; ++pair) mosaic += pair / 8 % 2 == 0 ? "\x3c\x78" : "\x78\xc8";
-    for (const std::uint8_t side : {std::uint8_t{0}, std::uint8_t{1}})
+    for (const std::uint8_t side : {std::uint8_t{0}, std::uint8_t{1}}) {
         client.send_frame({.side = side, .format = 3, .flags = 1, .id = 2, .width = 16, .height = 16},
                           mosaic);
+    }
     client.finish_sending();
     EXPECT_THAT(briefs(client.next(3)),
                 ElementsAre("18446744073709551615 accept 150", "2 empty 392", "null"));
@@ -75,8 +77,9 @@ TEST_F(FrameSocket, OneCameraFarAheadDoesNotStarveTheOther) {
     for (std::uint64_t id = 0; id < 3000; ++id) ahead.send_stone(id, front, 2 + static_cast<int>(id % 40));
     Client behind = sender();
     for (std::uint64_t id = 0; id < 3000; ++id) behind.send_stone(id, back, 2, true);
-    for (const Json& result : behind.next(3000))
+    for (const Json& result : behind.next(3000)) {
         ASSERT_EQ(result.at("sum_front"), 20 + std::stoi(result.at("frame").get<std::string>()) % 40 * 10);
+    }
 }
 
 TEST_F(FrameSocket, ALatePartnerThatAsksGetsItsPairsFault) {
@@ -153,8 +156,9 @@ TEST_F(FrameSocket, TwelveLanesEachUseTheirOwnRecipeOnOneDevice) {
     for (std::size_t lane = 1; lane < 12; ++lane) {
         cameras.emplace_back([lane, client = sender(lane)]() mutable {
             for (std::uint64_t id = 0; id < 50; ++id) client.send_pair(id, 25, true);
-            for (const Json& result : client.next(50))
+            for (const Json& result : client.next(50)) {
                 EXPECT_EQ(result.at("decision"), lane <= 5 ? "accept" : "reject");
+            }
         });
     }
     cameras.clear();
@@ -226,8 +230,9 @@ TEST_F(ResultsPort, AnswersAllFiveRequests) {
     const auto end = [](int next) { return Json{{"end", true}, {"next", next}}; };
     EXPECT_THAT(client.next(6),
                 ElementsAre(published[0], published[1], end(2), published[2], end(3), end(3)));
-    for (const char* bad : {"SINCE", "SINCE -1", "SINCE 1 2 3", "SUBSCRIBE x", "GET main", "DELETE"})
+    for (const char* bad : {"SINCE", "SINCE -1", "SINCE 1 2 3", "SUBSCRIBE x", "GET main", "DELETE"}) {
         EXPECT_EQ(client.ask(bad).at("error"), "bad_request");
+    }
     EXPECT_EQ(client.ask("SUBSCRIBE 4").at("error"), "unknown_seq");
     EXPECT_EQ(client.ask("SINCE 4"), end(3));
     EXPECT_EQ(client.ask(std::string(100'000, 'x')).at("error"), "too_long");

@@ -61,8 +61,9 @@ Figures time_watched_folder(const Setting& setting) {
         return scratch / fmt::format("{}-{}", name_of(side), number % workload.size());
     };
     for (std::size_t number = 0; number < workload.size(); ++number) {
-        for (const Side side : workload.sides())
+        for (const Side side : workload.sides()) {
             write_file(original(number, side), encode_bmp(workload[number].view(side)));
+        }
     }
     const Path root = scratch / "incoming";
     LiveRun live(setting, scratch.path(), WatchSettings{root});
@@ -88,8 +89,9 @@ Figures time_tcp(const Setting& setting) {
     const Connection sender(Address::parse(live.source()));
     return live.timer().run(setting.duration, full_window(), [&](std::size_t number) {
         const auto ready = Clock::now();
-        for (const Side side : setting.workload.sides())
+        for (const Side side : setting.workload.sides()) {
             tools::send_frame(sender, number, side, setting.workload[number].frames[side], false);
+        }
         return ready;
     });
 }
@@ -101,8 +103,9 @@ Figures time_shared_memory(const Setting& setting) {
     LiveRun live(setting, scratch.path(), PortSettings{{.socket_file = socket_file}, {}, 1});
 
     std::size_t largest = 0;
-    for (std::size_t number = 0; number < workload.size(); ++number)
+    for (std::size_t number = 0; number < workload.size(); ++number) {
         largest = std::max(largest, workload[number].frames[Side::front].bytes.size());
+    }
     const std::size_t sides = workload.sides().size();
     const std::size_t slots = std::min<std::size_t>(workload.size(), 128);
     client::SharedFrames grabber(socket_file, static_cast<std::uint32_t>(slots * sides), largest,
@@ -115,8 +118,9 @@ Figures time_shared_memory(const Setting& setting) {
         const auto slot = std::span(buffers).subspan(number % slots * sides, sides);
         for (std::size_t side = 0; side < sides; ++side) {
             if (number >= slots) grabber.acquire();
-            if (number < slots || slots < workload.size())
+            if (number < slots || slots < workload.size()) {
                 std::ranges::copy(workload[number].frames.at(side).bytes, slot[side].bytes);
+            }
         }
         const auto ready = Clock::now();
         for (const Side side : workload.sides()) {

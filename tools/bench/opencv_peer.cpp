@@ -39,8 +39,9 @@ private:
                 const std::uint8_t* table = table_.data();
                 for (int y = rows.start; y < rows.end; ++y) {
                     std::uint8_t* hit = hits_[y];
-                    for (const cv::Vec3b& pixel : std::span(frame[y], static_cast<std::size_t>(frame.cols)))
+                    for (const cv::Vec3b& pixel : std::span(frame[y], static_cast<std::size_t>(frame.cols))) {
                         *hit++ = table[Colour{pixel[0], pixel[1], pixel[2]}.packed()];
+                    }
                 }
                 if (!mask.empty()) hits_.rowRange(rows) &= mask.rowRange(rows);
             },

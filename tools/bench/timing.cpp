@@ -81,8 +81,9 @@ Figures PipelineTimer::run(Seconds duration, std::size_t window, const Send& sen
         sent.push_back(send_next());
     }
     wait_for(next);
-    for (std::size_t index = 0; index < sent.size(); ++index)
+    for (std::size_t index = 0; index < sent.size(); ++index) {
         figures.latencies_ms.push_back(in_ms(finished_[first + index] - sent[index]));
+    }
     std::ranges::sort(figures.latencies_ms);
     return figures;
 }
@@ -104,8 +105,9 @@ void PipelineTimer::note_result(const Result& result) {
 void PipelineTimer::wait_for(std::size_t results) {
     std::unique_lock lock(mutex_);
     awaited_ = results;
-    if (!arrived_.wait_for(lock, std::chrono::minutes(1), [&] { return results_ >= results; }))
+    if (!arrived_.wait_for(lock, std::chrono::minutes(1), [&] { return results_ >= results; })) {
         throw Error("results stopped coming");
+    }
     if (failure_) std::rethrow_exception(failure_);
 }
 

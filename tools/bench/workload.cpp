@@ -16,8 +16,9 @@ Payload tight_copy(const ImageView& view, const Allocate& allocate) {
     std::uint8_t* next = memory.get();
     for (int y = 0; y < view.size.height; ++y) next = std::copy_n(view.row(y), view.row_bytes(), next);
     if (view.order == ChannelOrder::rgb) {
-        for (std::uint8_t* pixel = memory.get(); pixel != next; pixel += bytes_per_pixel)
+        for (std::uint8_t* pixel = memory.get(); pixel != next; pixel += bytes_per_pixel) {
             std::swap(pixel[0], pixel[2]);
+        }
     }
     return {memory, {memory.get(), bytes}, PayloadFormat::bgr8, view.size, view.row_bytes()};
 }
@@ -64,8 +65,9 @@ Workload::Pair Workload::load(std::size_t index, const Allocate& allocate, Inspe
             decode(recording_.frame(index, side).fetch(allocate_pages), recipe_->decoding, allocate_pages);
         recipe_->require_fit(side, picture.view.size);
         pair.frames[side] = tight_copy(picture.view, allocate);
-        if (picture.view.size != pair.frames[Side::front].size)
+        if (picture.view.size != pair.frames[Side::front].size) {
             throw FrameError(FaultCode::wrong_size, "the sides differ in size");
+        }
         measured[side] = judge.inspect({recipe_->model, side, picture.view});
     }
     pair.right = recipe_->judge(measured[Side::front], measured[Side::back]);

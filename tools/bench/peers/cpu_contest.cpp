@@ -14,20 +14,21 @@ namespace {
 /// Each core takes whole pairs.
 double ms_on_all_cores(const Workload& workload,
                        const std::function<void(std::size_t core, std::size_t number)>& run_pair) {
-    return time_in_turn(workload, duration,
-                        [&](std::size_t number) {
-                            if (number != 0) return;
-                            std::atomic<std::size_t> next = 0;
-                            std::vector<std::future<void>> cores;
-                            for (std::size_t core = 0; core < static_cast<std::size_t>(usable_cores());
-                                 ++core) {
-                                cores.push_back(std::async(std::launch::async, [&, core] {
-                                    for (std::size_t taken = next++; taken < workload.size(); taken = next++)
-                                        run_pair(core, taken);
-                                }));
-                            }
-                            for (auto& core : cores) core.get();
-                        })
+    return time_in_turn(
+               workload, duration,
+               [&](std::size_t number) {
+                   if (number != 0) return;
+                   std::atomic<std::size_t> next = 0;
+                   std::vector<std::future<void>> cores;
+                   for (std::size_t core = 0; core < static_cast<std::size_t>(usable_cores()); ++core) {
+                       cores.push_back(std::async(std::launch::async, [&, core] {
+                           for (std::size_t taken = next++; taken < workload.size(); taken = next++) {
+                               run_pair(core, taken);
+                           }
+                       }));
+                   }
+                   for (auto& core : cores) core.get();
+               })
         .ms_per_pair;
 }
 
@@ -68,8 +69,9 @@ double ms_for_a_bare_tcp_sink(const Workload& workload) {
     const Connection sender(listener.address());
     return time_in_turn(workload, duration,
                         [&](std::size_t number) {
-                            for (const Side side : workload.sides())
+                            for (const Side side : workload.sides()) {
                                 tools::send_frame(sender, number, side, workload[number].frames[side], false);
+                            }
                         })
         .ms_per_pair;
 }

@@ -42,8 +42,9 @@ public:
         row_sums_.for_each_value([&](std::uint16_t sum) { measured.sum += sum; });
         for (int x = 0; is_front_ && x < areas_.width(); ++x) {
             measured.area += static_cast<std::uint32_t>(areas_(x));
-            if (areas_(x) > 0)
+            if (areas_(x) > 0) {
                 measured.span = std::max(measured.span, static_cast<std::uint32_t>(lasts_(x) - firsts_(x)));
+            }
         }
         return measured;
     }
@@ -68,8 +69,9 @@ private:
         sums.split(y_, strip, row, 64);
         if (is_parallel_) sums.parallel(strip);
         total.compute_at(sums, row).update().atomic().vectorize(column.x, 64);
-        for (hl::Func stage : {hits, cores})
+        for (hl::Func stage : {hits, cores}) {
             stage.store_at(sums, strip).compute_at(sums, row).vectorize(x_, 64);
+        }
         return sums;
     }
 
@@ -117,8 +119,9 @@ private:
 
 Measure make_halide_peer(const Model& model, Size size, bool is_parallel) {
     Each<Side, std::shared_ptr<HalideSide>> sides;
-    for (const Side side : both_sides)
+    for (const Side side : both_sides) {
         sides[side] = std::make_shared<HalideSide>(model, side, size, is_parallel);
+    }
     return [sides](Side side, const ImageView& view) { return sides[side]->measure(view); };
 }
 
