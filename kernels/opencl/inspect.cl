@@ -198,14 +198,19 @@ uint solid_cells(local Tile* tile, int row, int column, int step) {
 // An item's way through a table, which it shares evenly with the rest of its group.
 typedef struct {
     int row, column, columns;
+    int rows_a_step, columns_a_step;
 } Walk;
 
 Walk walk_from_start(int columns) {
-    return (Walk){(int)get_local_id(0) / columns, (int)get_local_id(0) % columns, columns};
+    return (Walk){(int)get_local_id(0) / columns, (int)get_local_id(0) % columns, columns,
+                  GROUP_SIZE / columns, GROUP_SIZE % columns};
 }
 
 void step_on(Walk* walk) {
-    for (walk->column += GROUP_SIZE; walk->column >= walk->columns; walk->column -= walk->columns) {
+    walk->row += walk->rows_a_step;
+    walk->column += walk->columns_a_step;
+    if (walk->column >= walk->columns) {
+        walk->column -= walk->columns;
         ++walk->row;
     }
 }

@@ -11,6 +11,12 @@
 namespace oresight {
 namespace {
 
+/// For mistakes that an editor does not show.
+std::string_view hint_for(std::string_view text) {
+    if (text.find("\n\t") != std::string_view::npos) return "; indent with spaces, not tabs";
+    return text.find("\u00a0") != std::string_view::npos ? "; the file has a no-break space" : "";
+}
+
 std::optional<double> finite_number(std::string_view text) {
     if (text.starts_with('+')) text.remove_prefix(1);
     const auto number = parse_number<double>(text);
@@ -23,7 +29,9 @@ YamlValue::YamlValue(const YAML::Node& node, Path file, int line, std::string ke
     : node_(std::make_shared<YAML::Node>(node)), file_(std::move(file)), line_(line), key_(std::move(key)) {}
 
 YamlValue YamlValue::load(const Path& file) {
-    const std::string text = read_file(file, megabyte);
+    std::string text = read_file(file, megabyte);
+    // yaml-cpp would let a comment run on past a lone CR.
+    if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
     try {
         auto documents = YAML::LoadAll(text);
         std::erase_if(documents, [](const YAML::Node& document) { return document.IsNull(); });
@@ -32,7 +40,7 @@ YamlValue YamlValue::load(const Path& file) {
         return {documents[0], file, documents[0].Mark().line + 1, ""};
     } catch (const YAML::Exception& error) {
         throw Error("{}:{}: not valid YAML: {}{}", file.string(), error.mark.line + 1, error.msg,
-                    text.find("\n\t") == std::string::npos ? "" : "; indent with spaces, not tabs");
+                    hint_for(text));
     }
 }
 

@@ -13,10 +13,14 @@ namespace oresight {
 
 struct Journal::Database {
     explicit Database(Path folder) : state(std::move(folder)) {
-        // Commits never wait for the disk; `sync` and `checkpoint` do, on their own thread.
-        writer.exec(
-            "PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 0; PRAGMA journal_size_limit = "
-            "67108864");
+        // Commits do not wait for the disk; `sync` and `checkpoint` do, on their own thread.
+        writer.exec("PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 67108864");
+        // This hook takes the place of SQLite's own checkpoints.
+        const auto note_length = [](void* pages, sqlite3*, const char*, int length) {
+            *static_cast<std::atomic<int>*>(pages) = length;
+            return SQLITE_OK;
+        };
+        sqlite3_wal_hook(writer.getHandle(), note_length, &log_pages);
     }
 
     template <typename Work>
@@ -38,6 +42,7 @@ struct Journal::Database {
     const FileDescriptor log = open_to_read(journal_path(state) += "-wal");
     const Seq newest_at_start = writer.execAndGet("SELECT max(seq) FROM results").getInt64();
 
+    std::atomic<int> log_pages = 0;
     std::mutex writer_mutex;
     SQLite::Statement insert{writer, "INSERT INTO results VALUES (?, ?, ?, ?, ?, ?)"};
     SQLite::Statement mark{writer, "REPLACE INTO files VALUES (?, ?, ?, ?, ?)"};
@@ -94,21 +99,17 @@ void Journal::sync() {
 }
 
 void Journal::checkpoint() {
-    const auto copy_log = [this] {
-        int pages = 0;
-        const int status = sqlite3_wal_checkpoint_v2(database_->keeper.getHandle(), nullptr,
-                                                     SQLITE_CHECKPOINT_PASSIVE, &pages, nullptr);
-        if (status != SQLITE_OK && status != SQLITE_BUSY) {
-            throw SQLite::Exception(database_->keeper.getHandle());
-        }
-        return pages;
-    };
-    // The log starts over only once all of it is copied, which a busy writer would never let happen.
-    if (constexpr int long_log_pages = 16384; copy_log() > long_log_pages) {
-        copy_log();
-        const std::scoped_lock lock(database_->writer_mutex);
-        copy_log();
-    }
+    constexpr int long_log_pages = 8192;
+    Database& db = *database_;
+    if (db.log_pages < long_log_pages) return;
+    const auto copy_log = [&] { db.keeper.exec("PRAGMA wal_checkpoint(PASSIVE)"); };
+    copy_log();
+    copy_log();
+    // The log starts over only once all of it is copied, which a busy writer would never let happen. The
+    // write that starts it over waits for the disk, so it had better not be a verdict's.
+    const std::scoped_lock lock(db.writer_mutex);
+    copy_log();
+    db.writer.exec(fmt::format("PRAGMA user_version = {}", journal_version));
 }
 
 bool Journal::prune_some(std::int64_t keep) {
