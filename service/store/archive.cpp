@@ -1,5 +1,6 @@
 #include "service/store/archive.hpp"
 
+#include <sched.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -48,7 +49,10 @@ Archive::Archive(Path folder, const ArchiveSettings& settings, AlarmSwitch alarm
     : folder_(std::move(folder)), settings_(settings), alarm_(std::move(alarm)) {
     fs::create_directories(folder_);
     thread_ = std::jthread([this] {
-        setpriority(PRIO_PROCESS, static_cast<id_t>(gettid()), 19);  // verdicts get the processor first
+        // Verdicts get the processor first, also where the daemon has a real-time policy.
+        const sched_param no_priority{};
+        sched_setscheduler(0, SCHED_BATCH, &no_priority);
+        setpriority(PRIO_PROCESS, static_cast<id_t>(gettid()), 19);
         bool has_stock = false;
         while (const auto item = waiting_.pop()) {
             try {
