@@ -8,8 +8,12 @@
 #define RUN_BYTES 48
 // A tile also holds one run to either side, and one row above and below.
 #define TILE_PITCH (TILE_RUNS + 2)
-// PoCL would pass runs through memory.
+// PoCL would otherwise pass runs through memory. Oclgrind, a SPIR device, cannot run the inlined code.
+#ifdef __SPIR__
+#define INLINE
+#else
 #define INLINE static inline __attribute__((always_inline))
+#endif
 
 // The host's `Job` has the same members in the same order.
 typedef struct {
