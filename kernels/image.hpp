@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <span>
 
+#include "kernels/colour_cube.hpp"
+
 namespace oresight {
 
 inline constexpr int max_frame_side = 16384;
@@ -39,6 +41,11 @@ struct ImageView {
     ChannelOrder order = ChannelOrder::bgr;
 
     [[nodiscard]] const std::uint8_t* row(int y) const { return top_row + y * stride; }
+    [[nodiscard]] Colour colour_at(int x, int y) const {
+        const std::uint8_t* pixel = row(y) + std::ptrdiff_t{x} * bytes_per_pixel;
+        const Colour stored{pixel[0], pixel[1], pixel[2]};
+        return order == ChannelOrder::bgr ? stored : stored.with_red_and_blue_swapped();
+    }
     [[nodiscard]] std::size_t row_bytes() const {
         return static_cast<std::size_t>(size.width) * bytes_per_pixel;
     }

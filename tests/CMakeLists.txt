@@ -19,7 +19,7 @@ target_link_libraries(service_tests test_support oresight_daemon oresight_simula
 add_library(faulty_layer MODULE system/faulty_layer.cpp)
 
 add_executable(system_tests
-    system/commands_test.cpp system/durability_test.cpp system/line.cpp system/operation_test.cpp
+    system/commands_test.cpp system/commissioning_test.cpp system/durability_test.cpp system/line.cpp system/operation_test.cpp
     system/process.cpp system/sockets_test.cpp system/watch_test.cpp)
 target_link_libraries(system_tests test_support oresight_capture)
 add_dependencies(system_tests oresight example_grabber faulty_layer)

@@ -1,52 +1,13 @@
-#include <fmt/format.h>
-
 #include "service/core/text.hpp"
 #include "service/daemon/config.hpp"
 #include "service/pipeline/engine.hpp"
 #include "tools/commands.hpp"
 #include "tools/output.hpp"
 #include "tools/recipe_fit.hpp"
+#include "tools/recipe_text.hpp"
 
 namespace oresight::tools {
 namespace {
-
-template <typename... Arguments>
-void print_item(std::string_view label, fmt::format_string<Arguments...> format, Arguments&&... arguments) {
-    print_line(printable(
-        fmt::format("{:<14}{}", label, fmt::format(format, std::forward<Arguments>(arguments)...))));
-}
-
-template <typename Number>
-void add_limits(std::vector<std::string>& conditions, std::string_view name, const Limits<Number>& limits) {
-    if (limits.least) conditions.push_back(fmt::format("{} >= {}", name, *limits.least));
-    if (limits.most) conditions.push_back(fmt::format("{} <= {}", name, *limits.most));
-}
-
-void print_recipe(const Recipe& recipe) {
-    const Model& model = *recipe.model;
-    const Colour low = model.cube.low();
-    const Colour high = model.cube.high();
-    print_item("  recipe", "{}, hash {}", recipe.name, recipe.hash);
-    print_item("  cameras", "{}, with frames of {}", recipe.cameras,
-               recipe.frame_size ? to_string(*recipe.frame_size) : "any size that the masks fit");
-    print_item("  cube", "{} colours: red {}-{}, green {}-{}, blue {}-{}", model.cube.count(), low.red,
-               high.red, low.green, high.green, low.blue, high.blue);
-    for (const Side side : both_sides) {
-        if (const auto& mask = model.mask(side)) {
-            print_item(fmt::format("  {} mask", name_of(side)), "{} upright, for {}", to_string(mask->size()),
-                       model.mask_sums ? "presence and sums" : "presence alone");
-        }
-    }
-    print_item("  present", "{} {} {} at step {}, with span > {} and area > {}",
-               name_of(model.sampling.channel), model.sampling.polarity == Polarity::above ? '>' : '<',
-               model.sampling.threshold, model.sampling.step, recipe.span_above, recipe.area_above);
-    std::vector<std::string> conditions;
-    add_limits(conditions, "sum", recipe.sum);
-    add_limits(conditions, "grade", recipe.grade);
-    print_item("  accept", "{}",
-               conditions.empty() ? "every stone, since no limits are set"
-                                  : fmt::format("{}", fmt::join(conditions, " and ")));
-}
 
 Exit check_recipe(const LoadedRecipe& loaded, const Path& recording) {
     print_recipe(loaded.recipe);

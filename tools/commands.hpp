@@ -4,7 +4,9 @@
 #include <string>
 #include <vector>
 
+#include "service/codec/decode.hpp"
 #include "service/core/files.hpp"
+#include "service/core/result.hpp"
 #include "service/pipeline/backend_choice.hpp"
 
 /// The subcommands. Each throws where nothing can be done.
@@ -20,7 +22,45 @@ struct RecordingJob {
     BackendSettings backend;
     Format format = Format::jsonl;
 };
-Exit replay(const RecordingJob& job);
+struct ReplayJob : RecordingJob {
+    Path accept;
+    Path reject;
+    Path against;
+    Path report;
+    std::string shard;
+};
+Exit replay(const ReplayJob& job);
+
+struct TeachJob {
+    Path accept;
+    Path reject;
+    Path empty;
+    Path out;
+    Path painted;
+    Path colours;
+    std::string colours_where;
+    std::optional<SingleChannel> single_channel;
+    std::optional<int> bit_depth;
+    bool overwrites = false;
+};
+Exit run_teach(const TeachJob& job);
+
+struct ExplainJob {
+    Path recording;
+    std::string frame;
+    Path recipe;
+    Path out;
+};
+Exit explain(const ExplainJob& job);
+
+struct RecordJob {
+    Path folder;
+    std::string address = "127.0.0.1:7451";
+    std::vector<std::string> allow;
+    int cameras = 2;
+    std::uint64_t pairs = 0;
+};
+Exit record(const RecordJob& job);
 
 struct BenchJob : RecordingJob {
     std::vector<std::string> cases;
@@ -64,6 +104,7 @@ struct SimulateJob {
     int cameras = 2;
     std::uint32_t seed = 1;
     std::uint64_t drop_every = 0;
+    std::optional<Decision> only;
 };
 Exit simulate(const SimulateJob& job);
 

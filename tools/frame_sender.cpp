@@ -24,7 +24,7 @@ FrameSender::~FrameSender() {
 FrameSender::Replies FrameSender::print_replies() {
     Replies replies;
     while (const auto line = connection_.receive_line()) {
-        if (!line->starts_with(R"({"seq")")) {
+        if (line->starts_with(R"({"error")")) {
             log::error("the daemon says {}", *line);
             replies.has_faults = true;
             continue;

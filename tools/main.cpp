@@ -23,6 +23,9 @@ public:
         add_serve();
         add_replay();
         add_check();
+        add_record();
+        add_teach();
+        add_explain();
         add_query();
         add_export();
         add_send();
@@ -52,8 +55,8 @@ private:
         return {*app, *job};
     }
 
-    template <typename Enum>
-    static void add_choice(CLI::App& app, const std::string& flag, Enum& value,
+    template <typename Target, typename Enum>
+    static void add_choice(CLI::App& app, const std::string& flag, Target& value,
                            std::initializer_list<Enum> choices, const std::string& help) {
         std::vector<std::string> names;
         for (const Enum choice : choices) names.emplace_back(name_of(choice));
@@ -83,7 +86,7 @@ private:
                                       std::initializer_list<Format> formats) {
         using enum BackendKind;
         job.format = isatty(STDOUT_FILENO) != 0 ? Format::table : Format::jsonl;
-        add_path(app, "recording", job.recording, "A folder with front/ and back/")->required();
+        add_path(app, "recording", job.recording, "A folder with front/ and back/");
         add_path(app, "--recipe", job.recipe, "The recipe file")->required();
         add_choice(app, "--backend", job.backend.kind, {automatic, cpu, opencl},
                    "Where to inspect; auto by default");
@@ -102,11 +105,57 @@ private:
     void add_replay() {
         auto [app, job] = add("replay", "Inspect a recording", replay);
         add_recording_options(app, job, {Format::table, Format::jsonl, Format::csv});
+        CLI::Option* accept = add_path(app, "--accept", job.accept,
+                                       "In place of the recording: good pieces, for recovery and purity");
+        accept->excludes("recording")
+            ->needs(add_path(app, "--reject", job.reject, "And bad pieces")->needs(accept));
+        add_path(app, "--against", job.against,
+                 "List only the pairs that this other recipe decides otherwise");
+        add_path(app, "--report", job.report, "Also write one HTML page");
+        app.add_option("--shard", job.shard, "I/N: only the Ith of N parts, counted from 1");
+    }
+
+    void add_teach() {
+        using enum SingleChannel;
+        auto [app, job] = add("teach", "Make a recipe from recordings of good and of bad pieces", run_teach);
+        add_path(app, "--accept", job.accept, "A recording of good pieces")->required();
+        add_path(app, "--reject", job.reject, "A recording of bad pieces")->required();
+        add_path(app, "--empty", job.empty, "A recording of the empty chute");
+        add_path(app, "--out", job.out, "The folder for recipe.yaml and its files")->required();
+        app.add_flag("--force", job.overwrites, "Overwrite a recipe that is there");
+        add_path(app, "--painted", job.painted, "Masks that mark the telling pixels of some --accept frames");
+        app.add_option("--where", job.colours_where, "COLUMN=VALUE: its telling rows")
+            ->needs(add_path(app, "--colours", job.colours, "A CSV table of colours"));
+        add_choice(app, "--single-channel", job.single_channel,
+                   {grey, bayer_rg, bayer_gr, bayer_gb, bayer_bg}, "The recipe's single_channel");
+        app.add_option("--bit-depth", job.bit_depth, "The recipe's bit_depth")->check(CLI::Range(8, 16));
+    }
+
+    void add_explain() {
+        auto [app, job] = add("explain", "Draw why one pair got its decision", explain);
+        add_path(app, "recording", job.recording, "A folder with front/ and back/")->required();
+        app.add_option("frame", job.frame, "The pair's name, without an extension")->required();
+        add_path(app, "--recipe", job.recipe, "The recipe file")->required();
+        add_path(app, "--out", job.out, "The PNG file to write")->required();
+    }
+
+    void add_record() {
+        auto [app, job] = add("record", "Save what a frame socket receives as a recording", record);
+        add_path(app, "folder", job.folder, "Where to save it")->required();
+        app.add_option("--listen", job.address, "host:port or unix:path")->capture_default_str();
+        app.add_option("--allow", job.allow, "The networks that may connect; needed beyond loopback")
+            ->delimiter(',')
+            ->allow_extra_args(false);
+        app.add_option("--cameras", job.cameras, "1 or 2")
+            ->check(CLI::Range(1, 2).description(""))
+            ->capture_default_str();
+        add_number(app, "--pairs", job.pairs, "Stop after this many; 0 for Ctrl-C");
     }
 
     void add_bench() {
         auto [app, job] = add("bench", "Time a recording through each interface", run_bench);
         add_recording_options(app, job, {Format::table, Format::jsonl});
+        app.get_option("recording")->required();
         app.add_option("--case", job.cases, "Only these cases")
             ->delimiter(',')
             ->allow_extra_args(false)
@@ -165,6 +214,8 @@ private:
         app.add_option("--cameras", job.cameras, "1 or 2")
             ->check(CLI::Range(1, 2).description(""))
             ->capture_default_str();
+        add_choice(app, "--only", job.only, {Decision::accept, Decision::reject, Decision::empty},
+                   "A bucket of one kind");
         add_number(app, "--first-id", job.first_id, "The first trigger's id");
         add_number(app, "--seed", job.seed, "Other seeds give other stones");
         add_number(app, "--drop-every", job.drop_every,

@@ -18,6 +18,12 @@ Size parse_size(std::string_view text) {
     return checked_frame_size(width.value(), height.value());
 }
 
+/// The camera's triggers go ore, waste, ore, nothing.
+std::uint64_t trigger_for(std::uint64_t id, std::optional<Decision> only) {
+    if (!only) return id;
+    return 4 * id + (only == Decision::accept ? 1 : only == Decision::reject ? 2 : 0);
+}
+
 using Deliver = std::function<void(std::uint64_t id, Side side, const Payload& pixels)>;
 
 /// Returns how many triggers had any frame.
@@ -32,7 +38,7 @@ std::uint64_t run_line(const SimulateJob& job, Size size, const Deliver& deliver
         const auto sides = sides_of(job.cameras - (drops_one ? 1 : 0));
         for (const Side side : sides) {
             frames[side].resize(size.pixels() * bytes_per_pixel);
-            camera.draw(id, side, frames[side]);
+            camera.draw(trigger_for(id, job.only), side, frames[side]);
         }
         pacer.wait();
         for (const Side side : sides) {

@@ -55,7 +55,9 @@ Recording::Recording(const Path& root, std::optional<int> cameras)
 }
 
 std::span<const std::string> Recording::names(std::size_t pair, Side side) const {
-    return std::span(names_[side]).first(pairs_[pair][side]).subspan(pair == 0 ? 0 : pairs_[pair - 1][side]);
+    return std::span(names_[side])
+        .first(pairs_[pair][side])
+        .subspan(pair == 0 ? first_names_[side] : pairs_[pair - 1][side]);
 }
 
 bool Recording::has(std::size_t pair, Side side) const {
@@ -64,6 +66,32 @@ bool Recording::has(std::size_t pair, Side side) const {
 
 std::string_view Recording::id(std::size_t pair) const {
     return frame_id_of(names(pair, has(pair, Side::front) ? Side::front : Side::back).front());
+}
+
+void Recording::keep_part(std::size_t index, std::size_t parts) {
+    const auto first = static_cast<std::ptrdiff_t>(index * size() / parts);
+    if (first > 0) first_names_ = pairs_.begin()[first - 1];
+    pairs_.resize((index + 1) * size() / parts);
+    pairs_.erase(pairs_.begin(), pairs_.begin() + first);
+}
+
+std::optional<std::size_t> Recording::find(std::string_view frame_id) const {
+    for (std::size_t pair = 0; pair < size(); ++pair) {
+        if (id(pair) == frame_id) return pair;
+    }
+    return std::nullopt;
+}
+
+Each<Side, Picture> Recording::pictures(std::size_t pair, const Decoding& decoding,
+                                        const Allocate& allocate) const {
+    Each<Side, Picture> found;
+    for (const Side side : sides_of(cameras_)) {
+        found[side] = decode(frame(pair, side).fetch(allocate), decoding, allocate);
+        if (found[side].view.size != found[Side::front].view.size) {
+            throw FrameError(FaultCode::wrong_size, "the two sides differ in size");
+        }
+    }
+    return found;
 }
 
 Frame Recording::frame(std::size_t pair, Side side) const {

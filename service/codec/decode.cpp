@@ -6,6 +6,7 @@
 #include <opencv2/imgproc.hpp>
 
 #include "service/codec/image_header.hpp"
+#include "service/codec/matrix.hpp"
 #include "service/codec/tiff.hpp"
 #include "service/core/text.hpp"
 
@@ -131,12 +132,6 @@ Picture decode_file(const Payload& payload, const Decoding& decoding, const Allo
                                     : canvas.picture();
 }
 
-std::string encode(const char* extension, const cv::Mat& pixels) {
-    std::vector<std::uint8_t> file;
-    cv::imencode(extension, pixels, file);
-    return {file.begin(), file.end()};
-}
-
 }  // namespace
 
 Picture decode(const Payload& payload, const Decoding& decoding, const Allocate& allocate) {
@@ -188,10 +183,20 @@ std::string encode_png(const GreyPicture& picture) {
 }
 
 std::string encode_bmp(const ImageView& view) {
-    cv::Mat pixels(view.size.height, view.size.width, CV_8UC3);
+    return encode(".bmp", to_matrix(view));
+}
+
+std::string encode(const std::string& extension, const cv::Mat& pixels) {
+    std::vector<std::uint8_t> file;
+    cv::imencode(extension, pixels, file);
+    return {file.begin(), file.end()};
+}
+
+cv::Mat3b to_matrix(const ImageView& view) {
+    cv::Mat3b pixels(view.size.height, view.size.width);
     for (int y = 0; y < pixels.rows; ++y) std::copy_n(view.row(y), view.row_bytes(), pixels.ptr(y));
     if (view.order == ChannelOrder::rgb) cv::cvtColor(pixels, pixels, cv::COLOR_RGB2BGR);
-    return encode(".bmp", pixels);
+    return pixels;
 }
 
 }  // namespace oresight

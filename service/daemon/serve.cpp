@@ -6,6 +6,7 @@
 #include <csignal>
 
 #include "service/core/log.hpp"
+#include "service/core/signals.hpp"
 #include "service/core/ticker.hpp"
 #include "service/daemon/daemon.hpp"
 
@@ -15,11 +16,7 @@ namespace {
 sigset_t take_over_signals() {
     std::signal(SIGPIPE, SIG_IGN);
     std::signal(SIGXFSZ, SIG_IGN);  // a file size limit is then an error like a full disk
-    sigset_t signals;
-    sigemptyset(&signals);
-    for (const int signal : {SIGTERM, SIGINT, SIGHUP}) sigaddset(&signals, signal);
-    pthread_sigmask(SIG_BLOCK, &signals, nullptr);
-    return signals;
+    return block_signals({SIGTERM, SIGINT, SIGHUP});
 }
 
 /// The usual soft limit of 1024 is too low for many lanes and clients.

@@ -4,8 +4,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "kernels/host.hpp"
-#include "service/codec/image_header.hpp"
+#include "service/codec/frame_file.hpp"
 #include "service/core/text.hpp"
 #include "service/model/recipe_writer.hpp"
 
@@ -17,31 +16,6 @@ namespace fs = std::filesystem;
 std::uintmax_t on_disk(std::uintmax_t bytes) {
     return round_up<std::uintmax_t>(bytes, 4096);
 }
-
-std::string_view extension_for(Bytes file) {
-    try {
-        return spelled(".bmp", ".png", ".jpg", ".tif", ".ppm")
-            .at(static_cast<std::size_t>(read_header(ImageBytes(file)).format));
-    } catch (const FrameError&) {
-        return ".raw";
-    }
-}
-
-/// A file is kept byte for byte, and raw pixels as a BMP of what was inspected.
-struct FrameFile {
-    explicit FrameFile(Payload frame) : payload(std::move(frame)) {
-        if (payload.format == PayloadFormat::image_file) return;
-        try {
-            encoded = encode_bmp(decode(payload, {}, allocate_pages).view);
-        } catch (const FrameError&) {
-            return;  // its bytes are then the evidence
-        }
-    }
-    [[nodiscard]] Bytes bytes() const { return encoded.empty() ? payload.bytes : bytes_of(encoded); }
-
-    Payload payload;
-    std::string encoded;
-};
 
 }  // namespace
 
@@ -107,7 +81,7 @@ void Archive::save(const Item& item) {
     for (const Side side : both_sides) {
         if (!item.frames[side]) continue;
         const Bytes bytes = frames[side].emplace(item.frames[side]->payload()).bytes();
-        files.emplace_back(recording / name_of(side) / fmt::format("{}{}", name, extension_for(bytes)),
+        files.emplace_back(recording / name_of(side) / fmt::format("{}{}", name, frames[side]->extension()),
                            bytes);
     }
     files.emplace_back(recording / "results" / (name + ".json"), bytes_of(result));

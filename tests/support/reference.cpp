@@ -37,12 +37,6 @@ private:
     std::vector<bool> cells_;
 };
 
-Colour colour_at(const ImageView& frame, int x, int y) {
-    const std::uint8_t* pixel = frame.row(y) + std::ptrdiff_t{x} * bytes_per_pixel;
-    const Colour stored{pixel[0], pixel[1], pixel[2]};
-    return frame.order == ChannelOrder::bgr ? stored : stored.with_red_and_blue_swapped();
-}
-
 bool is_kept(const Inspection& inspection, int x, int y) {
     const auto& mask = inspection.model->mask(inspection.side);
     if (!mask) return true;
@@ -69,7 +63,7 @@ Measurement reference(const Inspection& inspection) {
     const Model& model = *inspection.model;
     const ImageView& frame = inspection.frame;
     const Grid hits(frame.size, [&](int x, int y) {
-        return model.cube.contains(colour_at(frame, x, y)) && (!model.mask_sums || is_kept(inspection, x, y));
+        return model.cube.contains(frame.colour_at(x, y)) && (!model.mask_sums || is_kept(inspection, x, y));
     });
     const std::uint32_t sum = hits.eroded().dilated().count();
     if (inspection.side == Side::back) return {.sum = sum};
@@ -78,7 +72,7 @@ Measurement reference(const Inspection& inspection) {
     const Grid cells(grid_size(frame.size, sampling.step), [&](int column, int row) {
         const int x = column * sampling.step;
         const int y = row * sampling.step;
-        const Colour colour = colour_at(frame, x, y);
+        const Colour colour = frame.colour_at(x, y);
         const int value = sampling.channel == Channel::blue    ? colour.blue
                           : sampling.channel == Channel::green ? colour.green
                                                                : colour.red;

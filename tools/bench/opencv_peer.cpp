@@ -1,99 +1,14 @@
 #include "tools/bench/opencv_peer.hpp"
 
-#include <opencv2/imgproc.hpp>
-
-#include "service/model/recipe_writer.hpp"
+#include "tools/layers.hpp"
 
 namespace oresight::bench {
-namespace {
-
-class OpenCvPeer {
-public:
-    explicit OpenCvPeer(SharedModel model) : model_(std::move(model)), table_(ColourCube::all_colours) {
-        model_->cube.for_each([this](Colour colour) { table_[colour.packed()] = 255; });
-    }
-
-    Measurement operator()(Side side, const ImageView& view) {
-        const cv::Mat3b frame(view.size.height, view.size.width,
-                              reinterpret_cast<cv::Vec3b*>(const_cast<std::uint8_t*>(view.top_row)));
-        const cv::Mat1b& mask = mask_for(side, view.size);
-        Measurement measured{.sum = sum_of(frame, model_->mask_sums ? mask : cv::Mat1b())};
-        if (side == Side::front) measure_presence(frame, mask, measured);
-        return measured;
-    }
-
-private:
-    const cv::Mat1b& mask_for(Side side, Size size) {
-        const auto& mask = model_->mask(side);
-        cv::Mat1b& full = masks_[side];
-        if (!mask || Size{full.cols, full.rows} == size) return full;
-        return full = cv::Mat(picture_of(*mask, size).pixels, true).reshape(1, size.height);
-    }
-
-    std::uint32_t sum_of(const cv::Mat3b& frame, const cv::Mat1b& mask) {
-        if (frame.rows < 3 || frame.cols < 3) return 0;
-        hits_.create(frame.size());
-        cv::parallel_for_(
-            {0, frame.rows},
-            [&](const cv::Range& rows) {
-                const std::uint8_t* table = table_.data();
-                for (int y = rows.start; y < rows.end; ++y) {
-                    std::uint8_t* hit = hits_[y];
-                    for (const cv::Vec3b& pixel : std::span(frame[y], static_cast<std::size_t>(frame.cols))) {
-                        *hit++ = table[Colour{pixel[0], pixel[1], pixel[2]}.packed()];
-                    }
-                }
-                if (!mask.empty()) hits_.rowRange(rows) &= mask.rowRange(rows);
-            },
-            4 * cv::getNumThreads());
-        cv::erode(hits_, cores_, block_, {0, 0});
-        cv::dilate(cores_, hits_, block_, {0, 0});
-        return static_cast<std::uint32_t>(
-            cv::countNonZero(hits_(cv::Rect(0, 0, frame.cols - 2, frame.rows - 2))));
-    }
-
-    void measure_presence(const cv::Mat3b& frame, const cv::Mat1b& mask, Measurement& measured) {
-        const Sampling sampling = model_->sampling;
-        const Size grid = grid_size({frame.cols, frame.rows}, sampling.step);
-        cells_.create(grid.height, grid.width);
-        cv::parallel_for_(
-            {0, grid.height},
-            [&](const cv::Range& rows) {
-                for (int y = rows.start; y < rows.end; ++y) {
-                    for (int x = 0; x < grid.width; ++x) {
-                        const cv::Point at = cv::Point(x, y) * sampling.step;
-                        cells_(y, x) = sampling.sets_cell(frame(at)[sampling.byte_in(ChannelOrder::bgr)]) &&
-                                               (mask.empty() || mask(at) != 0)
-                                           ? 255
-                                           : 0;
-                    }
-                }
-            },
-            cv::getNumThreads());
-        cv::erode(cells_, solid_, block_, {0, 0}, 1, cv::BORDER_CONSTANT, 0);
-        measured.area = static_cast<std::uint32_t>(cv::countNonZero(solid_));
-        std::vector<int> first_rows(static_cast<std::size_t>(grid.width), grid.height);
-        for (int y = 0; y < grid.height && measured.area > 0; ++y) {
-            const std::uint8_t* cell = solid_[y];
-            for (int& first : first_rows) {
-                if (*cell++ == 0) continue;
-                first = std::min(first, y);
-                measured.span = std::max(measured.span, static_cast<std::uint32_t>(y - first));
-            }
-        }
-    }
-
-    SharedModel model_;
-    std::vector<std::uint8_t> table_;
-    cv::Mat block_ = cv::Mat::ones(2, 2, CV_8U);
-    Each<Side, cv::Mat1b> masks_;
-    cv::Mat1b hits_, cores_, cells_, solid_;
-};
-
-}  // namespace
 
 Measure make_opencv_peer(const SharedModel& model) {
-    return OpenCvPeer(model);
+    return [layers = tools::Layers(model)](Side side, const ImageView& view) mutable {
+        auto* pixels = reinterpret_cast<cv::Vec3b*>(const_cast<std::uint8_t*>(view.top_row));
+        return layers.measure(side, cv::Mat3b(view.size.height, view.size.width, pixels));
+    };
 }
 
 }  // namespace oresight::bench

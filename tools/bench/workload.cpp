@@ -60,15 +60,11 @@ Workload::Workload(const Recording& recording, SharedRecipe recipe, const Alloca
 Workload::Pair Workload::load(std::size_t index, const Allocate& allocate, Inspector& judge) const {
     Pair pair{.index_in_recording = index};
     Each<Side, Measurement> measured{};
+    const auto pictures = recording_.pictures(index, recipe_->decoding, allocate_pages);
     for (const Side side : sides()) {
-        const Picture picture =
-            decode(recording_.frame(index, side).fetch(allocate_pages), recipe_->decoding, allocate_pages);
-        recipe_->require_fit(side, picture.view.size);
-        pair.frames[side] = tight_copy(picture.view, allocate);
-        if (picture.view.size != pair.frames[Side::front].size) {
-            throw FrameError(FaultCode::wrong_size, "the sides differ in size");
-        }
-        measured[side] = judge.inspect({recipe_->model, side, picture.view});
+        recipe_->require_fit(side, pictures[side].view.size);
+        pair.frames[side] = tight_copy(pictures[side].view, allocate);
+        measured[side] = judge.inspect({recipe_->model, side, pictures[side].view});
     }
     pair.right = recipe_->judge(measured[Side::front], measured[Side::back]);
     return pair;

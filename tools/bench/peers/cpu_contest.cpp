@@ -4,6 +4,7 @@
 #include <opencv2/imgcodecs.hpp>
 
 #include "kernels/cpu/cpu_backend.hpp"
+#include "service/core/parallel.hpp"
 #include "tools/bench/opencv_peer.hpp"
 #include "tools/bench/peers/peers.hpp"
 #include "tools/frame_sender.hpp"
@@ -14,21 +15,10 @@ namespace {
 /// Each core takes whole pairs.
 double ms_on_all_cores(const Workload& workload,
                        const std::function<void(std::size_t core, std::size_t number)>& run_pair) {
-    return time_in_turn(
-               workload, duration,
-               [&](std::size_t number) {
-                   if (number != 0) return;
-                   std::atomic<std::size_t> next = 0;
-                   std::vector<std::future<void>> cores;
-                   for (std::size_t core = 0; core < static_cast<std::size_t>(usable_cores()); ++core) {
-                       cores.push_back(std::async(std::launch::async, [&, core] {
-                           for (std::size_t taken = next++; taken < workload.size(); taken = next++) {
-                               run_pair(core, taken);
-                           }
-                       }));
-                   }
-                   for (auto& core : cores) core.get();
-               })
+    return time_in_turn(workload, duration,
+                        [&](std::size_t number) {
+                            if (number == 0) for_each_in_parallel(workload.size(), run_pair);
+                        })
         .ms_per_pair;
 }
 

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <opencv2/core.hpp>
+#include <string>
+
+#include "kernels/image.hpp"
+
+namespace oresight {
+
+/// A copy with tight, top-down BGR rows.
+cv::Mat3b to_matrix(const ImageView& view);
+
+/// A file of the format that the extension names.
+std::string encode(const std::string& extension, const cv::Mat& pixels);
+
+}  // namespace oresight

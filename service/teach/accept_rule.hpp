@@ -1,0 +1,52 @@
+#pragma once
+
+#include <span>
+
+#include "service/model/recipe.hpp"
+#include "service/teach/colour_table.hpp"
+
+namespace oresight::teach {
+
+struct Piece {
+    std::string name;
+    bool is_good = false;
+    /// What `grade` divides by.
+    double pixels = 0;
+    Histogram colours;
+};
+using Pieces = std::span<const Piece* const>;
+
+enum class Quantity { grade, sum };
+
+/// Which colours count, and which way. The limit follows from what the kernel then measures.
+struct AcceptRule {
+    BinSet bins;
+    Quantity quantity = Quantity::grade;
+    bool lists_good_colours = true;
+};
+
+/// A limit on a quantity. Distances from it are on a logarithmic scale, in units of the pieces' spread.
+struct Cut {
+    double limit = 0;
+    double floor = 0;
+    double spread = 1;
+    bool good_is_above = true;
+
+    /// Positive on the side of the good pieces.
+    [[nodiscard]] double margin(double value) const;
+};
+
+/// The limit that parts the classes best and lies farthest from both. `values` belong to `pieces`.
+Cut best_cut(Pieces pieces, std::span<const double> values, bool good_is_above);
+
+inline constexpr std::size_t folds = 5;
+/// Spreads each class evenly over the folds, given that a class's pieces follow one another.
+inline bool is_held_out(std::size_t index, std::size_t fold) {
+    return index % folds == fold;
+}
+
+/// Tries the colours of either class, by sum and by grade, and takes what does best on pieces that it has
+/// not seen. With `given` bins, only the way to use them is chosen.
+AcceptRule choose_rule(Pieces pieces, const ColourTable& background, const BinSet* given);
+
+}  // namespace oresight::teach

@@ -1,0 +1,49 @@
+#include "service/teach/bucket.hpp"
+
+#include "service/core/buffer_pool.hpp"
+#include "service/core/parallel.hpp"
+
+namespace oresight::teach {
+
+Bucket::Bucket(const Path& folder, std::optional<int> cameras, Decoding decoding,
+               std::function<void()> on_pair_read)
+    : folder_(folder),
+      recording_(folder, cameras),
+      decoding_(decoding),
+      on_pair_read_(std::move(on_pair_read)) {}
+
+std::vector<std::size_t> Bucket::spread(std::size_t most) const {
+    std::vector<std::size_t> pairs(std::min(most, recording_.size()));
+    for (std::size_t place = 0; place < pairs.size(); ++place) {
+        pairs[place] = place * recording_.size() / pairs.size();
+    }
+    return pairs;
+}
+
+std::vector<std::string> Bucket::visit(
+    std::span<const std::size_t> pairs,
+    const std::function<void(std::size_t place, const Pictures&)>& work) const {
+    constexpr int most_threads = 8;  // each holds a pair and its tables
+    BufferPool pool(allocate_pages);
+    std::vector<std::string> faults(pairs.size());
+    for_each_in_parallel(
+        pairs.size(),
+        [&](std::size_t, std::size_t place) {
+            try {
+                work(place, recording_.pictures(pairs[place], decoding_,
+                                                [&](std::size_t bytes) { return pool.take(bytes); }));
+            } catch (const FrameError& error) {
+                faults[place] =
+                    fmt::format("{}: {}", (folder_ / recording_.id(pairs[place])).string(), error.what());
+            }
+            on_pair_read_();
+        },
+        most_threads);
+    std::erase(faults, "");
+    if (!faults.empty() && faults.size() == pairs.size()) {
+        throw Error("every pair is a fault, such as {}", faults.front());
+    }
+    return faults;
+}
+
+}  // namespace oresight::teach

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <functional>
+
+#include "service/capture/recording.hpp"
+#include "service/codec/decode.hpp"
+
+namespace oresight::teach {
+
+using Pictures = Each<Side, Picture>;
+
+/// A recording of one kind of thing, read as often as the lesson needs, and never held in memory.
+class Bucket {
+public:
+    /// `on_pair_read` runs on any thread.
+    Bucket(const Path& folder, std::optional<int> cameras, Decoding decoding,
+           std::function<void()> on_pair_read);
+
+    [[nodiscard]] const Recording& recording() const { return recording_; }
+    [[nodiscard]] std::span<const Side> sides() const { return sides_of(recording_.cameras()); }
+
+    /// Up to `most` pairs, evenly spread.
+    [[nodiscard]] std::vector<std::size_t> spread(std::size_t most) const;
+
+    /// Calls `work` on several threads, with each pair's place in `pairs`. Returns the faults, which it
+    /// leaves out. Throws `Error` where all are.
+    std::vector<std::string> visit(std::span<const std::size_t> pairs,
+                                   const std::function<void(std::size_t place, const Pictures&)>& work) const;
+
+private:
+    Path folder_;
+    Recording recording_;
+    Decoding decoding_;
+    std::function<void()> on_pair_read_;
+};
+
+}  // namespace oresight::teach

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "kernels/model.hpp"
+#include "service/teach/bucket.hpp"
+
+namespace oresight::teach {
+
+/// What one camera sees when no piece is there.
+struct CameraView {
+    Sampling sampling;
+    /// A pixel that differs from its frame's background by more than this, on any channel, is not background.
+    int contrast = 0;
+    std::optional<Mask> mask;
+};
+
+/// The median colour of a frame's outer part, where a piece seldom is.
+Colour background_of(const ImageView& frame);
+
+/// Finds the channel, polarity and threshold that set pieces apart, and masks what is lit without them.
+Each<Side, CameraView> learn_chute(std::span<const Bucket* const> pieces, const Bucket* empty);
+
+}  // namespace oresight::teach

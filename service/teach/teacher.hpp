@@ -1,0 +1,44 @@
+#pragma once
+
+#include <functional>
+
+#include "service/model/cube_file.hpp"
+#include "service/model/recipe.hpp"
+
+namespace oresight::teach {
+
+struct Lesson {
+    Path accept;
+    Path reject;
+    Path empty;  ///< optional, like the rest
+    Decoding decoding;
+    /// Masks that mark the telling pixels of some `accept` frames, laid out and named like those.
+    Path painted;
+    /// A table of colours, of which the rows that `colours_where` picks are the telling ones.
+    Path colours;
+    CubeColumns colours_where;
+};
+
+/// How a piece fared under a recipe that was taught without it.
+struct Trial {
+    std::string name;
+    bool is_good = false;
+    /// Positive where it was judged as labelled.
+    double margin = 0;
+};
+
+struct Taught {
+    Recipe recipe;
+    bool lists_good_colours = true;
+    std::vector<Trial> trials;
+    /// Pairs of the two buckets that show no piece.
+    std::size_t without_piece = 0;
+    /// Pairs of the empty chute that the recipe takes for a piece.
+    std::size_t false_pieces = 0;
+    std::vector<std::string> faults;
+};
+
+/// `progress` gets the pairs read so far and those expected, on any thread. Throws `Error`.
+Taught teach(const Lesson& lesson, const std::function<void(std::size_t done, std::size_t total)>& progress);
+
+}  // namespace oresight::teach
