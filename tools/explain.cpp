@@ -83,7 +83,7 @@ cv::Mat3b draw_caption(const std::vector<std::string>& lines, int width, int pan
     line = 0;
     for (const Ink& ink : {masked, solid, longest, counted}) {
         // The top lines are short, so with one camera the legend still fits beside them.
-        const int left = width - 7 * line_height - (line % 2 == 0 ? 6 * line_height : 0);
+        const int left = width - 7 * line_height - (line % 2 == 0 ? 7 * line_height : 0);
         const int row = line++ / 2 + 1;
         cv::rectangle(caption,
                       cv::Rect(left, row * line_height - line_height / 2, line_height / 2, line_height / 2),

@@ -15,7 +15,8 @@ double soft_accuracy(Pieces pieces, std::span<const double> values, const Cut& c
     std::array<double, 2> counts{};
     for (std::size_t index = 0; index < pieces.size(); ++index) {
         const bool is_good = pieces[index]->is_good;
-        right.at(is_good ? 1 : 0) += 1 / (1 + std::exp(-8 * cut.margin(values[index]) * (is_good ? 1 : -1)));
+        const double margin = cut.margin(values[index]) * (is_good ? 1 : -1);
+        right.at(is_good ? 1 : 0) += (1 / (1 + std::exp(-8 * margin)) + 1 / (1 + std::exp(-32 * margin))) / 2;
         ++counts.at(is_good ? 1 : 0);
     }
     return (right[0] / std::max(counts[0], 1.0) + right[1] / std::max(counts[1], 1.0)) / 2;
@@ -54,12 +55,30 @@ std::vector<AcceptRule> candidates(Pieces pieces, const ColourTable& background,
     return rules;
 }
 
-std::vector<double> estimates(Pieces pieces, const AcceptRule& rule) {
+std::vector<double> estimates(Pieces pieces, const AcceptRule& rule, float gain = 1) {
     std::vector<double> values(pieces.size());
     std::ranges::transform(pieces, values.begin(), [&](const Piece* piece) {
-        return piece->colours.count_in(rule.bins) / (rule.quantity == Quantity::grade ? piece->pixels : 1);
+        return piece->colours.count_in(rule.bins, gain) /
+               (rule.quantity == Quantity::grade ? piece->pixels : 1);
     });
     return values;
+}
+
+double merit_of(const AcceptRule& rule, Pieces seen, Pieces unseen) {
+    // A rule that rests on a shade's exact brightness would fail as the lamps age.
+    constexpr std::array gains{0.94F, 1.0F, 1.06F};
+    const Cut cut = best_cut(seen, estimates(seen, rule), rule.lists_good_colours);
+    double accuracy = 0;
+    for (const float gain : gains) {
+        accuracy += soft_accuracy(unseen, estimates(unseen, rule, gain), cut) / gains.size();
+    }
+    // Between rules that are as accurate, the one that rests on more of each piece is safer.
+    double share = 0;
+    for (const Piece* piece : seen) {
+        share += std::min(piece->colours.count_in(rule.bins, 1) / piece->pixels, 1.0) /
+                 static_cast<double>(seen.size());
+    }
+    return accuracy + 0.02 * std::sqrt(share);
 }
 
 }  // namespace
@@ -81,6 +100,21 @@ Cut best_cut(Pieces pieces, std::span<const double> values, bool good_is_above) 
         squares += std::pow(std::log(value + cut.floor), 2);
     }
     cut.spread = std::sqrt(std::max(squares / count - sum * sum / count / count, 1e-6));
+
+    double top_of_lower_class = 0;
+    double bottom_of_upper_class = std::ranges::max(values);
+    for (std::size_t index = 0; index < values.size(); ++index) {
+        if (pieces[index]->is_good == good_is_above) {
+            bottom_of_upper_class = std::min(bottom_of_upper_class, values[index]);
+        } else {
+            top_of_lower_class = std::max(top_of_lower_class, values[index]);
+        }
+    }
+    if (top_of_lower_class < bottom_of_upper_class) {
+        cut.limit =
+            std::sqrt(std::max(top_of_lower_class, bottom_of_upper_class / 16) * bottom_of_upper_class);
+        return cut;
+    }
 
     const auto [least, most] = std::ranges::minmax(values);
     Cut best = cut;
@@ -108,8 +142,7 @@ AcceptRule choose_rule(Pieces pieces, const ColourTable& background, const BinSe
         }
         auto score = scores.begin();
         for (const AcceptRule& rule : candidates(seen, background, given)) {
-            *score++ += soft_accuracy(unseen, estimates(unseen, rule),
-                                      best_cut(seen, estimates(seen, rule), rule.lists_good_colours));
+            *score++ += merit_of(rule, seen, unseen);
         }
     }
     return std::move(rules.begin()[std::ranges::max_element(scores) - scores.begin()]);

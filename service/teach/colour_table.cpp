@@ -8,6 +8,16 @@ namespace {
 
 constexpr std::array<Bin, 3> axis_strides{1, bins_a_side, bins_a_side* bins_a_side};
 
+/// Where a bin's centre lies under `gain` times the light.
+Bin relit(Bin bin, float gain) {
+    Bin moved = 0;
+    for (const Bin stride : axis_strides) {
+        const float centre = static_cast<float>(bin / stride % bins_a_side) + 0.5F;
+        moved += stride * std::min<Bin>(static_cast<Bin>(centre * gain), bins_a_side - 1);
+    }
+    return moved;
+}
+
 /// Each bin becomes the mean of itself and its two neighbours along each axis.
 std::vector<float> blurred(std::vector<float> weights) {
     std::vector<float> next(bin_count);
@@ -25,9 +35,9 @@ std::vector<float> blurred(std::vector<float> weights) {
 
 }  // namespace
 
-double Histogram::count_in(const BinSet& bins) const {
+double Histogram::count_in(const BinSet& bins, float gain) const {
     double total = 0;
-    for (const auto& [bin, count] : counts) total += bins[bin] ? count : 0;
+    for (const auto& [bin, count] : counts) total += bins[relit(bin, gain)] ? count : 0;
     return total;
 }
 
@@ -49,12 +59,7 @@ ColourTable ColourTable::generalised() const {
     ColourTable wider;
     for (const auto& [bin, weight] : histogram().counts) {
         for (const float gain : gains) {
-            Bin moved = 0;
-            for (const Bin stride : axis_strides) {
-                const float centre = static_cast<float>(bin / stride % bins_a_side) + 0.5F;
-                moved += stride * std::min<Bin>(static_cast<Bin>(centre * gain), bins_a_side - 1);
-            }
-            wider.weights_[moved] += weight / gains.size();
+            wider.weights_[relit(bin, gain)] += weight / gains.size();
         }
     }
     std::ranges::transform(wider.weights_, blurred(wider.weights_), wider.weights_.begin(),

@@ -24,7 +24,8 @@ constexpr Bin bin_of(Colour colour) {
 struct Histogram {
     std::vector<std::pair<Bin, float>> counts;
 
-    [[nodiscard]] double count_in(const BinSet& bins) const;
+    /// Under `gain` times the light.
+    [[nodiscard]] double count_in(const BinSet& bins, float gain) const;
 };
 
 /// A weight for every bin.

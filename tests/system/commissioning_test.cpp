@@ -95,6 +95,14 @@ TEST_F(Commissioning, TeachesTheColoursOfBadPiecesOnALightBackground) {
     expect_sorting(spotted_beans, Content::plain, Content::patched);
 }
 
+TEST_F(Commissioning, PrefersTheGlowToAShadeThatOnlyHappensToDiffer) {
+    // The simulator's veins cover the brightest shade of its stones, so only waste shows that shade.
+    for (const auto& [bucket, kind] : {std::pair{"good", "accept"}, {"bad", "reject"}, {"none", "empty"}}) {
+        oresight({"simulate", folder / bucket, "--only", kind, "--size", "400x300"});
+    }
+    EXPECT_THAT(teach().out, HasSubstr("colours of the good pieces"));
+}
+
 TEST_F(Commissioning, SaysWhenColourCannotSeparateTheClasses) {
     fill("good", glowing_ore, Content::patched, 30);
     fill("bad", glowing_ore, Content::patched, 30);
