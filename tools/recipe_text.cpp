@@ -17,9 +17,8 @@ void print_recipe(const Recipe& recipe) {
                        model.mask_sums ? "presence and sums" : "presence alone");
         }
     }
-    print_item("  present", "{} {} {} at step {}, with span > {} and area > {}",
-               name_of(model.sampling.channel), model.sampling.polarity == Polarity::above ? '>' : '<',
-               model.sampling.threshold, model.sampling.step, recipe.span_above, recipe.area_above);
+    print_item("  present", "{} at step {}, with span > {} and area > {}", presence_rule(model.sampling),
+               model.sampling.step, recipe.span_above, recipe.area_above);
     const std::string sum = limits_text(recipe.sum);
     const std::string grade = limits_text(recipe.grade);
     if (!sum.empty()) print_item("  accept", "sum {}", sum);

@@ -33,6 +33,7 @@ public:
     explicit FrameWriter(const RecordJob& job) : job_(job) {}
 
     void submit(Frame frame) override {
+        if (has_enough()) return;
         try {
             const Payload payload = frame.fetch({});
             const std::string shape = shape_of(payload);

@@ -18,7 +18,7 @@ using teach::Trial;
 bool print_trials(std::vector<Trial> trials) {
     const auto count = [&](bool is_good, bool was_right) {
         return static_cast<double>(std::ranges::count_if(
-            trials, [&](const Trial& t) { return t.is_good == is_good && (t.margin > 0) == was_right; }));
+            trials, [&](const Trial& t) { return t.is_good == is_good && t.was_right() == was_right; }));
     };
     const double good = count(true, true) + count(true, false);
     const double bad = count(false, true) + count(false, false);
@@ -32,12 +32,13 @@ bool print_trials(std::vector<Trial> trials) {
     print_line(fmt::format("{:<14}{:>10}{:>10}", "  bad pieces", count(false, false), count(false, true)));
 
     print_line("\nThe most doubtful pieces, whose labels are worth a second look:");
-    std::ranges::stable_sort(trials, {}, &Trial::margin);
+    std::ranges::stable_sort(trials, {},
+                             [](const Trial& trial) { return trial.is_good ? trial.margin : -trial.margin; });
     for (const Trial& trial : std::span(trials).first(std::min<std::size_t>(trials.size(), 8))) {
         print_line(printable(fmt::format("  {}, {}", trial.name,
-                                         trial.margin > 0 ? "judged as labelled"
-                                         : trial.is_good  ? "rejected"
-                                                          : "accepted")));
+                                         trial.was_right() ? "judged as labelled"
+                                         : trial.is_good   ? "rejected"
+                                                           : "accepted")));
     }
     const double error_of_guessing = std::sqrt(1 / good + 1 / bad) / 4;
     return accuracy > std::max(0.7, 0.5 + 2.5 * error_of_guessing);
@@ -75,7 +76,8 @@ Exit run_teach(const TeachJob& job) {
                                      taught.lists_good_colours ? "good" : "bad")));
     print_recipe(taught.recipe);
     if (taught.without_piece > 0) {
-        print_item("  left out", "{} pairs that show no piece", taught.without_piece);
+        print_item(10 * taught.without_piece > taught.trials.size() ? "  WARNING" : "  note",
+                   "left out {} pairs that show no piece", taught.without_piece);
     }
     if (taught.false_pieces > 0) {
         print_item("  WARNING", "{} pairs of the empty chute show a piece", taught.false_pieces);
@@ -87,7 +89,8 @@ Exit run_teach(const TeachJob& job) {
             "\nColour cannot separate these classes, or there are too few pieces to tell. Do not sort with "
             "this recipe.");
     }
-    return separates && taught.faults.empty() ? Exit::done : Exit::some_faults;
+    const bool sees_empty_chute = 4 * taught.false_pieces <= taught.empty_pairs;
+    return separates && sees_empty_chute && taught.faults.empty() ? Exit::done : Exit::some_faults;
 }
 
 }  // namespace oresight::tools

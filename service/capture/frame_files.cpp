@@ -63,11 +63,15 @@ std::optional<Path> find_side_folder(const Path& root, Side side) {
     return found;
 }
 
-void require_no_back_frames(const Path& root) {
+bool has_back_frames(const Path& root) {
     const auto back = find_side_folder(root, Side::back);
     const auto is_frame = [](const auto& entry) { return is_frame_name(entry.path().filename().native()); };
-    if (back && std::ranges::any_of(std::filesystem::directory_iterator(*back), is_frame)) {
-        throw Error("{} holds frames, but the recipe says 'cameras: 1'", back->string());
+    return back && std::ranges::any_of(std::filesystem::directory_iterator(*back), is_frame);
+}
+
+void require_no_back_frames(const Path& root) {
+    if (has_back_frames(root)) {
+        throw Error("{} has back frames, but the recipe says 'cameras: 1'", root.string());
     }
 }
 

@@ -19,6 +19,7 @@ bool frame_name_before(std::string_view left, std::string_view right);
 /// A side's folder, in whatever letter case it has. Throws `Error` where two differ only in that.
 std::optional<Path> find_side_folder(const Path& root, Side side);
 
+bool has_back_frames(const Path& root);
 /// Throws `Error` where a recipe for one camera meets back frames.
 void require_no_back_frames(const Path& root);
 

@@ -22,7 +22,9 @@ std::vector<std::string> frame_names_in(const Path& folder) {
 }  // namespace
 
 Recording::Recording(const Path& root, std::optional<int> cameras)
-    : cameras_(cameras.value_or(find_side_folder(root, Side::back) ? 2 : 1)) {
+    : cameras_(cameras                 ? *cameras
+               : has_back_frames(root) ? 2
+                                       : 1) {
     if (cameras_ == 1) require_no_back_frames(root);
     for (const Side side : sides_of(cameras_)) {
         const auto folder = find_side_folder(root, side);
@@ -86,7 +88,12 @@ Each<Side, Picture> Recording::pictures(std::size_t pair, const Decoding& decodi
                                         const Allocate& allocate) const {
     Each<Side, Picture> found;
     for (const Side side : sides_of(cameras_)) {
-        found[side] = decode(frame(pair, side).fetch(allocate), decoding, allocate);
+        const Frame next = frame(pair, side);
+        try {
+            found[side] = decode(next.fetch(allocate), decoding, allocate);
+        } catch (const FrameError& error) {
+            throw FrameError(error.fault().code, "{}", next.about(error.what()));
+        }
         if (found[side].view.size != found[Side::front].view.size) {
             throw FrameError(FaultCode::wrong_size, "the two sides differ in size");
         }

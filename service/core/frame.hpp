@@ -65,6 +65,11 @@ struct Frame {
     bool is_stale = false;
     std::optional<FileHistory> history;
     std::vector<Receipt> receipts;
+
+    /// A message that names this frame.
+    [[nodiscard]] std::string about(const std::string& cause) const {
+        return origin.empty() ? cause : origin + ": " + cause;
+    }
 };
 
 inline Fault missing(Side side, std::string_view detail) {

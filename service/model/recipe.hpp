@@ -40,6 +40,12 @@ struct Recipe {
     [[nodiscard]] Verdict judge(Measurement front, Measurement back) const;
 };
 
+/// As in "blue > 15".
+inline std::string presence_rule(const Sampling& sampling) {
+    return fmt::format("{} {} {}", name_of(sampling.channel),
+                       sampling.polarity == Polarity::above ? '>' : '<', sampling.threshold);
+}
+
 using SharedRecipe = std::shared_ptr<const Recipe>;
 
 }  // namespace oresight

@@ -144,7 +144,7 @@ Finding Lane::inspect(const Frame& frame, const Recipe& recipe, Engine::Seat& se
         finding.outcome = seat.inspect({recipe.model, frame.side, picture.view, cores}, picture.owner);
     } catch (const std::exception& error) {
         Fault& fault = finding.outcome.emplace<Fault>(fault_from(error));
-        if (!frame.origin.empty()) fault.message = fmt::format("{}: {}", frame.origin, fault.message);
+        fault.message = frame.about(fault.message);
     }
     return finding;
 }

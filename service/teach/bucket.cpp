@@ -5,10 +5,9 @@
 
 namespace oresight::teach {
 
-Bucket::Bucket(const Path& folder, std::optional<int> cameras, Decoding decoding,
-               std::function<void()> on_pair_read)
+Bucket::Bucket(const Path& folder, Decoding decoding, std::function<void()> on_pair_read)
     : folder_(folder),
-      recording_(folder, cameras),
+      recording_(folder, std::nullopt),
       decoding_(decoding),
       on_pair_read_(std::move(on_pair_read)) {}
 

@@ -13,8 +13,7 @@ using Pictures = Each<Side, Picture>;
 class Bucket {
 public:
     /// `on_pair_read` runs on any thread.
-    Bucket(const Path& folder, std::optional<int> cameras, Decoding decoding,
-           std::function<void()> on_pair_read);
+    Bucket(const Path& folder, Decoding decoding, std::function<void()> on_pair_read);
 
     [[nodiscard]] const Recording& recording() const { return recording_; }
     [[nodiscard]] std::span<const Side> sides() const { return sides_of(recording_.cameras()); }

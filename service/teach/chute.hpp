@@ -11,10 +11,9 @@ struct CameraView {
     /// A pixel that differs from its frame's background by more than this, on any channel, is not background.
     int contrast = 0;
     std::optional<Mask> mask;
+    /// Known where there were empty frames.
+    std::optional<Colour> background;
 };
-
-/// The median colour of a frame's outer part, where a piece seldom is.
-Colour background_of(const ImageView& frame);
 
 /// Finds the channel, polarity and threshold that set pieces apart, and masks what is lit without them.
 Each<Side, CameraView> learn_chute(std::span<const Bucket* const> pieces, const Bucket* empty);

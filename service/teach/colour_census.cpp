@@ -1,13 +1,13 @@
 #include "service/teach/colour_census.hpp"
 
+#include "service/teach/frame_sample.hpp"
+
 namespace oresight::teach {
 
 void ColourCensus::add(const ImageView& frame, const CameraView& view, const GreyPicture* painted) {
-    const Colour level = background_of(frame);
+    const Colour level = background_of(frame, view.background);
     const auto stands_out = [&](int x, int y) {
-        const Colour colour = frame.colour_at(x, y);
-        return std::max({std::abs(colour.blue - level.blue), std::abs(colour.green - level.green),
-                         std::abs(colour.red - level.red)}) > view.contrast;
+        return distance(frame.colour_at(x, y), level) > view.contrast;
     };
     const int step = view.sampling.step;
     // Whatever the kernel can count has a pixel in an even row and an even column.

@@ -31,11 +31,12 @@ double with_three_digits(double value) {
 class Teacher {
 public:
     Teacher(const Lesson& lesson, const std::function<void(std::size_t, std::size_t)>& progress)
-        : lesson_(lesson),
-          progress_(progress),
-          accept_(open(lesson.accept, std::nullopt)),
-          reject_(open(lesson.reject, accept_.recording().cameras())) {
-        if (!lesson.empty.empty()) empty_.emplace(open(lesson.empty, accept_.recording().cameras()));
+        : lesson_(lesson), progress_(progress), accept_(open(lesson.accept)), reject_(open(lesson.reject)) {
+        if (!lesson.empty.empty()) empty_.emplace(open(lesson.empty));
+        if (reject_.sides().size() != accept_.sides().size() ||
+            (empty_ && empty_->sides().size() != accept_.sides().size())) {
+            throw Error("some of the recordings have back frames, and some have none");
+        }
         taught_.recipe.cameras = accept_.recording().cameras();
         taught_.recipe.decoding = lesson.decoding;
     }
@@ -68,8 +69,8 @@ public:
     }
 
 private:
-    Bucket open(const Path& folder, std::optional<int> cameras) {
-        Bucket bucket(folder, cameras, lesson_.decoding, [this] {
+    Bucket open(const Path& folder) {
+        Bucket bucket(folder, lesson_.decoding, [this] {
             const std::scoped_lock lock(mutex_);
             progress_(std::min(++pairs_read_, pairs_to_read_), pairs_to_read_);
         });
@@ -134,6 +135,7 @@ private:
         // Nearer to the noise, since a piece that is missed is lost.
         const std::uint32_t limit = taught_.recipe.span_above = noise + (shortest - noise) / 3;
         const auto shows_piece = [limit](const Sighting& sighting) { return sighting.presence.span > limit; };
+        taught_.empty_pairs = empties_.size();
         taught_.false_pieces = static_cast<std::size_t>(std::ranges::count_if(empties_, shows_piece));
         taught_.without_piece = std::erase_if(sightings_, std::not_fn(shows_piece));
         // A stray piece in the empty chute must not veto its own colours.
@@ -143,9 +145,9 @@ private:
             if (const auto count =
                     static_cast<std::size_t>(std::ranges::count(sightings_, bucket, &Sighting::bucket));
                 count < fewest_pieces) {
-                throw Error("{} shows {} pieces, and at least {} are needed; 50 or more are better",
+                throw Error("{} shows {} pieces with {}, and at least {} are needed; 50 or more are better",
                             (bucket == &accept_ ? lesson_.accept : lesson_.reject).string(), count,
-                            fewest_pieces);
+                            presence_rule(taught_.recipe.model->sampling), fewest_pieces);
             }
         }
     }
@@ -248,8 +250,7 @@ private:
         for (std::size_t index = 0; index < values.size(); ++index) {
             const Piece& piece = sightings_[index].piece;
             if (is_held_out(index, fold)) {
-                taught_.trials.push_back(
-                    {piece.name, piece.is_good, cut.margin(values[index]) * (piece.is_good ? 1 : -1)});
+                taught_.trials.push_back({piece.name, piece.is_good, cut.margin(values[index])});
             }
         }
         if (fold < folds) return;

@@ -23,8 +23,10 @@ struct Lesson {
 struct Trial {
     std::string name;
     bool is_good = false;
-    /// Positive where it was judged as labelled.
+    /// How far it lay on the accepted side of the limit.
     double margin = 0;
+
+    [[nodiscard]] bool was_right() const { return (margin >= 0) == is_good; }
 };
 
 struct Taught {
@@ -35,6 +37,7 @@ struct Taught {
     std::size_t without_piece = 0;
     /// Pairs of the empty chute that the recipe takes for a piece.
     std::size_t false_pieces = 0;
+    std::size_t empty_pairs = 0;
     std::vector<std::string> faults;
 };
 

@@ -82,7 +82,7 @@ TEST_F(Commissioning, TeachesGlowingOreOnADarkChuteTheSameEachTimeAndNeverOverwr
     const Outcome outcome = teach();
     EXPECT_EQ(outcome.status, 0);
     EXPECT_THAT(outcome.out, testing::AllOf(HasSubstr("100.0%"), HasSubstr("front mask"),
-                                            HasSubstr("back mask"), HasSubstr("1 pairs that show no piece")));
+                                            HasSubstr("back mask"), HasSubstr("left out 1 pairs")));
     expect_sorting(glowing_ore, Content::patched, Content::plain);
     EXPECT_THAT(teach().err, HasSubstr("already exists"));
     EXPECT_EQ(teach({"--force"}).out, outcome.out);
@@ -101,6 +101,19 @@ TEST_F(Commissioning, PrefersTheGlowToAShadeThatOnlyHappensToDiffer) {
         oresight({"simulate", folder / bucket, "--only", kind, "--size", "400x300"});
     }
     EXPECT_THAT(teach().out, HasSubstr("colours of the good pieces"));
+}
+
+TEST_F(Commissioning, FindsPiecesThatShowInOneChannelAndWasteThatIsDim) {
+    const Material bright{{5, 5, 5}, {5, 5, 200}, {5, 5, 200}};
+    const Material dim{{5, 5, 5}, {5, 5, 32}, {5, 5, 200}};
+    fill("good", bright, Content::plain);
+    fill("bad", dim, Content::plain);
+    fill("none", dim, Content::nothing, 8);
+    fill("none", bright, Content::plain, 1);
+    EXPECT_THAT(teach().out,
+                testing::AllOf(HasSubstr("red > "), HasSubstr("1 pairs of the empty chute show a piece")));
+    EXPECT_THAT(decisions_on(bright, Content::plain), ElementsAre("accept"));
+    EXPECT_THAT(decisions_on(dim, Content::plain), ElementsAre("reject"));
 }
 
 TEST_F(Commissioning, SaysWhenColourCannotSeparateTheClasses) {

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <algorithm>
+#include <opencv2/core.hpp>
+
+#include "service/teach/bucket.hpp"
+
+namespace oresight::teach {
+
+/// Enough of one frame to learn presence and masks from.
+struct FrameSample {
+    FrameSample() = default;
+    FrameSample(const ImageView& frame, int step, std::optional<Colour> known_background);
+
+    /// Each cell's largest difference from the background in that direction, on any channel. Every pixel
+    /// counts, so that dirt between the sampled ones shows too.
+    [[nodiscard]] const cv::Mat1b& peaks(Polarity polarity) const {
+        return polarity == Polarity::above ? brighter : darker;
+    }
+
+    Size size;
+    Colour background;
+    cv::Mat3b cells;
+    cv::Mat1b brighter;
+    cv::Mat1b darker;
+};
+using FrameSamples = std::vector<FrameSample>;
+
+/// The median colour of a frame's outer part, where a piece seldom is. Where that is far from the `known`
+/// background, a piece is there after all.
+Colour background_of(const ImageView& frame, std::optional<Colour> known);
+
+/// The largest difference on any channel.
+inline int distance(Colour left, Colour right) {
+    return std::max({std::abs(left.blue - right.blue), std::abs(left.green - right.green),
+                     std::abs(left.red - right.red)});
+}
+
+Colour median_colour(std::span<const Colour> colours);
+
+template <typename Number>
+Number median_of(std::vector<Number> values) {
+    const auto middle = values.begin() + std::ssize(values) / 2;
+    std::ranges::nth_element(values, middle);
+    return *middle;
+}
+
+}  // namespace oresight::teach
