@@ -32,28 +32,24 @@ public:
         }
     }
 
-    /// What a mask gets wrong: lit walls that it keeps, and the stones that it hides.
-    struct Misfit {
-        std::size_t kept_walls = 0;
-        std::size_t hidden_stones = 0;
-    };
+    /// The cells a frame that a mask gets wrong: lit walls that it keeps, and stones that it hides.
     /// Nothing where the mask has another size.
-    [[nodiscard]] std::optional<Misfit> misfit_of(const GreyPicture& mask) const {
+    [[nodiscard]] std::optional<std::size_t> misfit_of(const GreyPicture& mask) const {
         if (mask.size != frame_ && mask.size != grid_) return std::nullopt;
         const int scale = mask.size == frame_ ? sampling_.step : 1;
-        Misfit misfit;
+        std::size_t kept_walls = 0;
+        std::size_t hidden_stones = 0;
         auto count = counts_.begin();
         for (int y = 0; y < grid_.height; ++y) {
             for (int x = 0; x < grid_.width; ++x, ++count) {
                 const bool is_kept =
                     mask.pixels.begin()[(std::ptrdiff_t{y} * mask.size.width + x) * scale] != 0;
                 const bool is_wall = *count * 10 >= frames_ * 9;
-                if (is_kept && is_wall) ++misfit.kept_walls;
-                if (!is_kept && !is_wall) misfit.hidden_stones += *count;
+                if (is_kept && is_wall) ++kept_walls;
+                if (!is_kept && !is_wall) hidden_stones += *count;
             }
         }
-        misfit.hidden_stones /= frames_;
-        return misfit;
+        return kept_walls + hidden_stones / frames_;
     }
     [[nodiscard]] std::size_t cells() const { return counts_.size(); }
 
@@ -72,7 +68,7 @@ std::optional<std::string> better_rotation(const Mask& mask, int rotation, const
     constexpr std::size_t does_not_fit = std::numeric_limits<std::size_t>::max();
     for (std::size_t turns = 0; turns < wrong_cells.size(); ++turns) {
         const auto misfit = brightness.misfit_of(picture.turned_anticlockwise(90 * static_cast<int>(turns)));
-        wrong_cells.at(turns) = misfit ? misfit->kept_walls + misfit->hidden_stones : does_not_fit;
+        wrong_cells.at(turns) = misfit.value_or(does_not_fit);
     }
     const auto* best = std::ranges::min_element(wrong_cells);
     const std::size_t now = wrong_cells.front();

@@ -125,7 +125,7 @@ private:
 PortSettings port_of(const RecordJob& job) {
     PortSettings port{.address = Address::parse(job.address), .max_connections = 16};
     for (const std::string& network : job.allow) port.allow.push_back(Network::parse(network));
-    if (!port.address.is_unix() && !Network::parse(port.address.host).is_loopback() && port.allow.empty()) {
+    if (port.lacks_allow_list()) {
         throw Error(
             "other machines can reach {}, so name those that may connect, as in --allow 192.168.1.0/24",
             job.address);

@@ -33,12 +33,10 @@ Keys port_keys(PortSettings& port, const Path& folder) {
         {"listen",
          [&](Value v) {
              port.address = v.blame([&, text = v.text()] { return Address::parse(text, folder); });
-             if (port.address.is_unix()) {
-                 if (!port.allow.empty()) {
-                     v.refuse("a Unix socket has no 'allow' list; its file's group says who may connect");
-                 }
-             } else if (!v.blame([&] { return Network::parse(port.address.host); }).is_loopback() &&
-                        port.allow.empty()) {
+             if (port.address.is_unix() && !port.allow.empty()) {
+                 v.refuse("a Unix socket has no 'allow' list; its file's group says who may connect");
+             }
+             if (v.blame([&] { return port.lacks_allow_list(); })) {
                  v.refuse(
                      "other machines can reach this address, so add those that may connect, as in 'allow: "
                      "[192.168.1.0/24]'");

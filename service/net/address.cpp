@@ -59,6 +59,10 @@ bool Network::contains(const Network& host) const {
     return true;
 }
 
+bool PortSettings::lacks_allow_list() const {
+    return !address.is_unix() && !Network::parse(address.host).is_loopback() && allow.empty();
+}
+
 bool Network::is_loopback() const {
     return parse("127.0.0.0/8").contains(*this) || parse("::1").contains(*this);
 }

@@ -47,6 +47,9 @@ struct PortSettings {
     std::size_t max_connections = 0;
     std::chrono::seconds idle_timeout = std::chrono::hours(24);
 
+    /// Other machines could reach it, and no list says which may. Throws `Error` for a host that is no IP
+    /// address.
+    [[nodiscard]] bool lacks_allow_list() const;
     friend bool operator==(const PortSettings&, const PortSettings&) = default;
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "kernels/cpu/cpu_backend.hpp"
+#include "service/codec/matrix.hpp"
 
 namespace oresight::bench {
 namespace {
@@ -13,13 +14,7 @@ constexpr std::size_t most_pairs = 1024;
 Payload tight_copy(const ImageView& view, const Allocate& allocate) {
     const std::size_t bytes = view.size.pixels() * bytes_per_pixel;
     const HostMemory memory = allocate(bytes);
-    std::uint8_t* next = memory.get();
-    for (int y = 0; y < view.size.height; ++y) next = std::copy_n(view.row(y), view.row_bytes(), next);
-    if (view.order == ChannelOrder::rgb) {
-        for (std::uint8_t* pixel = memory.get(); pixel != next; pixel += bytes_per_pixel) {
-            std::swap(pixel[0], pixel[2]);
-        }
-    }
+    std::copy_n(to_matrix(view).data, bytes, memory.get());
     return {memory, {memory.get(), bytes}, PayloadFormat::bgr8, view.size, view.row_bytes()};
 }
 
