@@ -7,8 +7,10 @@ add_library(oresight_kernels
     cpu/cpu_backend.cpp
     cpu/crew.cpp
     cpu/solid_cells.cpp
+    cpu/stages.cpp
     cpu/strip.cpp
     opencl/api.cpp
+    opencl/device_stages.cpp
     opencl/devices.cpp
     opencl/frame_memory.cpp
     opencl/model_buffers.cpp
@@ -16,8 +18,10 @@ add_library(oresight_kernels
     opencl/opencl_inspector.cpp
     opencl/program.cpp
     opencl/tuning.cpp)
-embed_text(oresight_kernels opencl/inspect.cl)
-target_link_libraries(oresight_kernels PUBLIC fmt::fmt Threads::Threads PRIVATE hwy::hwy OpenCL::OpenCL PkgConfig::xxhash)
+foreach(program prelude inspect convolve resize)
+    embed_text(oresight_kernels opencl/${program}.cl)
+endforeach()
+target_link_libraries(oresight_kernels PUBLIC fmt::fmt Threads::Threads PRIVATE hwy::hwy opencv OpenCL::OpenCL PkgConfig::xxhash)
 
 # The kernels keep vectors in structs and arrays, which needs vectors of a known size.
 target_compile_definitions(oresight_kernels PRIVATE

@@ -34,8 +34,9 @@ class Inspector {
 public:
     virtual ~Inspector() = default;
     virtual Measurement inspect(const Inspection& inspection) = 0;
-    /// What the last frame's kernels took by the device's own clock, where the back end was asked to time
-    /// them.
+    /// Fills `output` with tight rows. A device gives its times only where it was asked to time kernels.
+    virtual StageTimes run_stage(const Stage& stage, const Raster& input, std::span<std::uint8_t> output) = 0;
+    /// What the last inspection's kernel took by the device's own clock, where it was asked to time them.
     [[nodiscard]] virtual std::chrono::nanoseconds kernel_time() const { return {}; }
 };
 
@@ -51,7 +52,7 @@ public:
     [[nodiscard]] virtual std::string_view name() const = 0;
     [[nodiscard]] virtual std::string device() const = 0;
     [[nodiscard]] virtual std::unique_ptr<Inspector> make_inspector() = 0;
-    /// Does now what the model's first frame would otherwise wait for.
+    /// Does now what the model's first frame would otherwise wait for, and tests its prefilter.
     virtual void preload(const SharedModel& model) = 0;
     /// The memory from which this back end reads frames fastest. Any other memory works too.
     [[nodiscard]] virtual HostMemory allocate(std::size_t bytes) = 0;

@@ -49,6 +49,7 @@ struct ImageView {
     [[nodiscard]] std::size_t row_bytes() const {
         return static_cast<std::size_t>(size.width) * bytes_per_pixel;
     }
+    [[nodiscard]] ImageView upside_down() const { return {row(size.height - 1), -stride, size, order}; }
     /// From the first pixel in memory to the last, with the padding between rows.
     [[nodiscard]] std::span<const std::uint8_t> bytes() const {
         const std::uint8_t* bottom_row = row(size.height - 1);

@@ -6,6 +6,7 @@
 
 #include "kernels/colour_cube.hpp"
 #include "kernels/mask.hpp"
+#include "kernels/stage.hpp"
 
 namespace oresight {
 
@@ -38,6 +39,8 @@ struct Model {
     std::optional<Mask> front_mask;
     std::optional<Mask> back_mask;
     bool mask_sums = true;
+    /// Smooths each frame before anything is measured.
+    std::optional<Filter> prefilter;
 
     [[nodiscard]] const std::optional<Mask>& mask(Side side) const {
         return side == Side::front ? front_mask : back_mask;

@@ -6,6 +6,7 @@
 #include <random>
 
 #include "kernels/cpu/cpu_backend.hpp"
+#include "kernels/cpu/stages.hpp"
 
 namespace oresight {
 namespace {
@@ -38,8 +39,7 @@ void paint(std::span<std::uint8_t> bytes, std::minstd_rand& random) {
 
 ImageView view_of(const std::uint8_t* bytes, const Trial& trial) {
     const ImageView top_down{bytes, std::ptrdiff_t{trial.size.width} * bytes_per_pixel, trial.size};
-    if (!trial.is_bottom_up) return top_down;
-    return {top_down.row(trial.size.height - 1), -top_down.stride, trial.size};
+    return trial.is_bottom_up ? top_down.upside_down() : top_down;
 }
 
 }  // namespace
@@ -68,6 +68,18 @@ void self_test(Backend& backend) {
             }
         }
     }
+}
+
+void self_test(Backend& backend, const Filter& filter) {
+    constexpr Size size{401, 70};  // several tiles, and a last run that is short
+    std::vector<std::uint8_t> noise(size.pixels() * bytes_per_pixel);
+    std::ranges::generate(noise, std::minstd_rand());
+    const Raster input{noise.data(), std::size_t{size.width} * bytes_per_pixel, size};
+    std::vector<std::uint8_t> right(noise.size());
+    std::vector<std::uint8_t> got(noise.size());
+    cpu::run_stage(filter, input, right);
+    backend.make_inspector()->run_stage(filter, input, got);
+    if (got != right) throw DeviceError("it failed the self-test of the recipe's prefilter");
 }
 
 }  // namespace oresight

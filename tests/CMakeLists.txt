@@ -5,12 +5,13 @@ include(GoogleTest)
 # Test code spends its time in the product, and compiles three times faster without optimisation.
 add_compile_options(-O0)
 
-add_library(test_support support/pictures.cpp support/reference.cpp)
+add_library(test_support support/pictures.cpp support/reference.cpp support/reference_stages.cpp)
 target_link_libraries(test_support PUBLIC oresight_core opencv GTest::gmock_main)
 target_compile_definitions(test_support PUBLIC SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
-set_source_files_properties(support/reference.cpp kernels/random_case.cpp PROPERTIES COMPILE_OPTIONS -O2)
+set_source_files_properties(support/reference.cpp support/reference_stages.cpp kernels/random_case.cpp
+    PROPERTIES COMPILE_OPTIONS -O2)
 
-add_executable(kernel_tests kernels/backends_test.cpp kernels/random_case.cpp)
+add_executable(kernel_tests kernels/backends_test.cpp kernels/random_case.cpp kernels/stages_test.cpp)
 target_link_libraries(kernel_tests test_support hwy::hwy)
 
 add_executable(service_tests service/codec_test.cpp service/config_test.cpp service/model_test.cpp service/pipeline_test.cpp)
@@ -19,9 +20,10 @@ target_link_libraries(service_tests test_support oresight_daemon oresight_simula
 add_library(faulty_layer MODULE system/faulty_layer.cpp)
 
 add_executable(system_tests
-    system/commands_test.cpp system/commissioning_test.cpp system/durability_test.cpp system/line.cpp system/operation_test.cpp
-    system/process.cpp system/sockets_test.cpp system/watch_test.cpp)
-target_link_libraries(system_tests test_support oresight_capture)
+    system/commands_test.cpp system/commissioning_test.cpp system/durability_test.cpp system/health_test.cpp
+    system/image_test.cpp system/line.cpp system/operation_test.cpp system/process.cpp system/sockets_test.cpp
+    system/watch_test.cpp)
+target_link_libraries(system_tests test_support oresight_capture oresight_simulation)
 add_dependencies(system_tests oresight example_grabber faulty_layer)
 target_compile_definitions(system_tests PRIVATE
     ORESIGHT_PROGRAM="$<TARGET_FILE:oresight>"

@@ -27,8 +27,14 @@ Figures time_opencv(const Setting& setting) {
                      bench::make_opencv_peer(setting.workload.recipe()->model));
 }
 
+template <FilterKind Kind, int Taps>
+Figures time_filter(const Setting& setting) {
+    return time_stage(setting, Filter{Kind, Taps});
+}
+
 constexpr std::array cases{
     Case{"memory", bench::time_from_memory},
+    Case{"health", bench::time_with_monitor},
     Case{"single", bench::time_one_at_a_time},
     Case{"files", bench::time_from_files},
     Case{"watch", bench::time_watched_folder},
@@ -36,6 +42,14 @@ constexpr std::array cases{
     Case{"shared", bench::time_shared_memory},
     Case{"device", bench::time_on_device},
     Case{"opencv", time_opencv},
+    Case{"box3", time_filter<FilterKind::box, 3>},
+    Case{"box5", time_filter<FilterKind::box, 5>},
+    Case{"gaussian3", time_filter<FilterKind::gaussian, 3>},
+    Case{"gaussian5", time_filter<FilterKind::gaussian, 5>},
+    Case{"sobel3", time_filter<FilterKind::sobel, 3>},
+    Case{"sobel5", time_filter<FilterKind::sobel, 5>},
+    Case{"resize", [](const Setting& setting) { return time_stage(setting, Resize()); }},
+    Case{"edges", [](const Setting& setting) { return time_stage(setting, Edges()); }},
 };
 
 /// The peak of resident memory since the last call.
@@ -69,7 +83,7 @@ void print_row(const Json& line, bool with_header) {
     std::string header;
     std::string row;
     for (const auto& [key, value] : line.items()) {
-        const std::size_t width = std::max<std::size_t>(key.size(), 7) + 2;
+        const std::size_t width = std::max<std::size_t>(key.size(), 9) + 2;
         header += fmt::format("{:>{}}", key, width);
         row += fmt::format(
             "{:>{}}",

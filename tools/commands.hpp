@@ -8,6 +8,7 @@
 #include "service/core/files.hpp"
 #include "service/core/result.hpp"
 #include "service/pipeline/backend_choice.hpp"
+#include "service/simulation/mishap.hpp"
 
 /// The subcommands. Each throws where nothing can be done.
 namespace oresight::tools {
@@ -39,8 +40,9 @@ struct TeachJob {
     Path painted;
     Path colours;
     std::string colours_where;
-    std::optional<SingleChannel> single_channel;
-    std::optional<int> bit_depth;
+    Decoding decoding;
+    std::optional<FilterKind> prefilter;
+    int prefilter_size = 3;
     bool overwrites = false;
 };
 Exit run_teach(const TeachJob& job);
@@ -52,6 +54,17 @@ struct ExplainJob {
     Path out;
 };
 Exit explain(const ExplainJob& job);
+
+struct ImageJob {
+    Stage stage;
+    Path in;
+    Path out;
+    Decoding decoding;
+    BackendSettings backend;
+    Format format = Format::jsonl;
+    std::size_t runs = 1;
+};
+Exit run_image(const ImageJob& job);
 
 struct RecordJob {
     Path folder;
@@ -100,11 +113,14 @@ struct SimulateJob {
     std::uint64_t pairs = 20;
     std::uint64_t first_id = 1;
     double rate = 0;
-    std::string size = "1936x1456";
+    Size size{1936, 1456};
     int cameras = 2;
     std::uint32_t seed = 1;
     std::uint64_t drop_every = 0;
     std::optional<Decision> only;
+    std::optional<Mishap> mishap;
+    Side mishap_side = Side::front;
+    std::uint64_t mishap_after = 0;
 };
 Exit simulate(const SimulateJob& job);
 

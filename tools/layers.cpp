@@ -2,6 +2,7 @@
 
 #include <opencv2/imgproc.hpp>
 
+#include "kernels/cpu/stages.hpp"
 #include "service/model/recipe_writer.hpp"
 
 namespace oresight::tools {
@@ -10,7 +11,13 @@ Layers::Layers(SharedModel model) : model_(std::move(model)), table_(ColourCube:
     model_->cube.for_each([this](Colour colour) { table_[colour.packed()] = 255; });
 }
 
-Measurement Layers::measure(Side side, const cv::Mat3b& frame) {
+Measurement Layers::measure(Side side, cv::Mat3b frame) {
+    if (model_->prefilter) {
+        smooth_.create(frame.size());
+        cpu::run_stage(*model_->prefilter, {frame.data, frame.step[0], {frame.cols, frame.rows}},
+                       {smooth_.data, smooth_.total() * bytes_per_pixel});
+        frame = smooth_;
+    }
     const cv::Mat1b& kept = mask_for(side, {frame.cols, frame.rows});
     Measurement measured{.sum = sum_of(frame, model_->mask_sums ? kept : cv::Mat1b())};
     if (side == Side::front) measure_presence(frame, kept, measured);

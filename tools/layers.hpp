@@ -14,7 +14,7 @@ public:
     explicit Layers(SharedModel model);
 
     /// The accessors then describe this frame.
-    Measurement measure(Side side, const cv::Mat3b& frame);
+    Measurement measure(Side side, cv::Mat3b frame);
 
     /// Empty where that side has none.
     [[nodiscard]] const cv::Mat1b& mask(Side side) const { return masks_[side]; }
@@ -33,6 +33,7 @@ private:
     std::vector<std::uint8_t> table_;
     cv::Mat block_ = cv::Mat::ones(2, 2, CV_8U);
     Each<Side, cv::Mat1b> masks_;
+    cv::Mat3b smooth_;
     cv::Mat1b hits_, cores_, counted_, cells_, solid_;
     cv::Rect longest_column_;
 };

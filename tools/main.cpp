@@ -5,7 +5,9 @@
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 
+#include "service/codec/image_header.hpp"
 #include "service/core/log.hpp"
+#include "service/core/text.hpp"
 #include "service/daemon/config.hpp"
 #include "service/daemon/serve.hpp"
 #include "tools/commands.hpp"
@@ -13,6 +15,16 @@
 
 namespace oresight::tools {
 namespace {
+
+Size parse_size(std::string_view text) {
+    const std::size_t cross = text.find_first_of("xX");
+    const auto width = parse_number<std::int64_t>(text.substr(0, cross));
+    const auto height = parse_number<std::int64_t>(text.substr(cross + 1));
+    if (cross == std::string_view::npos || width < 1 || height < 1) {
+        throw Error("--size: '{}' is not a size such as 1936x1456", text);
+    }
+    return checked_frame_size(width.value(), height.value());
+}
 
 class CommandLine {
 public:
@@ -26,6 +38,7 @@ public:
         add_record();
         add_teach();
         add_explain();
+        add_image();
         add_query();
         add_export();
         add_send();
@@ -48,22 +61,24 @@ public:
 private:
     template <typename Job>
     std::pair<CLI::App&, Job&> add(const std::string& name, const std::string& description,
-                                   Exit (*command)(const Job&)) {
+                                   Exit (*command)(const Job&), CLI::App* parent = nullptr) {
         const auto job = std::make_shared<Job>();
-        CLI::App* app =
-            app_.add_subcommand(name, description)->callback([this, job, command] { exit_ = command(*job); });
+        CLI::App* app = (parent != nullptr ? *parent : app_)
+                            .add_subcommand(name, description)
+                            ->callback([this, job, command] { exit_ = command(*job); });
         return {*app, *job};
     }
 
-    template <typename Target, typename Enum>
-    static void add_choice(CLI::App& app, const std::string& flag, Target& value,
-                           std::initializer_list<Enum> choices, const std::string& help) {
+    template <typename Target, typename Choices>
+    static CLI::Option* add_choice(CLI::App& app, const std::string& flag, Target& value,
+                                   const Choices& choices, const std::string& help) {
+        using Enum = typename Choices::value_type;
         std::vector<std::string> names;
         for (const Enum choice : choices) names.emplace_back(name_of(choice));
         const auto choose = [&value](const std::string& name) {
             value = static_cast<Enum>(std::ranges::find(names_of<Enum>, name) - names_of<Enum>.begin());
         };
-        app.add_option_function<std::string>(flag, choose, help)->check(CLI::IsMember(names));
+        return app.add_option_function<std::string>(flag, choose, help)->check(CLI::IsMember(names));
     }
 
     /// CLI11 would end a path at its first space.
@@ -82,16 +97,33 @@ private:
             ->capture_default_str();
     }
 
-    static void add_recording_options(CLI::App& app, RecordingJob& job,
-                                      std::initializer_list<Format> formats) {
-        using enum BackendKind;
+    static CLI::Option* add_size(CLI::App& app, Size& size, const std::string& help) {
+        return app
+            .add_option_function<std::string>(
+                "--size", [&size](const std::string& text) { size = parse_size(text); }, help)
+            ->type_name("WxH");
+    }
+
+    template <typename Job>
+    static void add_backend_and_format(CLI::App& app, Job& job, std::initializer_list<Format> formats) {
         job.format = isatty(STDOUT_FILENO) != 0 ? Format::table : Format::jsonl;
-        add_path(app, "recording", job.recording, "A folder with front/ and back/");
-        add_path(app, "--recipe", job.recipe, "The recipe file")->required();
-        add_choice(app, "--backend", job.backend.kind, {automatic, cpu, opencl},
-                   "Where to inspect; auto by default");
+        add_choice(app, "--backend", job.backend.kind, all<BackendKind>, "Where to work; auto by default");
         app.add_option("--device", job.backend.device, "An OpenCL device's number, or part of its name");
         add_choice(app, "--format", job.format, formats, "By default a table on a terminal, else jsonl");
+    }
+
+    static void add_recording_options(CLI::App& app, RecordingJob& job,
+                                      std::initializer_list<Format> formats) {
+        add_path(app, "recording", job.recording, "A folder with front/ and back/");
+        add_path(app, "--recipe", job.recipe, "The recipe file")->required();
+        add_backend_and_format(app, job, formats);
+    }
+
+    static void add_decoding(CLI::App& app, Decoding& decoding) {
+        add_choice(app, "--single-channel", decoding.single_channel, all<SingleChannel>,
+                   "What a file with one channel holds");
+        app.add_option("--bit-depth", decoding.bit_depth, "How many of 16 bits the camera fills")
+            ->check(CLI::Range(8, 16));
     }
 
     void add_serve() {
@@ -116,7 +148,6 @@ private:
     }
 
     void add_teach() {
-        using enum SingleChannel;
         auto [app, job] = add("teach", "Make a recipe from recordings of good and of bad pieces", run_teach);
         add_path(app, "--accept", job.accept, "A recording of good pieces")->required();
         add_path(app, "--reject", job.reject, "A recording of bad pieces")->required();
@@ -126,9 +157,45 @@ private:
         add_path(app, "--painted", job.painted, "Masks that mark the telling pixels of some --accept frames");
         app.add_option("--where", job.colours_where, "COLUMN=VALUE: its telling rows")
             ->needs(add_path(app, "--colours", job.colours, "A CSV table of colours"));
-        add_choice(app, "--single-channel", job.single_channel,
-                   {grey, bayer_rg, bayer_gr, bayer_gb, bayer_bg}, "The recipe's single_channel");
-        app.add_option("--bit-depth", job.bit_depth, "The recipe's bit_depth")->check(CLI::Range(8, 16));
+        add_decoding(app, job.decoding);
+        app.add_option("--prefilter-size", job.prefilter_size, "Its size")
+            ->check(CLI::IsMember({3, 5}))
+            ->capture_default_str()
+            ->needs(add_choice(app, "--prefilter", job.prefilter,
+                               std::array{FilterKind::box, FilterKind::gaussian},
+                               "Teach a recipe that smooths noisy frames first"));
+    }
+
+    template <typename Settings>
+    std::pair<CLI::App&, Settings&> add_stage(CLI::App& image, const std::string& name,
+                                              const std::string& description) {
+        auto [app, job] = add(name, description, run_image, &image);
+        add_path(app, "in", job.in, "The picture to read")->required();
+        add_path(app, "out", job.out, "The picture to write; its extension names the format")->required();
+        add_backend_and_format(app, job, {Format::table, Format::jsonl});
+        add_decoding(app, job.decoding);
+        app.add_option("--runs", job.runs, "Give the median times of this many")
+            ->check(CLI::Range(1, 100'000));
+        return {app, job.stage.template emplace<Settings>()};
+    }
+
+    void add_image() {
+        CLI::App& image =
+            *app_.add_subcommand("image", "Run one image stage on one file, and print its times")
+                 ->require_subcommand(1);
+        auto [filter_app, filter] = add_stage<Filter>(image, "filter", "Convolve each channel");
+        add_choice(filter_app, "--kind", filter.kind, all<FilterKind>, "The filter")->required();
+        filter_app.add_option("--size", filter.size, "Its size")
+            ->check(CLI::IsMember({3, 5}))
+            ->capture_default_str();
+        add_choice(filter_app, "--form", filter.form, all<Filter::Form>,
+                   "The OpenCL kernel; separable by default");
+        auto [resize_app, resize] = add_stage<Resize>(image, "resize", "Scale it bilinearly");
+        add_size(resize_app, resize.size, "The new size")->required();
+        auto [edges_app, edges] = add_stage<Edges>(image, "edges", "Mark where its grey levels are steep");
+        edges_app.add_option("--above", edges.above, "The limit on abs(gx) + abs(gy)")
+            ->check(CLI::Range(0, 32767).description(""))
+            ->capture_default_str();
     }
 
     void add_explain() {
@@ -192,7 +259,7 @@ private:
         app.add_option("--from", job.from, "The start, as in 2027-01-02T06:00; UTC unless it has an offset");
         app.add_option("--to", job.to, "The end, which is left out");
         app.add_option("--lane", job.lane, "Only this lane");
-        add_choice(app, "--format", job.format, {Format::csv, Format::jsonl}, "csv by default");
+        add_choice(app, "--format", job.format, std::array{Format::csv, Format::jsonl}, "csv by default");
     }
 
     void add_send() {
@@ -210,16 +277,20 @@ private:
                                       "Or stream to this frame socket, and print the results"));
         add_number(app, "--pairs", job.pairs, "How many; 0 for no end");
         add_number(app, "--rate", job.rate, "Pairs a second; 0 for as fast as possible");
-        app.add_option("--size", job.size, "WIDTHxHEIGHT")->capture_default_str();
+        add_size(app, job.size, "Of each frame")->default_str(to_string(job.size));
         app.add_option("--cameras", job.cameras, "1 or 2")
             ->check(CLI::Range(1, 2).description(""))
             ->capture_default_str();
-        add_choice(app, "--only", job.only, {Decision::accept, Decision::reject, Decision::empty},
+        add_choice(app, "--only", job.only, std::array{Decision::accept, Decision::reject, Decision::empty},
                    "A bucket of one kind");
         add_number(app, "--first-id", job.first_id, "The first trigger's id");
         add_number(app, "--seed", job.seed, "Other seeds give other stones");
         add_number(app, "--drop-every", job.drop_every,
                    "Lose one camera's frame at every Nth trigger; 0 for never");
+        CLI::Option* inject = add_choice(app, "--inject", job.mishap, all<Mishap>, "A fault of one camera");
+        add_choice(app, "--camera", job.mishap_side, both_sides, "Which one; front by default")
+            ->needs(inject);
+        add_number(app, "--after", job.mishap_after, "The healthy pairs before it")->needs(inject);
     }
 
     CLI::App app_{"Inspects frame pairs from an optical ore sorter.", "oresight"};

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "kernels/cpu/cpu_backend.hpp"
+#include "kernels/cpu/stages.hpp"
 #include "service/core/text.hpp"
 #include "service/model/recipe_writer.hpp"
 
@@ -115,10 +116,14 @@ RecipeFit try_on_frames(const LoadedRecipe& loaded, const Recording& recording) 
     for (const Side side : sides_of(recipe.cameras)) {
         std::optional<Brightness> brightness;
         std::vector<std::string> faults;
+        std::vector<std::uint8_t> smooth;
         for (std::size_t sample = 0; sample < fit.pairs_tried; ++sample) {
             const Frame frame = recording.frame(sample * recording.size() / fit.pairs_tried, side);
             try {
-                const Picture picture = decode(frame.fetch(allocate_pages), recipe.decoding, allocate_pages);
+                Picture picture = decode(frame.fetch(allocate_pages), recipe.decoding, allocate_pages);
+                if (const auto& filter = recipe.model->prefilter) {
+                    picture.view = cpu::transformed(*filter, picture.view, smooth);
+                }
                 sum_as_stated += inspector->inspect({unmasked, Side::back, picture.view, Cores::idle}).sum;
                 sum_swapped += inspector->inspect({swapped, Side::back, picture.view, Cores::idle}).sum;
                 if (!brightness) brightness.emplace(picture.view.size, recipe.model->sampling);

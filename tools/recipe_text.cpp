@@ -17,6 +17,9 @@ void print_recipe(const Recipe& recipe) {
                        model.mask_sums ? "presence and sums" : "presence alone");
         }
     }
+    if (model.prefilter) {
+        print_item("  prefilter", "{0} {1}x{1}", name_of(model.prefilter->kind), model.prefilter->size);
+    }
     print_item("  present", "{} at step {}, with span > {} and area > {}", presence_rule(model.sampling),
                model.sampling.step, recipe.span_above, recipe.area_above);
     const std::string sum = limits_text(recipe.sum);

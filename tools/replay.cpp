@@ -61,8 +61,8 @@ public:
         std::size_t done = 0;
         for (const Input& input : inputs_) {
             std::size_t next_pair = 0;
-            Lane lane({}, recipe, engine_, supervision_, [&](const Pair& pair) {
-                Replayed replayed{pair.result(), input.is_good, &input.recording, next_pair++};
+            Lane lane({}, recipe, engine_, supervision_, [&](const Pair&, std::optional<Result> result) {
+                Replayed replayed{std::move(result).value(), input.is_good, &input.recording, next_pair++};
                 replayed.result.frame.insert(0, input.prefix());
                 ++counts[replayed.result.decision()];
                 progress.make_way();

@@ -4,7 +4,6 @@
 #include <boost/beast/core/detail/base64.hpp>
 #include <boost/property_tree/detail/xml_parser_utils.hpp>
 #include <cmath>
-#include <opencv2/imgproc.hpp>
 
 #include "kernels/host.hpp"
 #include "service/codec/matrix.hpp"
@@ -119,14 +118,9 @@ std::string tradeoff(std::span<const Replayed> pairs, const Recipe& recipe) {
 
 std::string thumbnail(const Replayed& pair, Side side, const Recipe& recipe) try {
     namespace base64 = boost::beast::detail::base64;
-    cv::Mat pixels = to_matrix(
-        decode(pair.recording->frame(pair.pair, side).fetch(allocate_pages), recipe.decoding, allocate_pages)
-            .view);
-    const int longer_side = std::max(pixels.cols, pixels.rows);
-    cv::resize(pixels, pixels,
-               {divide_up(200 * pixels.cols, longer_side), divide_up(200 * pixels.rows, longer_side)}, 0, 0,
-               cv::INTER_AREA);
-    const std::string file = encode(".jpg", pixels);
+    const Picture picture =
+        decode(pair.recording->frame(pair.pair, side).fetch(allocate_pages), recipe.decoding, allocate_pages);
+    const std::string file = encode(".jpg", thumbnail_of(picture.view, 200));
     std::string text(base64::encoded_size(file.size()), '\0');
     base64::encode(text.data(), file.data(), file.size());
     return fmt::format(R"(<img alt="{}" src="data:image/jpeg;base64,{}">)", name_of(side), text);

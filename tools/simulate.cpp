@@ -8,16 +8,6 @@
 namespace oresight::tools {
 namespace {
 
-Size parse_size(std::string_view text) {
-    const std::size_t cross = text.find('x');
-    const auto width = parse_number<std::int64_t>(text.substr(0, cross));
-    const auto height = parse_number<std::int64_t>(text.substr(cross + 1));
-    if (cross == std::string_view::npos || width < 1 || height < 1) {
-        throw Error("--size: '{}' is not a size such as 1936x1456", text);
-    }
-    return checked_frame_size(width.value(), height.value());
-}
-
 /// The camera's triggers go ore, waste, ore, nothing.
 std::uint64_t trigger_for(std::uint64_t id, std::optional<Decision> only) {
     if (!only) return id;
@@ -35,10 +25,16 @@ std::uint64_t run_line(const SimulateJob& job, Size size, const Deliver& deliver
     for (std::uint64_t number = 1; job.pairs == 0 || number <= job.pairs; ++number) {
         const std::uint64_t id = job.first_id + number - 1;
         const bool drops_one = job.drop_every > 0 && number % job.drop_every == 0;
-        const auto sides = sides_of(job.cameras - (drops_one ? 1 : 0));
-        for (const Side side : sides) {
+        std::vector<Side> sides;
+        for (const Side side : sides_of(job.cameras - (drops_one ? 1 : 0))) {
+            const auto mishap =
+                side == job.mishap_side && number > job.mishap_after ? job.mishap : std::nullopt;
+            if (mishap == Mishap::dead) continue;
+            sides.push_back(side);
+            if (mishap == Mishap::frozen && !frames[side].empty()) continue;
             frames[side].resize(size.pixels() * bytes_per_pixel);
             camera.draw(trigger_for(id, job.only), side, frames[side]);
+            if (mishap) spoil(*mishap, size, frames[side]);
         }
         pacer.wait();
         for (const Side side : sides) {
@@ -56,7 +52,10 @@ std::uint64_t run_line(const SimulateJob& job, Size size, const Deliver& deliver
 }  // namespace
 
 Exit simulate(const SimulateJob& job) {
-    const Size size = parse_size(job.size);
+    const Size size = job.size;
+    if (job.mishap_side == Side::back && job.cameras == 1) {
+        throw Error("a line with one camera has no back camera");
+    }
     if (!job.address.empty()) {
         FrameSender sender(job.address);
         return sender.finish(run_line(job, size, [&](std::uint64_t id, Side side, const Payload& pixels) {

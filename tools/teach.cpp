@@ -47,13 +47,13 @@ bool print_trials(std::vector<Trial> trials) {
 }  // namespace
 
 Exit run_teach(const TeachJob& job) {
-    for (const char* name : {"recipe.yaml", "cube.csv", "mask.png", "back_mask.png"}) {
+    for (const char* name : {"recipe.yaml", "cube.csv", "mask.png", "back_mask.png", "baseline.yaml"}) {
         if (!job.overwrites && exists(job.out / name)) {
             throw Error("{} already exists; choose another --out, or add --force", (job.out / name).string());
         }
     }
-    teach::Lesson lesson{job.accept,  job.reject, job.empty, {job.single_channel, job.bit_depth},
-                         job.painted, job.colours};
+    teach::Lesson lesson{job.accept, job.reject, job.empty, job.decoding, job.painted, job.colours};
+    if (job.prefilter) lesson.prefilter = {*job.prefilter, job.prefilter_size};
     if (const std::size_t equals = job.colours_where.find('='); equals != std::string::npos) {
         lesson.colours_where.where[job.colours_where.substr(0, equals)] =
             job.colours_where.substr(equals + 1);

@@ -7,6 +7,7 @@
 #include <atomic>
 
 #include "kernels/cpu/crew.hpp"
+#include "kernels/cpu/stages.hpp"
 #include "kernels/cpu/strip.hpp"
 
 namespace oresight {
@@ -17,6 +18,20 @@ public:
     explicit CpuInspector(cpu::Crew& crew) : crew_(crew) {}
 
     Measurement inspect(const Inspection& inspection) override {
+        const auto& prefilter = inspection.model->prefilter;
+        if (!prefilter) return measure(inspection);
+        return measure({inspection.model, inspection.side,
+                        cpu::transformed(*prefilter, inspection.frame, filtered_), inspection.cores});
+    }
+
+    StageTimes run_stage(const Stage& stage, const Raster& input, std::span<std::uint8_t> output) override {
+        const auto start = std::chrono::steady_clock::now();
+        cpu::run_stage(stage, input, output);
+        return {.kernel = std::chrono::steady_clock::now() - start};
+    }
+
+private:
+    Measurement measure(const Inspection& inspection) {
         const Size size = inspection.frame.size;
         const bool is_front = inspection.side == Side::front;
         if (is_front) solid_.reset(size, inspection.model->sampling.step);
@@ -33,7 +48,6 @@ public:
         return {.sum = sum, .area = area, .span = is_front ? solid_.span() : 0};
     }
 
-private:
     [[nodiscard]] int rows_per_strip(const Inspection& inspection) const {
         // A smaller strip is done before a helper has woken.
         constexpr int least_pixels = 64 * 1024;
@@ -48,6 +62,7 @@ private:
 
     cpu::Crew& crew_;
     cpu::SolidCells solid_;
+    std::vector<std::uint8_t> filtered_;
 };
 
 class CpuBackend final : public Backend {

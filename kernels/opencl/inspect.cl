@@ -8,12 +8,6 @@
 #define RUN_BYTES 48
 // A tile also holds one run to either side, and one row above and below.
 #define TILE_PITCH (TILE_RUNS + 2)
-// PoCL would otherwise pass runs through memory. Oclgrind, a SPIR device, cannot run the inlined code.
-#ifdef __SPIR__
-#define INLINE
-#else
-#define INLINE static inline __attribute__((always_inline))
-#endif
 
 // The host's `Job` has the same members in the same order.
 typedef struct {
@@ -329,7 +323,7 @@ void measure_columns(const Job* job, local Tile* tile, int runs, global uint* en
 }
 
 // `totals` must be zero. Two such buffers take turns, and each frame clears the other for the next one.
-kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void measure_frame(
+kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void inspect(
     global const uchar* restrict frame, global const uint* restrict cube, global const ushort* restrict mask,
     const Job parameters, global uint* totals, global uint* next_totals) {
     local Tile tile;

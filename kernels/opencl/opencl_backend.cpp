@@ -12,10 +12,9 @@ public:
     OpenClBackend(const opencl::Device& device, const OpenClOptions& options)
         : device_name_(device.name),
           context_(*device.handle),
-
           frames_(std::make_shared<opencl::FrameMemory>(context_, *device.handle, options.always_copy)),
           tuning_(*device.handle, frames_->reads_in_place()),
-          program_(opencl::build_program(context_, tuning_.build_options(), options.cache)),
+          programs_(context_, options.cache),
           models_(context_),
           times_kernels_(options.times_kernels) {}
 
@@ -23,12 +22,13 @@ public:
     [[nodiscard]] std::string device() const override { return device_name_; }
     std::unique_ptr<Inspector> make_inspector() override {
         return opencl::checked([this] {
-            return std::make_unique<opencl::OpenClInspector>(program_, tuning_, *frames_, models_,
+            return std::make_unique<opencl::OpenClInspector>(programs_, tuning_, *frames_, models_,
                                                              times_kernels_);
         });
     }
     void preload(const SharedModel& model) override {
         opencl::checked([&] { return models_.of(model); });
+        if (model->prefilter) self_test(*this, *model->prefilter);
     }
     HostMemory allocate(std::size_t bytes) override {
         return opencl::checked([&] { return frames_->allocate(bytes); });
@@ -39,7 +39,7 @@ private:
     cl::Context context_;
     std::shared_ptr<opencl::FrameMemory> frames_;
     opencl::Tuning tuning_;
-    cl::Program program_;
+    opencl::Programs programs_;
     opencl::ModelBuffers models_;
     bool times_kernels_;
 };

@@ -28,16 +28,18 @@ struct Job {
     cl_int used_totals;
 };
 
-Job describe_job(const Inspection& inspection, std::size_t first_byte, int tile_rows, int used_totals) {
+Job describe_job(const Inspection& inspection, const DeviceFrame& rows, int tile_rows, int used_totals) {
     constexpr std::size_t runs_per_word = 64 / run_pixels;
     const ImageView& frame = inspection.frame;
     const Model& model = *inspection.model;
     const auto& mask = model.mask(inspection.side);
     const MaskLayout layout = mask ? mask->layout_for(frame.size).value() : MaskLayout{};
     const cl_uint inversion = model.sampling.polarity == Polarity::below ? 255 : 0;
-    return {.top_row =
-                static_cast<cl_int>(first_byte) + static_cast<cl_int>(frame.top_row - frame.bytes().data()),
-            .stride = static_cast<cl_int>(frame.stride),
+    const auto stride = static_cast<cl_int>(rows.stride);
+    const bool is_bottom_up = frame.stride < 0;
+    return {.top_row = static_cast<cl_int>(rows.bytes.offset) +
+                       (is_bottom_up ? (frame.size.height - 1) * stride : 0),
+            .stride = is_bottom_up ? -stride : stride,
             .width = frame.size.width,
             .height = frame.size.height,
             .is_rgb = frame.order == ChannelOrder::rgb ? 1 : 0,
@@ -62,22 +64,17 @@ cl::Buffer zeroed_totals(const cl::Context& context) {
     return {context, CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR, zeros.size() * sizeof(cl_uint), zeros.data()};
 }
 
-template <typename... Arguments>
-void set_arguments(cl::Kernel& kernel, const Arguments&... arguments) {
-    cl_uint index = 0;
-    (kernel.setArg(index++, arguments), ...);
-}
-
 }  // namespace
 
-OpenClInspector::OpenClInspector(const cl::Program& program, const Tuning& tuning, FrameMemory& frames,
+OpenClInspector::OpenClInspector(Programs& programs, const Tuning& tuning, FrameMemory& frames,
                                  ModelBuffers& models, bool times_kernels)
     : tuning_(tuning),
       frames_(frames),
       models_(models),
-      context_(program.getInfo<CL_PROGRAM_CONTEXT>()),
+      context_(programs.context()),
       queue_(context_, times_kernels ? CL_QUEUE_PROFILING_ENABLE : 0),
-      kernel_(program, "measure_frame"),
+      kernel_(programs.kernel(Source::inspect, tuning.definitions())),
+      stages_(programs, tuning, queue_),
       totals_(zeroed_totals(context_)),
       next_totals_(zeroed_totals(context_)),
       measurement_(frames.allocate(sizeof(Measurement))) {
@@ -88,20 +85,23 @@ Measurement OpenClInspector::inspect(const Inspection& inspection) {
     return checked([&] { return run_kernel(inspection); });
 }
 
+StageTimes OpenClInspector::run_stage(const Stage& stage, const Raster& input,
+                                      std::span<std::uint8_t> output) {
+    return checked([&] { return stages_.run(stage, input, output); });
+}
+
 std::chrono::nanoseconds OpenClInspector::kernel_time() const {
-    if (!launch_) return {};
-    return std::chrono::nanoseconds(launch_->getProfilingInfo<CL_PROFILING_COMMAND_END>() -
-                                    launch_->getProfilingInfo<CL_PROFILING_COMMAND_START>());
+    return launch_ ? duration_of(*launch_) : std::chrono::nanoseconds();
 }
 
 Measurement OpenClInspector::run_kernel(const Inspection& inspection) {
     const auto model = models_.of(inspection.model);
-    const DeviceBytes frame = reach(inspection.frame.bytes());
+    const DeviceFrame frame = rows_to_inspect(inspection);
     const int tile_rows = tuning_.tile_rows(inspection.frame.size.height, inspection.model->sampling.step);
-    const Job job = describe_job(inspection, frame.offset, tile_rows, used_totals_);
+    const Job job = describe_job(inspection, frame, tile_rows, used_totals_);
 
     const cl::Buffer& mask = inspection.side == Side::front ? model->front_mask : model->back_mask;
-    set_arguments(kernel_, frame.buffer, model->cube, mask, job, totals_, next_totals_);
+    set_arguments(kernel_, frame.bytes.buffer, model->cube, mask, job, totals_, next_totals_);
     const auto tiles_across = static_cast<std::size_t>(divide_up(job.width, tile_runs * run_pixels));
     const auto tiles_down = static_cast<std::size_t>(divide_up(job.height, tile_rows));
     queue_.enqueueNDRangeKernel(kernel_, cl::NullRange, {tiles_across * tuning_.group_size, tiles_down},
@@ -110,6 +110,14 @@ Measurement OpenClInspector::run_kernel(const Inspection& inspection) {
     std::swap(totals_, next_totals_);
     used_totals_ = totals_before_columns + (job.step == 0 ? 0 : divide_up(job.width, job.step));
     return measurement;
+}
+
+DeviceFrame OpenClInspector::rows_to_inspect(const Inspection& inspection) {
+    const Raster stored = as_stored(inspection.frame);
+    const auto& prefilter = inspection.model->prefilter;
+    if (!prefilter) return {reach(inspection.frame.bytes()), stored.stride};
+    const DeviceStages::Image& filtered = stages_.enqueue(*prefilter, stored);
+    return {{filtered.buffer}, filtered.pitch};
 }
 
 DeviceBytes OpenClInspector::reach(std::span<const std::uint8_t> bytes) {

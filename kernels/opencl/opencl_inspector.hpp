@@ -1,19 +1,26 @@
 #pragma once
 
-#include "kernels/opencl/api.hpp"
+#include "kernels/opencl/device_stages.hpp"
 #include "kernels/opencl/frame_memory.hpp"
 #include "kernels/opencl/model_buffers.hpp"
 #include "kernels/opencl/tuning.hpp"
 
 namespace oresight::opencl {
 
+/// A frame's rows, in the order in which the host stores them.
+struct DeviceFrame {
+    DeviceBytes bytes;
+    std::size_t stride = 0;
+};
+
 /// One worker's queue, kernel objects and scratch buffers, on the shared context.
 class OpenClInspector final : public Inspector {
 public:
-    OpenClInspector(const cl::Program& program, const Tuning& tuning, FrameMemory& frames,
-                    ModelBuffers& models, bool times_kernels);
+    OpenClInspector(Programs& programs, const Tuning& tuning, FrameMemory& frames, ModelBuffers& models,
+                    bool times_kernels);
 
     Measurement inspect(const Inspection& inspection) override;
+    StageTimes run_stage(const Stage& stage, const Raster& input, std::span<std::uint8_t> output) override;
     [[nodiscard]] std::chrono::nanoseconds kernel_time() const override;
 
 private:
@@ -25,6 +32,7 @@ private:
     };
 
     Measurement run_kernel(const Inspection& inspection);
+    DeviceFrame rows_to_inspect(const Inspection& inspection);
     DeviceBytes reach(std::span<const std::uint8_t> bytes);
     Measurement read_measurement(Cores cores);
 
@@ -34,6 +42,7 @@ private:
     cl::Context context_;
     cl::CommandQueue queue_;
     cl::Kernel kernel_;
+    DeviceStages stages_;
 
     cl::Buffer totals_;
     cl::Buffer next_totals_;

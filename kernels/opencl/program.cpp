@@ -11,13 +11,21 @@
 namespace oresight::opencl {
 namespace {
 
-constexpr const char* source =
-#include "opencl/inspect.cl.inc"
+constexpr const char* prelude =
+#include "opencl/prelude.cl.inc"
     ;
+constexpr std::array sources{
+#include "opencl/inspect.cl.inc"
+    ,
+#include "opencl/convolve.cl.inc"
+    ,
+#include "opencl/resize.cl.inc"
+};
+constexpr std::array kernel_names{"inspect", "convolve", "resize"};
 
 using Binary = std::vector<unsigned char>;
 
-std::string cache_name(const cl::Device& device, const std::string& options) {
+std::string cache_name(const cl::Device& device, const std::string& source, const std::string& options) {
     const cl::Platform platform(device.getInfo<CL_DEVICE_PLATFORM>());
     const std::string key =
         fmt::format("{}\n{}\n{}\n{}\n{}", source, options, platform.getInfo<CL_PLATFORM_VERSION>(),
@@ -48,7 +56,7 @@ std::optional<cl::Program> load(const cl::Context& context, const std::string& o
 
 void store(const cl::Program& program, const std::filesystem::path& path) {
     const Binary binary = program.getInfo<CL_PROGRAM_BINARIES>().front();
-    const std::filesystem::path partial = fmt::format("{}.{}", path.string(), getpid());
+    const std::filesystem::path partial = fmt::format("{}.{}", path.string(), gettid());
     std::error_code ignored;
     std::filesystem::create_directories(path.parent_path(), ignored);
     std::ofstream(partial, std::ios::binary) << checksum(binary) << '\n'
@@ -56,7 +64,7 @@ void store(const cl::Program& program, const std::filesystem::path& path) {
     std::filesystem::rename(partial, path, ignored);
 }
 
-cl::Program compile(const cl::Context& context, const std::string& options) {
+cl::Program compile(const cl::Context& context, const std::string& source, const std::string& options) {
     cl::Program program(context, source);
     try {
         program.build(options.c_str());
@@ -67,16 +75,31 @@ cl::Program compile(const cl::Context& context, const std::string& options) {
     return program;
 }
 
-}  // namespace
-
-cl::Program build_program(const cl::Context& context, const std::string& options,
-                          const std::filesystem::path& cache) {
-    if (cache.empty()) return compile(context, options);
-    const auto path = cache / cache_name(context.getInfo<CL_CONTEXT_DEVICES>().front(), options);
+cl::Program build(const cl::Context& context, const std::string& source, const std::string& options,
+                  const std::filesystem::path& cache) {
+    if (cache.empty()) return compile(context, source, options);
+    const auto path = cache / cache_name(context.getInfo<CL_CONTEXT_DEVICES>().front(), source, options);
     if (auto cached = load(context, options, path)) return *cached;
-    cl::Program program = compile(context, options);
+    cl::Program program = compile(context, source, options);
     store(program, path);
     return program;
+}
+
+}  // namespace
+
+cl::Kernel Programs::kernel(Source source, const std::string& definitions) {
+    const auto index = static_cast<std::size_t>(source);
+    std::unique_lock lock(mutex_);
+    cl::Program program = built_[{source, definitions}];
+    if (program() == nullptr) {
+        // Workers that need another program must not wait for this one.
+        lock.unlock();
+        program = build(context_, std::string(prelude) + sources.at(index), "-cl-std=CL1.2 -w " + definitions,
+                        cache_);
+        lock.lock();
+        built_[{source, definitions}] = program;
+    }
+    return {program, kernel_names.at(index)};
 }
 
 }  // namespace oresight::opencl

@@ -1,14 +1,32 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
+#include <mutex>
 
 #include "kernels/opencl/api.hpp"
 
 namespace oresight::opencl {
 
-/// The inspection kernel, built for the context's device. A cache that is missing, damaged or read-only
-/// costs only time; an empty path means no cache.
-cl::Program build_program(const cl::Context& context, const std::string& options,
-                          const std::filesystem::path& cache);
+/// The .cl files. Each has one kernel, of the same name.
+enum class Source { inspect, convolve, resize };
+
+/// Builds each program once for the context's device, when it is first asked for. A cache that is missing,
+/// damaged or read-only costs only time; an empty path means no cache. Any thread may call it.
+class Programs {
+public:
+    Programs(cl::Context context, std::filesystem::path cache)
+        : context_(std::move(context)), cache_(std::move(cache)) {}
+
+    [[nodiscard]] const cl::Context& context() const { return context_; }
+    /// A kernel object of the caller's own.
+    [[nodiscard]] cl::Kernel kernel(Source source, const std::string& definitions);
+
+private:
+    const cl::Context context_;
+    const std::filesystem::path cache_;
+    std::mutex mutex_;
+    std::map<std::pair<Source, std::string>, cl::Program> built_;
+};
 
 }  // namespace oresight::opencl

@@ -24,10 +24,9 @@ int Tuning::tile_rows(int frame_height, int step) const {
     return std::min(round_up(divide_up(frame_height, compute_units), std::max(step, 4)), max_tile_rows);
 }
 
-std::string Tuning::build_options() const {
-    return fmt::format(
-        "-cl-std=CL1.2 -w -DTILE_RUNS={} -DMAX_TILE_ROWS={} -DGROUP_SIZE={} -DSHARES_LOADS={:d}", tile_runs,
-        max_tile_rows, group_size, reads_in_place && !is_processor);
+std::string Tuning::definitions() const {
+    return fmt::format("-DTILE_RUNS={} -DMAX_TILE_ROWS={} -DGROUP_SIZE={} -DSHARES_LOADS={:d}", tile_runs,
+                       max_tile_rows, group_size, reads_in_place && !is_processor);
 }
 
 }  // namespace oresight::opencl

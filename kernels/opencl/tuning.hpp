@@ -15,7 +15,7 @@ struct Tuning {
 
     /// Even, and a multiple of `step`.
     [[nodiscard]] int tile_rows(int frame_height, int step) const;
-    [[nodiscard]] std::string build_options() const;
+    [[nodiscard]] std::string definitions() const;
 
     bool is_processor;
     bool reads_in_place;

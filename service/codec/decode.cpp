@@ -5,6 +5,7 @@
 #include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
 
+#include "kernels/cpu/stages.hpp"
 #include "service/codec/image_header.hpp"
 #include "service/codec/matrix.hpp"
 #include "service/codec/tiff.hpp"
@@ -190,6 +191,14 @@ std::string encode(const std::string& extension, const cv::Mat& pixels) {
     std::vector<std::uint8_t> file;
     cv::imencode(extension, pixels, file);
     return {file.begin(), file.end()};
+}
+
+cv::Mat3b thumbnail_of(const ImageView& view, int side) {
+    const auto [width, height] = view.size;
+    const int longer = std::max(width, height);
+    std::vector<std::uint8_t> storage;
+    return to_matrix(cpu::transformed(
+        Resize{{divide_up(side * width, longer), divide_up(side * height, longer)}}, view, storage));
 }
 
 cv::Mat3b to_matrix(const ImageView& view) {

@@ -10,6 +10,9 @@ namespace oresight {
 /// A copy with tight, top-down BGR rows.
 cv::Mat3b to_matrix(const ImageView& view);
 
+/// The same, resized to fit a square of `side` pixels.
+cv::Mat3b thumbnail_of(const ImageView& view, int side);
+
 /// A file of the format that the extension names.
 std::string encode(const std::string& extension, const cv::Mat& pixels);
 

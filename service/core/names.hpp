@@ -30,6 +30,10 @@ inline constexpr auto names_of<Channel> = spelled("blue", "green", "red");
 template <>
 inline constexpr auto names_of<ChannelOrder> = spelled("bgr", "rgb");
 template <>
+inline constexpr auto names_of<FilterKind> = spelled("box", "gaussian", "sobel");
+template <>
+inline constexpr auto names_of<Filter::Form> = spelled("separable", "direct");
+template <>
 inline constexpr auto names_of<FaultCode> =
     spelled("missing_front", "missing_back", "duplicate", "unreadable", "unsupported", "wrong_size",
             "too_large", "internal");
@@ -41,7 +45,15 @@ struct Each : std::array<Value, names_of<Enum>.size()> {
     const Value& operator[](Enum key) const { return this->at(static_cast<std::size_t>(key)); }
 };
 
-inline constexpr std::array both_sides{Side::front, Side::back};
+/// An enumeration's values.
+template <typename Enum>
+inline constexpr auto all = [] {
+    std::array<Enum, names_of<Enum>.size()> values{};
+    for (std::size_t index = 0; index < values.size(); ++index) values.at(index) = static_cast<Enum>(index);
+    return values;
+}();
+
+inline constexpr std::array both_sides = all<Side>;
 
 constexpr std::span<const Side> sides_of(int cameras) {
     return std::span(both_sides).first(static_cast<std::size_t>(cameras));

@@ -46,6 +46,7 @@ constexpr std::array fields{
         [](const Result& r) { return r.fault() != nullptr ? Json() : Json(r.publication->latency.count()); },
         true},
     Field{"late", [](const Result& r) { return r.publication->late ? Json(true) : Json(); }, true},
+    Field{"suspect", [](const Result& r) { return r.suspect.empty() ? Json() : Json(r.suspect); }, true},
 };
 
 std::string csv_cell(const Json& value) {

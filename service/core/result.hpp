@@ -45,6 +45,8 @@ struct Result {
     std::string frame;
     std::variant<Verdict, Fault> outcome;
     std::optional<Publication> publication;
+    /// The alarm under which it must not be trusted, or empty.
+    std::string_view suspect;
 
     [[nodiscard]] const Verdict* verdict() const { return std::get_if<Verdict>(&outcome); }
     [[nodiscard]] const Fault* fault() const { return std::get_if<Fault>(&outcome); }

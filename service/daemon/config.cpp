@@ -74,6 +74,16 @@ ArchiveSettings read_archive(Value value) {
     return archive;
 }
 
+void read_health(Value value, health::Settings& settings) {
+    value.read_keys({
+        {"silence_s", [&](Value v) { settings.silence = std::chrono::seconds(v.integer(1, 1'000'000)); }},
+        {"ignore",
+         [&](Value v) {
+             for (Value item : v.items()) settings.ignored[item.choice<health::Ailment>()] = true;
+         }},
+    });
+}
+
 /// A lane's name is a word in requests and a folder's name in the archive.
 std::string lane_name(Value value) {
     std::string name = value.text();
@@ -94,6 +104,7 @@ LaneConfig read_lane(Value value, const Path& folder) {
         {"pair_timeout_ms", [&](Value v) { lane.pair_timeout = milliseconds(v, 1); }},
         {"deadline_ms", [&](Value v) { lane.deadline = milliseconds(v, 1); }},
         {"archive", [&](Value v) { lane.archive = read_archive(v); }},
+        {"health", [&](Value v) { read_health(v, lane.health); }},
     };
     std::ranges::move(watch_keys(watch), std::back_inserter(keys));
     std::ranges::move(port_keys(port, folder), std::back_inserter(keys));

@@ -3,6 +3,7 @@
 #include <variant>
 
 #include "service/capture/folder_watcher.hpp"
+#include "service/health/ailment.hpp"
 #include "service/net/address.hpp"
 #include "service/pipeline/backend_choice.hpp"
 #include "service/store/archive.hpp"
@@ -18,6 +19,7 @@ struct LaneConfig {
     Milliseconds pair_timeout{2000};
     std::optional<Milliseconds> deadline;
     std::optional<ArchiveSettings> archive;
+    health::Settings health;
 
     friend bool operator==(const LaneConfig&, const LaneConfig&) = default;
 };

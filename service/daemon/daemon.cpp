@@ -76,7 +76,7 @@ void Daemon::change_recipe(LiveLane& lane, const Path& file) {
     const SharedRecipe old = lane.pipeline().recipe();
     try {
         const SharedRecipe recipe = recipes_.get(file);
-        lane.pipeline().change_recipe(recipe);
+        lane.change_recipe(recipe);
         alarm.clear();
         log::info("lane {}: recipe {} ({}){}", lane.name(), recipe->name, recipe->hash,
                   recipe->hash == old->hash ? ", unchanged" : "");

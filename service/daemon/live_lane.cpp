@@ -4,15 +4,22 @@
 
 #include "service/capture/frame_socket.hpp"
 #include "service/core/log.hpp"
+#include "service/core/ticker.hpp"
 
 namespace oresight {
 namespace {
 
-LaneSettings lane_settings(const LaneConfig& config, std::size_t lanes) {
+LaneSettings lane_settings(const LaneConfig& config, std::size_t lanes, health::Monitor& monitor) {
     // Twice its share of the cores, since the lanes are seldom all busy at once.
     const int cores = usable_cores();
     const int workers = std::clamp(2 * cores / static_cast<int>(lanes), 2, std::max(cores, 2));
-    return {config.name, config.pair_timeout, workers, config.archive.has_value()};
+    return {config.name, config.pair_timeout, workers, config.archive.has_value(), &monitor};
+}
+
+health::Monitor::Place monitor_place(const LaneConfig& lane, const Config& config) {
+    health::Monitor::Place place{lane.name, config.state / "baselines" / lane.name};
+    place.sample_period *= std::ssize(config.lanes);  // so that many lanes cost no more than one
+    return place;
 }
 
 std::shared_ptr<Archive> make_archive(const LaneConfig& config, const LaneContext& context) {
@@ -28,8 +35,16 @@ LiveLane::LiveLane(const LaneConfig& config, SharedRecipe recipe, const LaneCont
     : config_(config),
       context_(context),
       archive_(make_archive(config, context)),
-      lane_(lane_settings(config, context.config.lanes.size()), std::move(recipe), context.engine,
-            context.supervision, [this](Pair& pair) { deliver(pair); }) {}
+      monitor_(config.health, monitor_place(config, context.config), recipe, context.supervision.alarms),
+      monitor_ticker_(every(std::chrono::seconds(1), [this] { monitor_.tick(); })),
+      lane_(lane_settings(config, context.config.lanes.size(), monitor_), std::move(recipe), context.engine,
+            context.supervision,
+            [this](Pair& pair, std::optional<Result> result) { deliver(pair, std::move(result)); }) {}
+
+void LiveLane::change_recipe(const SharedRecipe& recipe) {
+    lane_.change_recipe(recipe);
+    monitor_.change_recipe(recipe);
+}
 
 void LiveLane::open_source() {
     const int cameras = lane_.recipe()->cameras;
@@ -48,16 +63,16 @@ void LiveLane::open_source() {
     source_description_ = source_->description();
 }
 
-void LiveLane::deliver(Pair& pair) {
+void LiveLane::deliver(Pair& pair, std::optional<Result> result) {
     Recorder::Entry entry{.lane = name(), .place_in_queue = unpublished_.reserve(0)};
-    if (!pair.is_late_partner()) {
-        const Result& result = entry.result.emplace(pair.result());
+    if (result) {
         entry.last_byte = pair.last_arrival();
         if (config_.deadline) entry.due = pair.first_arrival() + *config_.deadline;
         if (pair.is_stale) entry.due = Clock::time_point::min();
-        if (archive_ && archive_->wants(result.decision())) keep_evidence(pair);
-        log_fault(result);
+        if (archive_ && archive_->wants(result->decision())) keep_evidence(pair);
+        log_fault(*result);
     }
+    entry.result = std::move(result);
     entry.receipts = std::move(pair.receipts);
     context_.recorder.submit(std::move(entry));
 }

@@ -24,13 +24,15 @@ public:
     void close_source() { source_.reset(); }
 
     [[nodiscard]] const std::string& name() const { return config_.name; }
-    [[nodiscard]] Lane& pipeline() { return lane_; }
+    /// Throws `Error` for a recipe that this lane's cameras cannot serve.
+    void change_recipe(const SharedRecipe& recipe);
+    [[nodiscard]] const health::Monitor& monitor() const { return monitor_; }
     [[nodiscard]] const Lane& pipeline() const { return lane_; }
     [[nodiscard]] const std::string& source_description() const { return source_description_; }
     [[nodiscard]] const Archive* archive() const { return archive_.get(); }
 
 private:
-    void deliver(Pair& pair);
+    void deliver(Pair& pair, std::optional<Result> result);
     void keep_evidence(Pair& pair);
     void log_fault(const Result& result);
 
@@ -42,6 +44,8 @@ private:
     Budget unpublished_{{.frames = 256}};
     Clock::time_point log_window_start_;
     int faults_in_log_window_ = 0;
+    health::Monitor monitor_;
+    std::jthread monitor_ticker_;
     Lane lane_;
     std::unique_ptr<Source> source_;
     std::string source_description_;

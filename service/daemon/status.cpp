@@ -29,12 +29,24 @@ Json lane_json(const LiveLane& lane, const Tally& tally) {
               {"pairs", pairs_in(tally)}};
     add_counts(json, tally.decisions);
     json["late"] = tally.late;
+    json["suspect"] = tally.suspect;
     add_counts(json["faults"], tally.faults);
     json["late_partners"] = losses.late_partners;
     json["skipped_triggers"] = losses.skipped_triggers;
     json["backlog"] = lane.pipeline().backlog();
     if (const Archive* archive = lane.archive()) {
         json["archive"] = {{"saved", archive->counts().saved}, {"dropped", archive->counts().dropped}};
+    }
+    const health::Monitor::Report health = lane.monitor().report();
+    json["ready"] = health.suspect.empty();
+    for (const Side side : sides_of(recipe->cameras)) {
+        Json& camera = json["cameras"][std::string(name_of(side))] = Json::object();
+        for (const Reading reading : all<Reading>) {
+            const auto& [now, usual] = health.cameras[side][reading];
+            const std::string name(name_of(reading));
+            if (now) camera[name]["now"] = *now;
+            if (usual) camera[name].update({{"low", usual->low}, {"high", usual->high}});
+        }
     }
     return json;
 }
@@ -74,7 +86,8 @@ std::string to_summary(const DaemonView& daemon) {
     std::string summary = fmt::format("lanes {}, pairs {}, faults {}, on {}", daemon.lanes.size(), pairs,
                                       faults, daemon.engine.backend_name());
     for (const Alarm& alarm : daemon.alarms.active()) {
-        summary += fmt::format("; ALARM {}{}{}", alarm.name, alarm.lane.empty() ? "" : " on ", alarm.lane);
+        summary += fmt::format("; ALARM {}{}{}: {}", alarm.name, alarm.lane.empty() ? "" : " on ", alarm.lane,
+                               alarm.message);
     }
     return printable(summary);
 }

@@ -7,6 +7,7 @@
 #include "kernels/model.hpp"
 #include "service/codec/decode.hpp"
 #include "service/core/result.hpp"
+#include "service/model/baseline.hpp"
 
 namespace oresight {
 
@@ -32,6 +33,8 @@ struct Recipe {
     std::uint32_t area_above = 0;
     Limits<std::uint32_t> sum;
     Limits<double> grade;
+    /// It changes no verdict, and so is not part of the hash.
+    Baseline baseline{};
 
     /// Throws `FrameError` unless a frame of that size suits `frame_size` and the side's mask.
     void require_fit(Side side, Size size) const;

@@ -58,6 +58,19 @@ Size read_size(Value frame) {
     return size;
 }
 
+Filter read_prefilter(Value prefilter) {
+    Filter filter;
+    prefilter.read_keys({
+        {"kind",
+         [&](Value v) {
+             filter.kind = static_cast<FilterKind>(v.index_among(std::span(names_of<FilterKind>).first(2)));
+         },
+         YamlValue::required},
+        {"size", [&](Value v) { filter.size = v.index_among(spelled("3", "5")) == 0 ? 3 : 5; }},
+    });
+    return filter;
+}
+
 Mask read_mask(const Path& path, int rotation, int step) {
     try {
         const auto picture =
@@ -100,8 +113,11 @@ LoadedRecipe read_recipe(const Path& file) {
         {"single_channel", [&](Value v) { recipe.decoding.single_channel = v.choice<SingleChannel>(); }},
         {"bit_depth", [&](Value v) { recipe.decoding.bit_depth = v.integer(8, 16); }},
         {"frame", [&](Value v) { recipe.frame_size = read_size(v); }},
+        {"prefilter", [&](Value v) { model->prefilter = read_prefilter(v); }},
         {"presence", [&](Value v) { read_presence(v, recipe, model->sampling); }},
         {"accept", [&](Value v) { read_accept(v, recipe); }},
+        {"baseline",
+         [&](Value v) { recipe.baseline = v.blame([path = v.path()] { return read_baseline(path); }); }},
         {"mask_sums", [&](Value v) { model->mask_sums = v.boolean(); }},
         {"mask_rotation",
          [&](Value v) {

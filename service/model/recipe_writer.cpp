@@ -66,15 +66,22 @@ std::string settings_of(const Recipe& recipe) {
     frame.add("width", recipe.frame_size.value_or(Size{}).width);
     frame.add("height", recipe.frame_size.value_or(Size{}).height);
 
-    Entries all;
-    all.add("cameras", recipe.cameras, usual.cameras);
-    all.add("mask_sums", recipe.model->mask_sums, true);
-    all.add("single_channel", recipe.decoding.single_channel);
-    all.add("bit_depth", recipe.decoding.bit_depth);
-    all.add("frame", frame.in_braces());
-    all.add("presence", presence.in_braces());
-    all.add("accept", accept.in_braces());
-    return all.as_lines();
+    Entries prefilter;
+    if (const auto& filter = recipe.model->prefilter) {
+        prefilter.add("kind", std::optional(filter->kind));
+        prefilter.add("size", filter->size);
+    }
+
+    Entries top;
+    top.add("cameras", recipe.cameras, usual.cameras);
+    top.add("mask_sums", recipe.model->mask_sums, true);
+    top.add("single_channel", recipe.decoding.single_channel);
+    top.add("bit_depth", recipe.decoding.bit_depth);
+    top.add("frame", frame.in_braces());
+    top.add("presence", presence.in_braces());
+    top.add("accept", accept.in_braces());
+    top.add("prefilter", prefilter.in_braces());
+    return top.as_lines();
 }
 
 template <typename Element>
@@ -116,6 +123,10 @@ void save_recipe(const Recipe& recipe, const Path& folder) {
             write_file(folder / (key + ".png"), encode_png(picture_of(*mask)));
             yaml += fmt::format("{0}: {0}.png\n", key);
         }
+    }
+    if (recipe.baseline != Baseline{}) {
+        write_file(folder / "baseline.yaml", to_yaml(recipe.baseline));
+        yaml += "baseline: baseline.yaml\n";
     }
     write_file(folder / "recipe.yaml", yaml + settings_of(recipe));
 }

@@ -11,9 +11,6 @@
 namespace oresight {
 namespace {
 
-// The first start on a machine compiles the kernels.
-constexpr std::chrono::seconds start_patience(60);
-
 Path cache_folder() {
     if (const char* folder = std::getenv("CACHE_DIRECTORY")) return folder;
     if (const char* folder = std::getenv("XDG_CACHE_HOME")) return Path(folder) / "oresight";
@@ -61,11 +58,11 @@ std::shared_ptr<Backend> open_best_device(const BackendSettings& settings, const
         fmt::format("no OpenCL device matches '{}'; `oresight devices` lists them", settings.device));
 }
 
-std::shared_ptr<Backend> choose_device(const BackendSettings& settings) {
+std::shared_ptr<Backend> choose_device(const BackendSettings& settings, const OpenClOptions& options) {
     if (settings.kind == BackendKind::cpu) return nullptr;
-    if (settings.kind == BackendKind::opencl) return open_best_device(settings);
+    if (settings.kind == BackendKind::opencl) return open_best_device(settings, options);
     try {
-        auto device = open_best_device(settings);
+        auto device = open_best_device(settings, options);
         const SpeedTrial trial = GuardThread().call(
             [device, cache = cache_folder()] { return race_against_cpu(*device, cache); }, start_patience);
         const bool is_faster = trial.device_ms < trial.cpu_ms;

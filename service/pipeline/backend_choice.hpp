@@ -13,6 +13,9 @@ enum class BackendKind { automatic, cpu, opencl };
 template <>
 inline constexpr auto names_of<BackendKind> = spelled("auto", "cpu", "opencl");
 
+/// The first use of a kernel on a machine compiles it.
+inline constexpr std::chrono::seconds start_patience(60);
+
 struct BackendSettings {
     BackendKind kind = BackendKind::automatic;
     /// Part of an OpenCL device's name, or its number in `oresight devices`.
@@ -30,6 +33,6 @@ std::shared_ptr<Backend> open_device(const opencl::Device& device, OpenClOptions
 std::shared_ptr<Backend> open_best_device(const BackendSettings& settings, const OpenClOptions& options = {});
 
 /// The device to inspect on, or null for the CPU. For `auto` it logs why.
-std::shared_ptr<Backend> choose_device(const BackendSettings& settings);
+std::shared_ptr<Backend> choose_device(const BackendSettings& settings, const OpenClOptions& options = {});
 
 }  // namespace oresight

@@ -95,14 +95,20 @@ Milliseconds Engine::patience_for(std::size_t bytes) const {
 }
 
 void Engine::preload(const SharedModel& model) {
-    const auto current = device();
-    if (!current) return;
+    std::unique_lock lock(mutex_);
+    std::erase_if(models_, [](const auto& known) { return known.expired(); });
+    const auto current = models_.insert(model).second ? device_ : nullptr;
+    lock.unlock();
     try {
-        GuardThread().call([current, model] { return current->preload(model), true; },
-                           5 * settings_.device_timeout);
+        if (current) preload_on(current, model);
     } catch (const DeviceError& error) {
         lose(current, error);
     }
+}
+
+void Engine::preload_on(const std::shared_ptr<Backend>& device, const SharedModel& model) const {
+    GuardThread().call([device, model] { return device->preload(model), true; },
+                       model->prefilter ? start_patience : 5 * settings_.device_timeout);
 }
 
 HostMemory Engine::allocate(std::size_t bytes) {
@@ -143,7 +149,13 @@ void Engine::recover(const std::stop_token& stop) {
         pause = std::min(2 * pause, longest_pause);
         try {
             auto reopened = open_best_device(settings_);
-            const std::scoped_lock lock(mutex_);
+            std::unique_lock lock(mutex_);
+            const auto models = models_;
+            lock.unlock();
+            for (const auto& known : models) {
+                if (const SharedModel model = known.lock()) preload_on(reopened, model);
+            }
+            lock.lock();
             device_ = std::move(reopened);
             ++generation_;
             lost_alarm_.clear();

@@ -4,6 +4,7 @@
 #include <condition_variable>
 #include <mutex>
 #include <optional>
+#include <set>
 #include <thread>
 
 #include "service/core/alarms.hpp"
@@ -59,6 +60,7 @@ private:
     /// Null while the CPU does the work.
     [[nodiscard]] std::shared_ptr<Backend> device() const;
     [[nodiscard]] Milliseconds patience_for(std::size_t bytes) const;
+    void preload_on(const std::shared_ptr<Backend>& device, const SharedModel& model) const;
     void lose(const std::shared_ptr<Backend>& device, const DeviceError& error);
     void recover(const std::stop_token& stop);
 
@@ -68,6 +70,7 @@ private:
     mutable std::mutex mutex_;
     std::condition_variable_any lost_;
     std::shared_ptr<Backend> device_;
+    std::set<std::weak_ptr<const Model>, std::owner_less<>> models_;
     std::atomic<int> generation_ = 0;
     std::jthread recovery_;
 };

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "service/core/log.hpp"
 #include "service/core/ticker.hpp"
 
 namespace oresight {
@@ -50,11 +51,15 @@ void Lane::submit(Frame frame) {
     triggers_.note_frame(frame);
     auto pair = pairing_.add(frame, recipe_);
     if (!pair) ++late_partners_;
+    if (settings_.monitor != nullptr && pair && !pair->halves[other(frame.side)] && !frame.is_stale) {
+        pair->is_sample = settings_.monitor->begin_pair();
+    }
+    const bool is_sample = pair && pair->is_sample;
     hand_on_finished();
     lock.unlock();
     if (!pair) return;
     ++backlog_;
-    jobs_.push({std::move(pair), std::move(frame)});
+    jobs_.push({std::move(pair), std::move(frame), is_sample});
 }
 
 Lease Lane::admit(Side side, std::size_t bytes, Each<Side, bool> held_up) {
@@ -109,17 +114,20 @@ void Lane::work() {
     Engine::Seat seat(engine_);
     while (auto job = jobs_.pop()) {
         const Progress::Step step(progress_, "inspecting a frame");
-        Finding finding = inspect(job->frame, *job->pair->recipe, seat);
-        job->frame.fetch = nullptr;  // frees its buffer and its place for the next frame
+        auto [finding, picture] = inspect(job->frame, *job->pair->recipe, seat);
+        job->frame.fetch = nullptr;  // frees its place for the next frame
         --backlog_;
         const auto evidence = finding.evidence;
+        const auto* measured = std::get_if<Engine::Measured>(&finding.outcome);
+        const auto measurement = measured != nullptr ? std::optional(measured->measurement) : std::nullopt;
         {
             const std::scoped_lock lock(mutex_);
-            frame_size_ =
-                std::holds_alternative<Fault>(finding.outcome) ? std::nullopt : std::optional(finding.size);
+            frame_size_ = measurement ? std::optional(finding.size) : std::nullopt;
             job->pair->halves[job->frame.side]->finding = std::move(finding);
             hand_on_finished();
         }
+        if (measurement) show_monitor(*job, picture.view, *measurement);
+        picture = {};
         job.reset();
         if (evidence.use_count() > 1) {
             evidence->stop_borrowing([this](std::size_t bytes) { return allocate(bytes); });
@@ -127,8 +135,17 @@ void Lane::work() {
     }
 }
 
-Finding Lane::inspect(const Frame& frame, const Recipe& recipe, Engine::Seat& seat) {
+void Lane::show_monitor(const Job& job, const ImageView& frame, Measurement measured) const try {
+    if (settings_.monitor == nullptr || job.frame.is_stale) return;
+    const Recipe& recipe = *job.pair->recipe;
+    settings_.monitor->observe({recipe.model, job.frame.side, frame}, recipe, measured, job.is_sample);
+} catch (const std::exception& error) {
+    log::warning("lane {}: a frame's health was not checked: {}", settings_.name, error.what());
+}
+
+std::pair<Finding, Picture> Lane::inspect(const Frame& frame, const Recipe& recipe, Engine::Seat& seat) {
     Finding finding;
+    Picture picture;
     Lease turn;  // without it, every worker could hold gigabytes at once
     const Allocate allocate_in_turn = [&](std::size_t bytes) {
         if (bytes > huge_frame_bytes && !turn) turn = huge_frames_.reserve(bytes);
@@ -137,7 +154,7 @@ Finding Lane::inspect(const Frame& frame, const Recipe& recipe, Engine::Seat& se
     try {
         const Payload payload = frame.fetch(allocate_in_turn);
         if (settings_.keeps_evidence) finding.evidence = hold_as_evidence(payload, frame.side);
-        const Picture picture = decode(payload, recipe.decoding, allocate_in_turn);
+        picture = decode(payload, recipe.decoding, allocate_in_turn);
         finding.size = picture.view.size;
         recipe.require_fit(frame.side, finding.size);
         const Cores cores = backlog_ <= both_sides.size() ? Cores::idle : Cores::one;
@@ -146,7 +163,8 @@ Finding Lane::inspect(const Frame& frame, const Recipe& recipe, Engine::Seat& se
         Fault& fault = finding.outcome.emplace<Fault>(fault_from(error));
         fault.message = frame.about(fault.message);
     }
-    return finding;
+    if (turn) picture.owner = both(picture.owner, turn);
+    return {std::move(finding), std::move(picture)};
 }
 
 std::shared_ptr<Evidence> Lane::hold_as_evidence(const Payload& payload, Side side) {
@@ -170,7 +188,14 @@ void Lane::tick() {
 void Lane::hand_on_finished() {
     while (const auto pair = pairing_.take_finished()) {
         triggers_.note_pair(*pair);
-        sink_(*pair);
+        std::optional<Result> result = pair->is_late_partner() ? std::nullopt : std::optional(pair->result());
+        if (result && settings_.monitor != nullptr && !pair->is_stale) {
+            result->suspect = settings_.monitor->note(
+                {*result,
+                 pair->first_arrival(),
+                 {pair->has_usable_frame(Side::front), pair->has_usable_frame(Side::back)}});
+        }
+        sink_(*pair, std::move(result));
     }
 }
 

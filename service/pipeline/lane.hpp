@@ -10,6 +10,7 @@
 #include "service/core/intake.hpp"
 #include "service/core/queue.hpp"
 #include "service/core/supervision.hpp"
+#include "service/health/monitor.hpp"
 #include "service/pipeline/pairing.hpp"
 #include "service/pipeline/trigger_watch.hpp"
 
@@ -20,14 +21,17 @@ struct LaneSettings {
     Milliseconds pair_timeout{2000};
     int workers = usable_cores();
     bool keeps_evidence = false;
+    /// Optional, and outlives the lane.
+    health::Monitor* monitor = nullptr;
 };
 
 /// One chute's pipeline: inspects each frame as it arrives, and hands on finished pairs in order. It has
 /// its own workers and buffers, so that no other lane can hold it up. Any thread may call it.
 class Lane final : public Intake {
 public:
-    /// Called by one thread at a time. While it runs the lane stands still.
-    using Sink = std::function<void(Pair&)>;
+    /// Called by one thread at a time. While it runs the lane stands still. A partner that came too late has
+    /// receipts to settle, but no result.
+    using Sink = std::function<void(Pair&, std::optional<Result>)>;
 
     struct Losses {
         std::uint64_t late_partners = 0;
@@ -55,10 +59,12 @@ private:
     struct Job {
         std::shared_ptr<Pair> pair;
         Frame frame;
+        bool is_sample = false;
     };
 
     void work();
-    Finding inspect(const Frame& frame, const Recipe& recipe, Engine::Seat& seat);
+    std::pair<Finding, Picture> inspect(const Frame& frame, const Recipe& recipe, Engine::Seat& seat);
+    void show_monitor(const Job& job, const ImageView& frame, Measurement measured) const;
     std::shared_ptr<Evidence> hold_as_evidence(const Payload& payload, Side side);
     Lease pause(Each<Side, bool> sides);
     void tick();

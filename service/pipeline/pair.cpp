@@ -38,6 +38,10 @@ bool Pair::is_inspected() const {
     return std::ranges::all_of(halves, [](const auto& half) { return !half || half->finding; });
 }
 
+bool Pair::has_usable_frame(Side side) const {
+    return halves[side] && !std::holds_alternative<Fault>(halves[side]->finding->outcome);
+}
+
 Clock::time_point Pair::first_arrival() const {
     auto first = Clock::time_point::max();
     for (const auto& half : halves) first = half ? std::min(first, half->arrival) : first;

@@ -31,6 +31,8 @@ struct Pair {
     /// Set where pairing gave up on it.
     std::optional<Fault> fault;
     bool is_stale = false;
+    /// The monitor studies its frames.
+    bool is_sample = false;
     std::vector<Receipt> receipts;
 
     /// Takes all of the frame but its `fetch`.
@@ -38,6 +40,7 @@ struct Pair {
     /// A partner that came too late has receipts to settle, but no frames and no result of its own.
     [[nodiscard]] bool is_late_partner() const { return !recipe; }
     [[nodiscard]] bool is_inspected() const;
+    [[nodiscard]] bool has_usable_frame(Side side) const;
     [[nodiscard]] Clock::time_point first_arrival() const;
     [[nodiscard]] Clock::time_point last_arrival() const;
     /// Only once it `is_inspected`.

@@ -93,6 +93,10 @@ void SyntheticCamera::draw(std::uint64_t trigger, Side side, std::span<std::uint
     }
 }
 
+Colour SyntheticCamera::glowing_colour() {
+    return glow(glow_shades / 2);
+}
+
 ColourCube SyntheticCamera::glowing_colours() {
     ColourCube cube;
     for (unsigned shade = 0; shade < glow_shades; ++shade) cube.insert(glow(shade));

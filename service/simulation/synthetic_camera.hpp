@@ -17,6 +17,7 @@ public:
 
     /// Every colour that glows.
     static ColourCube glowing_colours();
+    static Colour glowing_colour();
 
 private:
     Size size_;

@@ -165,6 +165,7 @@ SharedRecord Recorder::number(Entry& entry) {
     ++tally.decisions[result.decision()];
     if (const Fault* fault = result.fault()) ++tally.faults[fault->code];
     if (publication.late) ++tally.late;
+    if (!result.suspect.empty()) ++tally.suspect;
     return record;
 }
 

@@ -16,6 +16,7 @@ struct Tally {
     Each<Decision, std::uint64_t> decisions{};
     Each<FaultCode, std::uint64_t> faults{};
     std::uint64_t late = 0;
+    std::uint64_t suspect = 0;
 };
 
 /// Numbers each result, commits it, then publishes it. Results that wait together share a commit.

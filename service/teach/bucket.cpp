@@ -1,14 +1,17 @@
 #include "service/teach/bucket.hpp"
 
+#include "kernels/cpu/stages.hpp"
 #include "service/core/buffer_pool.hpp"
 #include "service/core/parallel.hpp"
 
 namespace oresight::teach {
 
-Bucket::Bucket(const Path& folder, Decoding decoding, std::function<void()> on_pair_read)
+Bucket::Bucket(const Path& folder, Decoding decoding, std::optional<Filter> prefilter,
+               std::function<void()> on_pair_read)
     : folder_(folder),
       recording_(folder, std::nullopt),
       decoding_(decoding),
+      prefilter_(prefilter),
       on_pair_read_(std::move(on_pair_read)) {}
 
 std::vector<std::size_t> Bucket::spread(std::size_t most) const {
@@ -19,9 +22,30 @@ std::vector<std::size_t> Bucket::spread(std::size_t most) const {
     return pairs;
 }
 
-std::vector<std::string> Bucket::visit(
-    std::span<const std::size_t> pairs,
-    const std::function<void(std::size_t place, const Pictures&)>& work) const {
+Pictures Bucket::filtered(Pictures pictures) const {
+    for (const Side side : sides()) {
+        if (!prefilter_) break;
+        const auto storage = std::make_shared<std::vector<std::uint8_t>>();
+        pictures[side] = {storage, cpu::transformed(*prefilter_, pictures[side].view, *storage)};
+    }
+    return pictures;
+}
+
+Pictures Bucket::pictures(std::size_t pair) const {
+    return filtered(recording_.pictures(pair, decoding_, allocate_pages));
+}
+
+std::vector<std::string> Bucket::visit(std::span<const std::size_t> pairs, const Work& work) const {
+    auto faults =
+        visit_unfiltered(pairs, [&](std::size_t place, const Pictures& raw) { work(place, filtered(raw)); });
+    if (!faults.empty() && faults.size() == pairs.size()) {
+        throw Error("every pair is a fault, such as {}", faults.front());
+    }
+    return faults;
+}
+
+std::vector<std::string> Bucket::visit_unfiltered(std::span<const std::size_t> pairs,
+                                                  const Work& work) const {
     constexpr int most_threads = 8;  // each holds a pair and its tables
     BufferPool pool(allocate_pages);
     std::vector<std::string> faults(pairs.size());
@@ -39,9 +63,6 @@ std::vector<std::string> Bucket::visit(
         },
         most_threads);
     std::erase(faults, "");
-    if (!faults.empty() && faults.size() == pairs.size()) {
-        throw Error("every pair is a fault, such as {}", faults.front());
-    }
     return faults;
 }
 

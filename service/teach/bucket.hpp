@@ -13,7 +13,8 @@ using Pictures = Each<Side, Picture>;
 class Bucket {
 public:
     /// `on_pair_read` runs on any thread.
-    Bucket(const Path& folder, Decoding decoding, std::function<void()> on_pair_read);
+    Bucket(const Path& folder, Decoding decoding, std::optional<Filter> prefilter,
+           std::function<void()> on_pair_read);
 
     [[nodiscard]] const Recording& recording() const { return recording_; }
     [[nodiscard]] std::span<const Side> sides() const { return sides_of(recording_.cameras()); }
@@ -21,15 +22,23 @@ public:
     /// Up to `most` pairs, evenly spread.
     [[nodiscard]] std::vector<std::size_t> spread(std::size_t most) const;
 
-    /// Calls `work` on several threads, with each pair's place in `pairs`. Returns the faults, which it
-    /// leaves out. Throws `Error` where all are.
-    std::vector<std::string> visit(std::span<const std::size_t> pairs,
-                                   const std::function<void(std::size_t place, const Pictures&)>& work) const;
+    using Work = std::function<void(std::size_t place, const Pictures&)>;
+    /// Calls `work` on several threads, with each pair's place in `pairs` and its pictures as they are behind
+    /// the prefilter. Returns the faults, which it leaves out. Throws `Error` where all are.
+    std::vector<std::string> visit(std::span<const std::size_t> pairs, const Work& work) const;
+    /// The same with the pictures that the cameras gave, and no error.
+    std::vector<std::string> visit_unfiltered(std::span<const std::size_t> pairs, const Work& work) const;
+
+    /// Throws `FrameError`.
+    [[nodiscard]] Pictures pictures(std::size_t pair) const;
 
 private:
+    [[nodiscard]] Pictures filtered(Pictures pictures) const;
+
     Path folder_;
     Recording recording_;
     Decoding decoding_;
+    std::optional<Filter> prefilter_;
     std::function<void()> on_pair_read_;
 };
 

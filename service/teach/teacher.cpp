@@ -7,6 +7,7 @@
 #include "kernels/cpu/cpu_backend.hpp"
 #include "service/core/parallel.hpp"
 #include "service/teach/accept_rule.hpp"
+#include "service/teach/baseline_survey.hpp"
 #include "service/teach/colour_census.hpp"
 
 namespace oresight::teach {
@@ -64,17 +65,22 @@ public:
             throw Error(
                 "colour cannot separate these classes: no colour is more common in one than in the other");
         }
-        taught_.recipe.model = models.back();
+        // Until here, the buckets did the filtering.
+        auto model = std::make_shared<Model>(*models.back());
+        model->prefilter = lesson_.prefilter;
+        taught_.recipe.model = model;
+        taught_.recipe.baseline = survey_baseline(std::array<const Bucket*, 2>{&accept_, &reject_}, *model);
         return std::move(taught_);
     }
 
 private:
     Bucket open(const Path& folder) {
-        Bucket bucket(folder, lesson_.decoding, [this] {
+        Bucket bucket(folder, lesson_.decoding, lesson_.prefilter, [this] {
             const std::scoped_lock lock(mutex_);
             progress_(std::min(++pairs_read_, pairs_to_read_), pairs_to_read_);
         });
-        pairs_to_read_ += 2 * bucket.spread(most_pairs_a_bucket).size() + bucket.spread(40).size();
+        pairs_to_read_ += 2 * bucket.spread(most_pairs_a_bucket).size() + bucket.spread(40).size() +
+                          bucket.spread(100).size();
         return bucket;
     }
 
@@ -153,12 +159,12 @@ private:
     }
 
     [[nodiscard]] ColourTable background_colours() const {
-        Histogram all;
+        Histogram sums;
         for (Bin bin = 0; bin < bin_count; ++bin) {
-            all.counts.emplace_back(bin, static_cast<float>(background_counts_[bin]));
+            sums.counts.emplace_back(bin, static_cast<float>(background_counts_[bin]));
         }
         ColourTable table;
-        table.add(all, 1 / static_cast<double>(pairs_surveyed_));
+        table.add(sums, 1 / static_cast<double>(pairs_surveyed_));
         for (const Sighting& sighting : empties_) {
             table.add(sighting.piece.colours, 1 / static_cast<double>(empties_.size()));
         }
@@ -191,7 +197,7 @@ private:
                 throw Error("{} has a mask for {}, and {} has no such frame", lesson_.painted.string(),
                             masks.id(index), lesson_.accept.string());
             }
-            const Pictures pictures = accept_.recording().pictures(*pair, lesson_.decoding, allocate_pages);
+            const Pictures pictures = accept_.pictures(*pair);
             for (const Side side : accept_.sides()) {
                 if (!masks.has(index, side)) continue;
                 const GreyPicture painted = decode_mask(masks.frame(index, side).fetch(allocate_pages).bytes);

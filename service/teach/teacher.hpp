@@ -17,6 +17,7 @@ struct Lesson {
     /// A table of colours, of which the rows that `colours_where` picks are the telling ones.
     Path colours;
     CubeColumns colours_where;
+    std::optional<Filter> prefilter;
 };
 
 /// How a piece fared under a recipe that was taught without it.

@@ -7,8 +7,8 @@
 #include <thread>
 
 #include "kernels/cpu/cpu_backend.hpp"
-#include "kernels/opencl/opencl_backend.hpp"
 #include "service/core/scratch_folder.hpp"
+#include "tests/kernels/devices.hpp"
 #include "tests/kernels/random_case.hpp"
 #include "tests/support/reference.hpp"
 
@@ -61,12 +61,6 @@ void expect_agreement(Backend& backend, Cases cases) {
         with_sum_and_span += right.sum > 0 && right.span > 0 ? 1 : 0;
     }
     EXPECT_GT(with_sum_and_span, cases.count / 20) << "too many cases were blank";
-}
-
-std::shared_ptr<Backend> best_opencl(const OpenClOptions& options = {}) {
-    const auto devices = opencl::find_devices();
-    if (devices.empty()) throw DeviceError("these tests need an OpenCL device: " + opencl::why_no_gpu());
-    return make_opencl_backend(devices.front(), options);
 }
 
 void expect_full_frame_is_counted(Backend& backend, Size size) {

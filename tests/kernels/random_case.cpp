@@ -21,7 +21,7 @@ RandomCase::RandomCase(std::uint32_t seed, int most_pixels)
 
 Inspection RandomCase::inspection_at(const std::uint8_t* start) const {
     ImageView frame{start, stride_, size_, order_};
-    if (is_bottom_up_) frame = {frame.row(size_.height - 1), -stride_, size_, order_};
+    if (is_bottom_up_) frame = frame.upside_down();
     return {model_, side_, frame};
 }
 
@@ -105,6 +105,9 @@ SharedModel RandomCase::draw_model() {
     model->front_mask = draw_mask(model->sampling.step);
     model->back_mask = draw_mask(model->sampling.step);
     model->mask_sums = !one_in(4);
+    if (one_in(10)) {
+        model->prefilter = {one_in(2) ? FilterKind::box : FilterKind::gaussian, one_in(2) ? 3 : 5};
+    }
     return model;
 }
 

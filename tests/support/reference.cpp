@@ -61,7 +61,15 @@ std::uint32_t span_of(const Grid& solid) {
 
 Measurement reference(const Inspection& inspection) {
     const Model& model = *inspection.model;
-    const ImageView& frame = inspection.frame;
+    ImageView frame = inspection.frame;
+    std::vector<std::uint8_t> smooth;
+    if (model.prefilter) {
+        for (int y = 0; y < frame.size.height; ++y) {
+            smooth.insert(smooth.end(), frame.row(y), frame.row(y) + frame.row_bytes());
+        }
+        smooth = reference(*model.prefilter, {smooth.data(), frame.row_bytes(), frame.size});
+        frame = {smooth.data(), static_cast<std::ptrdiff_t>(frame.row_bytes()), frame.size, frame.order};
+    }
     const Grid hits(frame.size, [&](int x, int y) {
         return model.cube.contains(frame.colour_at(x, y)) && (!model.mask_sums || is_kept(inspection, x, y));
     });

@@ -20,11 +20,15 @@ std::size_t full_window();
 
 // A lane in this process.
 Figures time_from_memory(const Setting& setting);
+Figures time_with_monitor(const Setting& setting);
 Figures time_one_at_a_time(const Setting& setting);
 Figures time_from_files(const Setting& setting);
 
 /// The kernels alone, on frames that are already on the device, from OpenCL's profiling events.
 Figures time_on_device(const Setting& setting);
+
+/// An image stage's kernel alone, on each frame. A resize is to half the size.
+Figures time_stage(const Setting& setting, Stage stage);
 
 /// One side at a time, by any function.
 Figures time_peer(const Workload& workload, Seconds duration, const Measure& measure);

@@ -10,11 +10,11 @@ Frame frame_in_memory(const Workload& workload, std::size_t number, Side side) {
             .fetch = [&payload = workload[number].frames[side]](const Allocate&) { return payload; }};
 }
 
-Figures time_lane(const Setting& setting,
-                  const std::function<Frame(std::size_t number, Side side)>& frame_of) {
+Figures time_lane(const Setting& setting, const std::function<Frame(std::size_t number, Side side)>& frame_of,
+                  const LaneSettings& lane_settings = {}) {
     PipelineTimer timer(setting.workload);
-    Lane lane({}, setting.workload.recipe(), setting.engine, setting.supervision,
-              [&](const Pair& pair) { timer.note_result(pair.result()); });
+    Lane lane(lane_settings, setting.workload.recipe(), setting.engine, setting.supervision,
+              [&](const Pair&, const std::optional<Result>& result) { timer.note_result(result.value()); });
     return timer.run(setting.duration, full_window(), [&](std::size_t number) {
         const auto ready = Clock::now();
         for (const Side side : setting.workload.sides()) lane.submit(frame_of(number, side));
@@ -41,6 +41,14 @@ Figures time_from_memory(const Setting& setting) {
     });
 }
 
+Figures time_with_monitor(const Setting& setting) {
+    health::Monitor monitor({}, {"bench"}, setting.workload.recipe(), setting.supervision.alarms);
+    return time_lane(
+        setting,
+        [&](std::size_t number, Side side) { return frame_in_memory(setting.workload, number, side); },
+        {.monitor = &monitor});
+}
+
 Figures time_from_files(const Setting& setting) {
     return time_lane(setting, [&](std::size_t number, Side side) {
         Frame frame = setting.workload.recording().frame(setting.workload[number].index_in_recording, side);
@@ -53,7 +61,7 @@ Figures time_one_at_a_time(const Setting& setting) {
     const Workload& workload = setting.workload;
     Queue<Result> results;
     Lane lane({}, workload.recipe(), setting.engine, setting.supervision,
-              [&](const Pair& pair) { results.push(pair.result()); });
+              [&](const Pair&, std::optional<Result> result) { results.push(std::move(result).value()); });
     return time_in_turn(workload, setting.duration, [&](std::size_t number) {
         for (const Side side : workload.sides()) lane.submit(frame_in_memory(workload, number, side));
         workload.verify(number, results.pop().value());

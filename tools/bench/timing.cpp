@@ -25,17 +25,21 @@ Figures time_rounds(const Workload& workload, Seconds duration, const std::funct
         run_round();
         rounds.push_back(in_ms(stopwatch() - start));
     }
-    const Seconds cpu_time(static_cast<double>(std::clock() - cpu_before) / CLOCKS_PER_SEC);
+    const double cpu_ms = cpu_ms_since(cpu_before);
     std::ranges::sort(rounds);
     const std::size_t pairs = rounds.size() * workload.size();
     return {pairs, rounds[rounds.size() / 2] / static_cast<double>(workload.size()),
-            in_ms(cpu_time) / static_cast<double>(pairs)};
+            cpu_ms / static_cast<double>(pairs)};
 }
 
 }  // namespace
 
 Seconds wall_stopwatch() {
     return Clock::now().time_since_epoch();
+}
+
+double cpu_ms_since(std::clock_t before) {
+    return 1000 * static_cast<double>(std::clock() - before) / CLOCKS_PER_SEC;
 }
 
 double Figures::latency_percentile(double percent) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <condition_variable>
+#include <ctime>
 #include <functional>
 #include <mutex>
 
@@ -22,6 +23,9 @@ struct Figures {
 /// The time since some fixed moment.
 using Stopwatch = std::function<Seconds()>;
 Seconds wall_stopwatch();
+
+/// Of all threads together.
+double cpu_ms_since(std::clock_t before);
 
 /// Times something that is done with one pair before it takes the next.
 Figures time_in_turn(const Workload& workload, Seconds duration,

@@ -15,4 +15,8 @@ add_executable(opencl-peers opencl_contest.cpp)
 embed_text(opencl-peers plain.cl)
 target_link_libraries(opencl-peers PRIVATE peers_main OpenCL::OpenCL)
 
-set_target_properties(cpu-peers opencl-peers PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+add_executable(stage-peers stage_contest.cpp)
+embed_text(stage-peers traffic.cl)
+target_link_libraries(stage-peers PRIVATE oresight_pipeline opencv OpenCL::OpenCL)
+
+set_target_properties(cpu-peers opencl-peers stage-peers PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

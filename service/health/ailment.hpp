@@ -1,0 +1,63 @@
+#pragma once
+
+#include <chrono>
+
+#include "service/core/names.hpp"
+
+namespace oresight::health {
+
+/// Each is an alarm's name. The gravest come first.
+enum class Ailment {
+    camera_dead,
+    cameras_silent,
+    camera_dark,
+    camera_frozen,
+    camera_blind,
+    camera_dim,
+    camera_blurred,
+    camera_saturated,
+    background_bright,
+    stuck_hits,
+    hits_while_empty
+};
+
+/// The lane is then not ready, and its results are suspect.
+constexpr bool stops_lane(Ailment ailment) {
+    return ailment <= Ailment::camera_blind;
+}
+
+}  // namespace oresight::health
+
+template <>
+inline constexpr auto oresight::names_of<oresight::health::Ailment> =
+    spelled("camera_dead", "cameras_silent", "camera_dark", "camera_frozen", "camera_blind", "camera_dim",
+            "camera_blurred", "camera_saturated", "background_bright", "stuck_hits", "hits_while_empty");
+
+namespace oresight::health {
+
+struct Settings {
+    std::chrono::seconds silence{10};
+    Each<Ailment, bool> ignored{};
+
+    friend bool operator==(const Settings&, const Settings&) = default;
+};
+
+/// Starts after `to_start` bad signs in a row, and ends after `to_end` good ones in a row.
+class Streak {
+public:
+    bool note(bool is_bad, int to_start, int to_end) {
+        against_ = is_bad == is_on_ ? 0 : against_ + 1;
+        if (against_ >= (is_on_ ? to_end : to_start)) *this = Streak(is_bad);
+        return is_on_;
+    }
+
+    Streak() = default;
+
+private:
+    explicit Streak(bool is_on) : is_on_(is_on) {}
+
+    bool is_on_ = false;
+    int against_ = 0;
+};
+
+}  // namespace oresight::health

@@ -1,0 +1,49 @@
+#include "service/health/gauge.hpp"
+
+#include <algorithm>
+
+namespace oresight::health {
+namespace {
+
+constexpr std::size_t fewest_learned = 32;
+constexpr std::chrono::minutes learning_time(5);
+// Past the first readings, a fast line learns no more than a slow one.
+constexpr std::size_t learned_at_once = 256;
+constexpr Milliseconds learning_period(500);
+
+double percentile(std::vector<double>& values, std::ptrdiff_t percent) {
+    const auto chosen = values.begin() + std::ssize(values) * percent / 100;
+    std::ranges::nth_element(values, chosen);
+    return *chosen;
+}
+
+}  // namespace
+
+Range range_of(std::vector<double> readings) {
+    return {percentile(readings, 10), percentile(readings, 90)};
+}
+
+void Gauge::add(double reading, bool is_healthy) {
+    recent_.push_back(reading);
+    if (recent_.size() > window) {
+        // By now a fault that began with this reading would have raised its alarm.
+        if (is_learning_ && is_healthy) learn(recent_.front());
+        recent_.pop_front();
+    }
+    if (recent_.size() < window) return;
+    std::vector<double> values(recent_.begin(), recent_.end());
+    now_ = percentile(values, 50);
+}
+
+void Gauge::learn(double reading) {
+    const auto time = Clock::now();
+    if (learned_.size() >= learned_at_once && time - last_learned_ < learning_period) return;
+    if (learned_.empty()) first_learned_ = time;
+    last_learned_ = time;
+    learned_.push_back(reading);
+    if (learned_.size() < fewest_learned) return;
+    usual_ = range_of(learned_);
+    is_learning_ = time - first_learned_ < learning_time;
+}
+
+}  // namespace oresight::health

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <deque>
+#include <vector>
+
+#include "service/core/time.hpp"
+#include "service/model/baseline.hpp"
+
+namespace oresight::health {
+
+/// From the 10th to the 90th percentile.
+Range range_of(std::vector<double> readings);
+
+/// One kind of reading of one camera: its recent median, and its baseline, which it learns if given none.
+class Gauge {
+public:
+    static constexpr std::size_t window = 25;
+
+    Gauge() = default;
+    explicit Gauge(std::optional<Range> usual) : usual_(usual), is_learning_(!usual) {}
+
+    void add(double reading, bool is_healthy);
+
+    /// Nothing until the window is full.
+    [[nodiscard]] std::optional<double> now() const { return now_; }
+    [[nodiscard]] std::optional<Range> usual() const { return usual_; }
+
+private:
+    void learn(double reading);
+
+    std::deque<double> recent_;
+    std::optional<double> now_;
+    std::optional<Range> usual_;
+    bool is_learning_ = true;
+    std::vector<double> learned_;
+    Clock::time_point first_learned_;
+    Clock::time_point last_learned_;
+};
+
+}  // namespace oresight::health

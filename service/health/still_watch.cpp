@@ -1,0 +1,94 @@
+#include "service/health/still_watch.hpp"
+
+#include <xxhash.h>
+
+#include <algorithm>
+#include <numeric>
+#include <opencv2/core.hpp>
+
+namespace oresight::health {
+namespace {
+
+constexpr int black_frames = 32;
+constexpr int black_frames_in_a_black_chute = 500;
+constexpr int repeated_frames = 8;
+constexpr int fresh_frames = 3;
+constexpr std::size_t quick_bytes = 64;
+
+/// Rows so close together that no piece fits between them.
+Raster some_rows(const ImageView& frame, const Recipe& recipe) {
+    const int height = frame.size.height;
+    const int shortest_piece = static_cast<int>(recipe.span_above) * recipe.model->sampling.step;
+    const int spacing = std::clamp(shortest_piece, divide_up(height, 64), divide_up(height, 8));
+    Raster rows = as_stored(frame);
+    rows.stride *= static_cast<std::size_t>(spacing);
+    rows.size.height = divide_up(height, spacing);
+    return rows;
+}
+
+Bytes middle_of(const Raster& rows, int row, std::size_t most_bytes) {
+    const std::size_t bytes = std::min(most_bytes, rows.row_bytes());
+    return {rows.first_row + static_cast<std::size_t>(row) * rows.stride + (rows.row_bytes() - bytes) / 2,
+            bytes};
+}
+
+std::uint64_t digest_of(const Raster& rows, std::size_t bytes_a_row) {
+    std::uint64_t digest = 0;
+    for (int row = 0; row < rows.size.height; ++row) {
+        const Bytes bytes = middle_of(rows, row, bytes_a_row);
+        digest = 31 * digest + XXH3_64bits(bytes.data(), bytes.size());
+    }
+    return digest;
+}
+
+bool is_black(const Raster& rows) {
+    constexpr int lit_level = 16;
+    constexpr int hot_bytes = 16;
+    const Bytes start = middle_of(rows, 0, quick_bytes);
+    if (std::accumulate(start.begin(), start.end(), 0.0) >
+        2 * black_level * static_cast<double>(start.size())) {
+        return false;
+    }
+    const cv::Mat bytes(rows.size.height, static_cast<int>(rows.row_bytes()), CV_8U,
+                        const_cast<std::uint8_t*>(rows.first_row), rows.stride);
+    return cv::countNonZero(bytes > lit_level) < std::min(hot_bytes, bytes.cols) &&
+           cv::mean(bytes)[0] <= black_level;
+}
+
+/// A clipped or compressed background has no noise, and so repeats itself while the chute is empty.
+bool is_plain_background(const Raster& rows, const ImageView& frame, const Sampling& sampling) {
+    const Bytes first = middle_of(rows, 0, rows.row_bytes());
+    for (int row = 1; row < rows.size.height; ++row) {
+        if (!std::ranges::equal(middle_of(rows, row, first.size()), first)) return false;
+    }
+    return std::equal(first.begin() + bytes_per_pixel, first.end(), first.begin()) &&
+           !sampling.sets_cell(first.begin()[sampling.byte_in(frame.order)]);
+}
+
+}  // namespace
+
+// Sensor noise sets two frames apart within a few bytes, so the whole rows are seldom read.
+bool StillWatch::repeats_last(const Raster& rows, Measurement measured) {
+    const std::uint64_t quick = digest_of(rows, quick_bytes);
+    const bool measures_the_same = std::exchange(measured_, measured) == measured;
+    const bool may_repeat = std::exchange(quick_digest_, quick) == quick && measures_the_same;
+    const std::uint64_t digest = may_repeat ? digest_of(rows, rows.row_bytes()) : 0;
+    return std::exchange(digest_, digest) == digest && may_repeat;
+}
+
+StillWatch::Signs StillWatch::note(const ImageView& frame, const Recipe& recipe, Measurement measured,
+                                   bool chute_is_black) {
+    const Sampling& sampling = recipe.model->sampling;
+    const Raster rows = some_rows(frame, recipe);
+    const bool shows_piece = sampling.polarity == Polarity::above && measured.span > recipe.span_above;
+    const bool looks_black = !shows_piece && is_black(rows);
+    const bool repeats =
+        !looks_black && repeats_last(rows, measured) && !is_plain_background(rows, frame, sampling);
+    (had_hits_ <<= 1)[0] = measured.sum > 0;
+    return {.is_black =
+                black_.note(looks_black, chute_is_black ? black_frames_in_a_black_chute : black_frames, 1),
+            .is_frozen = frozen_.note(repeats, repeated_frames, fresh_frames),
+            .always_hits = had_hits_.count() > had_hits_.size() * 3 / 4};
+}
+
+}  // namespace oresight::health

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <bitset>
+
+#include "service/health/ailment.hpp"
+#include "service/model/recipe.hpp"
+
+namespace oresight::health {
+
+/// Glances at every frame of one camera, for what needs no baseline. One thread at a time uses it.
+class StillWatch {
+public:
+    struct Signs {
+        bool is_black = false;
+        bool is_frozen = false;
+        /// Nearly every frame has hits, as it would with a speck in view.
+        bool always_hits = false;
+    };
+
+    /// Where the empty chute is known to be black, black frames say little, and it takes many more.
+    Signs note(const ImageView& frame, const Recipe& recipe, Measurement measured, bool chute_is_black);
+
+private:
+    bool repeats_last(const Raster& rows, Measurement measured);
+
+    Measurement measured_;
+    std::uint64_t quick_digest_ = 0;
+    std::uint64_t digest_ = 0;
+    Streak black_;
+    Streak frozen_;
+    std::bitset<32> had_hits_;
+};
+
+/// The highest mean level of a frame that is black.
+inline constexpr double black_level = 2;
+
+}  // namespace oresight::health

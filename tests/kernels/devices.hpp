@@ -1,0 +1,14 @@
+#pragma once
+
+#include "kernels/opencl/opencl_backend.hpp"
+#include "service/core/names.hpp"
+
+namespace oresight::test {
+
+inline std::shared_ptr<Backend> best_opencl(const OpenClOptions& options = {}) {
+    const auto devices = opencl::find_devices();
+    if (devices.empty()) throw DeviceError("these tests need an OpenCL device: " + opencl::why_no_gpu());
+    return make_opencl_backend(devices.front(), options);
+}
+
+}  // namespace oresight::test
