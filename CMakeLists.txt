@@ -17,6 +17,7 @@ add_compile_options(-Wall -Wextra -Wconversion -Wshadow -Wno-missing-field-initi
 include_directories(${PROJECT_SOURCE_DIR})
 
 include(cmake/dependencies.cmake)
+include(cmake/embed.cmake)
 
 add_subdirectory(kernels)
 add_subdirectory(service)

@@ -1,5 +1,3 @@
-include(${PROJECT_SOURCE_DIR}/cmake/embed.cmake)
-
 add_library(oresight_kernels
     host.cpp
     mask.cpp

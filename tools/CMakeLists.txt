@@ -1,10 +1,10 @@
 add_library(oresight_tools
-    bench.cpp check.cpp devices.cpp explain.cpp export.cpp frame_sender.cpp image.cpp layers.cpp output.cpp query.cpp
+    bench.cpp check.cpp devices.cpp explain.cpp export.cpp frame_sender.cpp image.cpp output.cpp query.cpp
     recipe_fit.cpp recipe_text.cpp record.cpp replay.cpp report.cpp result_printer.cpp send.cpp simulate.cpp teach.cpp
     tradeoff.cpp
     bench/lane_cases.cpp bench/live_cases.cpp bench/opencv_peer.cpp bench/stage_cases.cpp bench/timing.cpp
     bench/workload.cpp)
-target_link_libraries(oresight_tools PUBLIC oresight_daemon oresight_simulation oresight_teach PRIVATE opencv Boost::headers)
+target_link_libraries(oresight_tools PUBLIC oresight_daemon oresight_explain oresight_simulation oresight_teach PRIVATE opencv Boost::headers)
 
 add_executable(oresight main.cpp)
 target_link_libraries(oresight PRIVATE oresight_tools CLI11::CLI11)

@@ -1,5 +1,6 @@
 #include "service/core/text.hpp"
-#include "service/daemon/config.hpp"
+#include "service/daemon/recipe_menu.hpp"
+#include "service/modbus/registers.hpp"
 #include "service/pipeline/engine.hpp"
 #include "tools/commands.hpp"
 #include "tools/output.hpp"
@@ -43,6 +44,18 @@ void print_lane(const LaneConfig& lane) {
     }
 }
 
+void print_plc(const LaneConfig& lane, std::size_t index) {
+    const modbus::Rules& rules = lane.plc;
+    print_item("  plc", "registers from {}; {}", index * modbus::registers_a_lane,
+               rules.eject_on
+                   ? fmt::format("eject on {}, on a fault {}, when suspect {}", name_of(*rules.eject_on),
+                                 name_of(rules.on_fault), name_of(rules.on_suspect))
+                   : "it never ejects, since 'eject_on' is not set");
+    for (std::size_t listed = 0; listed < lane.plc_recipes.size(); ++listed) {
+        print_item("  plc", "recipe {} is {}", listed + 1, lane.plc_recipes[listed].string());
+    }
+}
+
 }  // namespace
 
 Exit check(const CheckJob& job) {
@@ -50,10 +63,8 @@ Exit check(const CheckJob& job) {
     if (job.config.empty()) return check_recipe(read_recipe(job.recipe), job.recording);
 
     const Config config = read_config(job.config);
-    std::map<Path, LoadedRecipe> recipes;
-    for (const LaneConfig& lane : config.lanes) {
-        if (!recipes.contains(lane.recipe)) recipes[lane.recipe] = read_recipe(lane.recipe);
-    }
+    RecipeShelf shelf;
+    for (const LaneConfig& lane : config.lanes) std::ignore = RecipeMenu(lane, shelf);
     if (!job.skips_device) {
         Alarms alarms;
         const Engine engine(config.backend, alarms);
@@ -61,10 +72,20 @@ Exit check(const CheckJob& job) {
     }
     print_item("state", "{}, keeping {} results", config.state.string(), config.keep_results);
     print_item("results", "{}", describe(config.results));
+    if (config.http) print_item("http", "{}", describe(config.http->port));
+    if (config.modbus) print_item("modbus", "{}", describe(config.modbus->port));
+    if (config.mqtt) {
+        print_item("mqtt", "{}, {}, under {}", config.mqtt->broker.text(),
+                   config.mqtt->uses_tls ? "with TLS" : "not encrypted", config.mqtt->topic);
+    }
     Exit exit = Exit::done;
     for (const LaneConfig& lane : config.lanes) {
         print_lane(lane);
-        exit = std::max(exit, check_recipe(recipes[lane.recipe], job.recording));
+        if (config.modbus) print_plc(lane, static_cast<std::size_t>(&lane - config.lanes.data()));
+        // Only trying it on frames needs to know how its files were spelled.
+        exit = std::max(exit, check_recipe(job.recording.empty() ? LoadedRecipe{*shelf.get(lane.recipe)}
+                                                                 : read_recipe(lane.recipe),
+                                           job.recording));
     }
     return exit;
 }

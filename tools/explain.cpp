@@ -3,9 +3,9 @@
 #include "kernels/cpu/cpu_backend.hpp"
 #include "service/capture/recording.hpp"
 #include "service/codec/matrix.hpp"
+#include "service/explain/overlay.hpp"
 #include "service/model/recipe_reader.hpp"
 #include "tools/commands.hpp"
-#include "tools/layers.hpp"
 #include "tools/recipe_text.hpp"
 
 namespace oresight::tools {
@@ -13,41 +13,11 @@ namespace {
 
 constexpr int least_panel_width = 640;
 
-struct Ink {
-    const char* meaning;
-    std::array<double, 3> bgr;
-
-    [[nodiscard]] cv::Scalar colour() const { return {bgr[0], bgr[1], bgr[2]}; }
-};
-constexpr Ink masked{"masked", {150, 60, 200}};
-constexpr Ink solid{"solid cells", {90, 210, 90}};
-constexpr Ink longest{"longest column", {0, 140, 255}};
-constexpr Ink counted{"counted pixels", {60, 240, 255}};
-
-void tint(cv::Mat3b area, const cv::Mat& where, const Ink& ink, double strength) {
-    cv::Mat3b tinted;
-    cv::addWeighted(area, 1 - strength, cv::Mat(area.size(), CV_8UC3, ink.colour()), strength, 0, tinted);
-    tinted.copyTo(area, where);
-}
-
-cv::Mat3b draw_side(cv::Mat3b frame, Side side, const Layers& layers, int step) {
-    if (!layers.mask(side).empty()) tint(frame, layers.mask(side) == 0, masked, 0.4);
-    if (side == Side::front) {
-        cv::Mat1b cells;
-        cv::resize(layers.solid_cells(), cells, {}, step, step, cv::INTER_NEAREST);
-        tint(frame, cells(cv::Rect({}, frame.size())), solid, 0.25);
-    }
-    if (!layers.counted().empty()) {
-        tint(frame(cv::Rect({1, 1}, layers.counted().size())), layers.counted(), counted, 0.85);
-    }
-
+cv::Mat3b draw_side(cv::Mat3b frame, Side side, const Layers& layers) {
     const int zoom = std::clamp(divide_up(least_panel_width, frame.cols), 1,
                                 std::max(1, 2 * least_panel_width / frame.rows));
     cv::resize(frame, frame, {}, zoom, zoom, cv::INTER_NEAREST);
-    if (const cv::Rect column = layers.longest_column(); side == Side::front && !column.empty()) {
-        cv::rectangle(frame, column.tl() * step * zoom, column.br() * step * zoom, longest.colour(),
-                      std::max(2, frame.cols / 400));
-    }
+    draw_overlay(frame, side, layers);
     cv::copyMakeBorder(frame, frame, 0, 0, 0, std::max(least_panel_width - frame.cols, 0) + 8,
                        cv::BORDER_CONSTANT, cv::Scalar::all(255));
     return frame;
@@ -81,13 +51,13 @@ cv::Mat3b draw_caption(const std::vector<std::string>& lines, int width, int pan
     int line = 0;
     for (const std::string& text : lines) write(text, line_height / 2, ++line);
     line = 0;
-    for (const Ink& ink : {masked, solid, longest, counted}) {
+    for (const Ink& ink : inks) {
         // The top lines are short, so with one camera the legend still fits beside them.
         const int left = width - 7 * line_height - (line % 2 == 0 ? 7 * line_height : 0);
         const int row = line++ / 2 + 1;
         cv::rectangle(caption,
                       cv::Rect(left, row * line_height - line_height / 2, line_height / 2, line_height / 2),
-                      ink.colour(), cv::FILLED);
+                      ink.scalar(), cv::FILLED);
         write(ink.meaning, left + line_height * 3 / 4, row);
     }
     return caption;
@@ -117,7 +87,7 @@ Exit explain(const ExplainJob& job) {
         if (layers.measure(side, frame) != measured[side]) {
             throw Error("the drawing disagrees with the kernel, which is a bug");
         }
-        panels.push_back(draw_side(frame, side, layers, recipe.model->sampling.step));
+        panels.push_back(draw_side(frame, side, layers));
     }
     const auto reasons = reasons_for(recipe.judge(measured[Side::front], measured[Side::back]), recipe);
     cv::Mat picture;

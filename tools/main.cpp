@@ -75,9 +75,7 @@ private:
         using Enum = typename Choices::value_type;
         std::vector<std::string> names;
         for (const Enum choice : choices) names.emplace_back(name_of(choice));
-        const auto choose = [&value](const std::string& name) {
-            value = static_cast<Enum>(std::ranges::find(names_of<Enum>, name) - names_of<Enum>.begin());
-        };
+        const auto choose = [&value](const std::string& name) { value = named<Enum>(name).value(); };
         return app.add_option_function<std::string>(flag, choose, help)->check(CLI::IsMember(names));
     }
 

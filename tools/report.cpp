@@ -1,7 +1,6 @@
 #include "tools/report.hpp"
 
 #include <algorithm>
-#include <boost/beast/core/detail/base64.hpp>
 #include <boost/property_tree/detail/xml_parser_utils.hpp>
 #include <cmath>
 
@@ -117,13 +116,10 @@ std::string tradeoff(std::span<const Replayed> pairs, const Recipe& recipe) {
 }
 
 std::string thumbnail(const Replayed& pair, Side side, const Recipe& recipe) try {
-    namespace base64 = boost::beast::detail::base64;
     const Picture picture =
         decode(pair.recording->frame(pair.pair, side).fetch(allocate_pages), recipe.decoding, allocate_pages);
-    const std::string file = encode(".jpg", thumbnail_of(picture.view, 200));
-    std::string text(base64::encoded_size(file.size()), '\0');
-    base64::encode(text.data(), file.data(), file.size());
-    return fmt::format(R"(<img alt="{}" src="data:image/jpeg;base64,{}">)", name_of(side), text);
+    return fmt::format(R"(<img alt="{}" src="{}">)", name_of(side),
+                       to_data_url(thumbnail_of(picture.view, 200)));
 } catch (const FrameError&) {
     return "";  // the caption names the fault
 }

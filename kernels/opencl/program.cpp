@@ -12,14 +12,14 @@ namespace oresight::opencl {
 namespace {
 
 constexpr const char* prelude =
-#include "opencl/prelude.cl.inc"
+#include "prelude.cl.inc"
     ;
 constexpr std::array sources{
-#include "opencl/inspect.cl.inc"
+#include "inspect.cl.inc"
     ,
-#include "opencl/convolve.cl.inc"
+#include "convolve.cl.inc"
     ,
-#include "opencl/resize.cl.inc"
+#include "resize.cl.inc"
 };
 constexpr std::array kernel_names{"inspect", "convolve", "resize"};
 

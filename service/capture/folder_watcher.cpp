@@ -28,7 +28,7 @@ FolderWatcher::FolderWatcher(WatchSettings settings, Lane lane, Supervision& sup
     : settings_(std::move(settings)),
       lane_(std::move(lane)),
       progress_(supervision.progress),
-      folder_alarm_(supervision.alarms, "folder_unavailable", lane_.name),
+      folder_alarm_(supervision.alarms, folder_unavailable, lane_.name),
       claims_(*lane_.ledger, settings_.after, {supervision.alarms, "cleanup_failed", lane_.name}),
       volume_(settings_.root, {supervision.alarms, "volume_filling", lane_.name}) {
     std::filesystem::create_directories(settings_.root);

@@ -5,7 +5,6 @@
 #include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
 
-#include "kernels/cpu/stages.hpp"
 #include "service/codec/image_header.hpp"
 #include "service/codec/matrix.hpp"
 #include "service/codec/tiff.hpp"
@@ -185,27 +184,6 @@ std::string encode_png(const GreyPicture& picture) {
 
 std::string encode_bmp(const ImageView& view) {
     return encode(".bmp", to_matrix(view));
-}
-
-std::string encode(const std::string& extension, const cv::Mat& pixels) {
-    std::vector<std::uint8_t> file;
-    cv::imencode(extension, pixels, file);
-    return {file.begin(), file.end()};
-}
-
-cv::Mat3b thumbnail_of(const ImageView& view, int side) {
-    const auto [width, height] = view.size;
-    const int longer = std::max(width, height);
-    std::vector<std::uint8_t> storage;
-    return to_matrix(cpu::transformed(
-        Resize{{divide_up(side * width, longer), divide_up(side * height, longer)}}, view, storage));
-}
-
-cv::Mat3b to_matrix(const ImageView& view) {
-    cv::Mat3b pixels(view.size.height, view.size.width);
-    for (int y = 0; y < pixels.rows; ++y) std::copy_n(view.row(y), view.row_bytes(), pixels.ptr(y));
-    if (view.order == ChannelOrder::rgb) cv::cvtColor(pixels, pixels, cv::COLOR_RGB2BGR);
-    return pixels;
 }
 
 }  // namespace oresight

@@ -13,6 +13,9 @@ cv::Mat3b to_matrix(const ImageView& view);
 /// The same, resized to fit a square of `side` pixels.
 cv::Mat3b thumbnail_of(const ImageView& view, int side);
 
+/// A JPEG for an `img` element's `src`.
+std::string to_data_url(const cv::Mat& pixels);
+
 /// A file of the format that the extension names.
 std::string encode(const std::string& extension, const cv::Mat& pixels);
 

@@ -15,6 +15,10 @@ struct Alarm {
     WallTime since;
 };
 
+/// The alarms on which other parts act.
+inline constexpr const char* folder_unavailable = "folder_unavailable";
+inline constexpr const char* journal_unwritable = "journal_unwritable";
+
 /// The conditions that need a person. Each is logged as it starts and as it ends. Any thread may call it.
 class Alarms {
 public:

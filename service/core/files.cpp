@@ -65,16 +65,20 @@ std::string read_file(const Path& path, std::size_t limit) {
     return content;
 }
 
-void write_file(const Path& path, std::string_view content) {
+void write_file(const Path& path, std::string_view content, Durability durability) {
     const Path hidden = path.parent_path() / ("." + path.filename().string() + ".part");
     std::ofstream file(hidden, std::ios::binary);
     file << content;
     file.close();
-    if (file.fail() || std::rename(hidden.c_str(), path.c_str()) != 0) {
+    const auto sync = [&](const Path& what) {
+        return durability == Durability::cached || fsync(open_to_read(what).get()) == 0;
+    };
+    if (file.fail() || !sync(hidden) || std::rename(hidden.c_str(), path.c_str()) != 0) {
         const std::string cause = last_error();
         unlink(hidden.c_str());
         throw Error("cannot write {}: {}", path.string(), cause);
     }
+    sync(path.parent_path());
 }
 
 }  // namespace oresight

@@ -65,7 +65,9 @@ std::size_t checked_size(const FileDescriptor& file, const Path& path, std::size
 
 std::string read_file(const Path& path, std::size_t limit);
 
+enum class Durability { cached, synced };
+
 /// Readers see the whole file or none: it is written under a hidden name, then renamed.
-void write_file(const Path& path, std::string_view content);
+void write_file(const Path& path, std::string_view content, Durability durability = Durability::cached);
 
 }  // namespace oresight

@@ -53,6 +53,14 @@ inline constexpr auto all = [] {
     return values;
 }();
 
+template <typename Enum>
+constexpr std::optional<Enum> named(std::string_view name) {
+    for (const Enum value : all<Enum>) {
+        if (name_of(value) == name) return value;
+    }
+    return std::nullopt;
+}
+
 inline constexpr std::array both_sides = all<Side>;
 
 constexpr std::span<const Side> sides_of(int cameras) {

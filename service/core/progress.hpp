@@ -37,9 +37,12 @@ public:
         std::list<Started>::iterator entry_;
     };
 
-    [[nodiscard]] std::optional<Started> oldest() const {
+    /// What some thread has been at for longer than `patience`.
+    [[nodiscard]] std::optional<std::string_view> stuck(
+        Clock::duration patience = std::chrono::seconds(10)) const {
         const std::scoped_lock lock(mutex_);
-        return steps_.empty() ? std::nullopt : std::optional(steps_.front());
+        if (steps_.empty() || Clock::now() - steps_.front().time <= patience) return std::nullopt;
+        return steps_.front().activity;
     }
 
 private:

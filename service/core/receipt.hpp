@@ -18,6 +18,8 @@ struct Record {
     std::string lane;
     std::string frame;
     std::string json;
+    /// Only where it was not read back from the journal.
+    std::optional<Result> result;
 };
 
 struct WatchedFile {

@@ -39,6 +39,9 @@ struct Publication {
     std::string lane;
     Microseconds latency{};
     bool late = false;
+    Clock::time_point first_arrival;
+    /// From then on its stone is past the ejector.
+    Clock::time_point due = Clock::time_point::max();
 };
 
 struct Result {

@@ -96,10 +96,6 @@ std::string YamlValue::text() const {
     return node_->Scalar();
 }
 
-Path YamlValue::path() const {
-    return file_.parent_path() / text();
-}
-
 bool YamlValue::boolean() const {
     bool value = false;
     if (!YAML::convert<bool>::decode(*node_, value)) {

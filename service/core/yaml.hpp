@@ -33,7 +33,8 @@ public:
 
     [[nodiscard]] std::string text() const;
     /// Relative to the file's folder.
-    [[nodiscard]] Path path() const;
+    [[nodiscard]] Path path() const { return folder() / text(); }
+    [[nodiscard]] Path folder() const { return file_.parent_path(); }
     [[nodiscard]] bool boolean() const;
     [[nodiscard]] double non_negative() const;
 
@@ -42,9 +43,10 @@ public:
         return static_cast<Integer>(
             whole_number(static_cast<std::int64_t>(least), static_cast<std::int64_t>(most)));
     }
+    /// Among the enumeration's first `count` values.
     template <typename Enum>
-    [[nodiscard]] Enum choice() const {
-        return static_cast<Enum>(index_among(names_of<Enum>));
+    [[nodiscard]] Enum choice(std::size_t count = names_of<Enum>.size()) const {
+        return static_cast<Enum>(index_among(std::span(names_of<Enum>).first(count)));
     }
     [[nodiscard]] std::size_t index_among(std::span<const std::string_view> choices) const;
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "service/core/text.hpp"
-#include "service/core/yaml.hpp"
+#include "service/daemon/outlet_config.hpp"
 
 namespace oresight {
 namespace {
@@ -19,33 +19,6 @@ Milliseconds milliseconds(Value value, int least) {
 
 std::uintmax_t megabytes(Value value, std::uintmax_t least) {
     return value.integer<std::uintmax_t>(least, 1'000'000'000) * megabyte;
-}
-
-/// The keys that every port has.
-Keys port_keys(PortSettings& port, const Path& folder) {
-    return {
-        {"allow",
-         [&](Value v) {
-             for (Value item : v.items()) {
-                 port.allow.push_back(item.blame([text = item.text()] { return Network::parse(text); }));
-             }
-         }},
-        {"listen",
-         [&](Value v) {
-             port.address = v.blame([&, text = v.text()] { return Address::parse(text, folder); });
-             if (port.address.is_unix() && !port.allow.empty()) {
-                 v.refuse("a Unix socket has no 'allow' list; its file's group says who may connect");
-             }
-             if (v.blame([&] { return port.lacks_allow_list(); })) {
-                 v.refuse(
-                     "other machines can reach this address, so add those that may connect, as in 'allow: "
-                     "[192.168.1.0/24]'");
-             }
-         }},
-        {"max_connections", [&](Value v) { port.max_connections = v.integer<std::size_t>(1, 10'000); }},
-        {"idle_timeout_s",
-         [&](Value v) { port.idle_timeout = std::chrono::seconds(v.integer(1, 2'000'000)); }},
-    };
 }
 
 Keys watch_keys(WatchSettings& watch) {
@@ -94,7 +67,7 @@ std::string lane_name(Value value) {
     return name;
 }
 
-LaneConfig read_lane(Value value, const Path& folder) {
+LaneConfig read_lane(Value value, const Config& config) {
     LaneConfig lane;
     WatchSettings watch;
     PortSettings port{.max_connections = 16};
@@ -105,9 +78,14 @@ LaneConfig read_lane(Value value, const Path& folder) {
         {"deadline_ms", [&](Value v) { lane.deadline = milliseconds(v, 1); }},
         {"archive", [&](Value v) { lane.archive = read_archive(v); }},
         {"health", [&](Value v) { read_health(v, lane.health); }},
+        {"plc",
+         [&](Value v) {
+             if (!config.modbus) v.refuse("a PLC needs the daemon's 'modbus' port");
+             read_plc(v, lane);
+         }},
     };
     std::ranges::move(watch_keys(watch), std::back_inserter(keys));
-    std::ranges::move(port_keys(port, folder), std::back_inserter(keys));
+    std::ranges::move(port_keys(port), std::back_inserter(keys));
     const WatchSettings unset_watch = watch;
     const PortSettings unset_port = port;
     value.read_keys(keys);
@@ -126,26 +104,40 @@ LaneConfig read_lane(Value value, const Path& folder) {
     return lane;
 }
 
-/// The same for two lanes that would take each other's frames. Empty where the system picks a port.
-std::string source_key(const LaneConfig& lane) {
-    if (const auto* watch = std::get_if<WatchSettings>(&lane.source)) {
-        return weakly_canonical(absolute(watch->root / "front"));
+/// Notices two parts of the configuration that would take each other's frames or clients.
+class Places {
+public:
+    void claim(Value value, const std::string& place, const std::string& part) {
+        const auto [owner, is_new] = owners_.emplace(place, part);
+        if (!is_new) {
+            value.refuse(fmt::format("{} has the same {}", owner->second,
+                                     place.starts_with('/') ? "source" : "address"));
+        }
     }
-    const Address& address = std::get<PortSettings>(lane.source).address;
-    return address.is_unix() || address.port != 0 ? address.text() : "";
-}
+    void claim(Value value, const PortSettings& port, const std::string& part) {
+        if (port.address.is_unix() || port.address.port != 0) claim(value, port.address.text(), part);
+    }
+    void claim(Value value, const WatchSettings& watch, const std::string& part) {
+        claim(value, weakly_canonical(absolute(watch.root / "front")).string(), part);
+    }
+
+private:
+    std::map<std::string, std::string> owners_;
+};
 
 void read_lanes(Value lanes, Config& config) {
+    Places places;
+    places.claim(lanes, config.results, "the results port");
+    if (config.http) places.claim(lanes, config.http->port, "the http port");
+    if (config.modbus) places.claim(lanes, config.modbus->port, "the modbus port");
     for (Value item : lanes.items()) {
-        const LaneConfig lane = read_lane(item, config.file.parent_path());
-        const std::string source = source_key(lane);
-        if (source == config.results.address.text()) item.refuse("the results port has the same address");
-        for (const LaneConfig& earlier : config.lanes) {
-            if (earlier.name == lane.name) item.refuse(fmt::format("two lanes are named '{}'", lane.name));
-            if (!source.empty() && source == source_key(earlier)) {
-                item.refuse(fmt::format("the lane '{}' has the same source", earlier.name));
-            }
+        const LaneConfig lane = read_lane(item, config);
+        if (std::ranges::count(config.lanes, lane.name, &LaneConfig::name) > 0) {
+            item.refuse(fmt::format("two lanes are named '{}'", lane.name));
         }
+        std::visit(
+            [&](const auto& source) { places.claim(item, source, fmt::format("the lane '{}'", lane.name)); },
+            lane.source);
         if (config.lanes.size() == most_lanes) {
             item.refuse(fmt::format("a daemon has at most {} lanes", most_lanes));
         }
@@ -157,8 +149,7 @@ void read_lanes(Value lanes, Config& config) {
 }  // namespace
 
 Config read_config(const Path& file) {
-    const Path folder = file.parent_path();
-    Config config{.file = file, .state = folder / "state"};
+    Config config{.file = file, .state = file.parent_path() / "state"};
     YamlValue::load(file).read_keys({
         {"backend", [&](Value v) { config.backend.kind = v.choice<BackendKind>(); }},
         {"device", [&](Value v) { config.backend.device = v.text(); }},
@@ -166,7 +157,10 @@ Config read_config(const Path& file) {
         {"state", [&](Value v) { config.state = v.path(); }},
         {"keep_results",
          [&](Value v) { config.keep_results = v.integer<std::int64_t>(1, 1'000'000'000'000); }},
-        {"results", [&](Value v) { v.read_keys(port_keys(config.results, folder)); }},
+        {"results", [&](Value v) { v.read_keys(port_keys(config.results)); }},
+        {"http", [&](Value v) { config.http = read_http(v); }},
+        {"modbus", [&](Value v) { config.modbus = read_modbus(v); }},
+        {"mqtt", [&](Value v) { config.mqtt = read_mqtt(v); }},
         {"lanes", [&](Value v) { read_lanes(v, config); }, YamlValue::required},
     });
     return config;

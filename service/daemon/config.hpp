@@ -4,9 +4,11 @@
 
 #include "service/capture/folder_watcher.hpp"
 #include "service/health/ailment.hpp"
-#include "service/net/address.hpp"
+#include "service/modbus/settings.hpp"
+#include "service/mqtt/settings.hpp"
 #include "service/pipeline/backend_choice.hpp"
 #include "service/store/archive.hpp"
+#include "service/web/settings.hpp"
 
 namespace oresight {
 
@@ -20,6 +22,8 @@ struct LaneConfig {
     std::optional<Milliseconds> deadline;
     std::optional<ArchiveSettings> archive;
     health::Settings health;
+    modbus::Rules plc;
+    std::vector<Path> plc_recipes;
 
     friend bool operator==(const LaneConfig&, const LaneConfig&) = default;
 };
@@ -30,6 +34,9 @@ struct Config {
     Path state;
     std::int64_t keep_results = 10'000'000;
     PortSettings results{.address = Address::parse(default_results_address), .max_connections = 512};
+    std::optional<web::Settings> http;
+    std::optional<modbus::Settings> modbus;
+    std::optional<mqtt::Settings> mqtt;
     std::vector<LaneConfig> lanes;
 
     friend bool operator==(const Config&, const Config&) = default;

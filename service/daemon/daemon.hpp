@@ -1,32 +1,43 @@
 #pragma once
 
-#include <list>
+#include <deque>
 
 #include "service/daemon/live_lane.hpp"
-#include "service/model/recipe_reader.hpp"
-#include "service/publish/results_port.hpp"
+#include "service/publish/outlet.hpp"
 
 namespace oresight {
 
 /// The whole service. It serves from construction, and destruction finishes the pairs in hand.
-class Daemon {
+class Daemon final : public Plant {
 public:
     /// Throws where anything in the configuration cannot be set up.
     explicit Daemon(Config config);
-    ~Daemon();
+    ~Daemon() override { stop(); }
+    Daemon(const Daemon&) = delete;
+    Daemon& operator=(const Daemon&) = delete;
 
-    /// Loads each lane's recipe anew. A lane whose recipe is bad keeps its old one, with an alarm.
+    /// Loads each lane's recipes anew. A lane with a bad one keeps its old ones, with an alarm.
     void reload();
 
-    /// One line for people, such as systemd's status text.
-    [[nodiscard]] std::string summary() const;
-    [[nodiscard]] const Progress& progress() const { return supervision_.progress; }
-    [[nodiscard]] const Address& results_address() const { return port_->address(); }
-    [[nodiscard]] const std::list<LiveLane>& lanes() const { return lanes_; }
+    [[nodiscard]] Feed& feed() override { return recorder_->feed(); }
+    [[nodiscard]] const Path& state_folder() const override { return config_.state; }
+    [[nodiscard]] Supervision& supervision() override { return supervision_; }
+    [[nodiscard]] Status status() const override;
+    [[nodiscard]] LaneStatus lane_status(std::size_t lane) const override;
+    [[nodiscard]] std::optional<KeptPair> preview(std::size_t lane) const override {
+        return lanes_.at(lane).preview();
+    }
+    [[nodiscard]] std::shared_ptr<const Archive> archive(std::size_t lane) const override {
+        return lanes_.at(lane).archive();
+    }
+    void select_recipe(std::size_t lane, std::size_t number) override {
+        lanes_.at(lane).select_recipe(number);
+    }
 
 private:
-    [[nodiscard]] std::string status_json() const;
-    void change_recipe(LiveLane& lane, const Path& file);
+    void open_outlets();
+    void open_sources();
+    void stop();
 
     const Config config_;
     const Clock::time_point started_ = Clock::now();
@@ -34,9 +45,12 @@ private:
     RecipeShelf recipes_;
     std::optional<Engine> engine_;
     std::optional<Recorder> recorder_;
-    mutable std::mutex lanes_mutex_;  // against the port's thread; only the main thread changes the lanes
-    std::list<LiveLane> lanes_;
-    std::optional<ResultsPort> port_;
+    std::deque<LiveLane> lanes_;
+    /// Why no lane is ready, if that is so.
+    std::atomic<const char*> obstacle_ = "starting";
+    mutable std::mutex outlets_mutex_;  // against the outlets' own threads
+    std::vector<std::pair<std::string, std::unique_ptr<Outlet>>> outlets_;
+    std::jthread ticker_;
 };
 
 }  // namespace oresight

@@ -1,7 +1,9 @@
 #pragma once
 
-#include "service/daemon/config.hpp"
+#include "service/core/guarded.hpp"
+#include "service/daemon/recipe_menu.hpp"
 #include "service/pipeline/lane.hpp"
+#include "service/publish/status.hpp"
 #include "service/store/recorder.hpp"
 
 namespace oresight {
@@ -14,41 +16,64 @@ struct LaneContext {
     Supervision& supervision;
 };
 
-/// A lane with its source and its archive, wired to the recorder.
+/// A lane with its source, its recipes, its monitor and its archive, wired to the recorder. One thread opens
+/// and closes it, and any may call the rest.
 class LiveLane {
 public:
-    LiveLane(const LaneConfig& config, SharedRecipe recipe, const LaneContext& context);
+    LiveLane(const LaneConfig& config, RecipeMenu menu, const LaneContext& context);
 
     /// Frames come in from now on. Throws `Error` where they cannot.
     void open_source();
-    void close_source() { source_.reset(); }
+    /// Finishes the pairs in hand.
+    void close();
+
+    /// With a bad recipe it keeps those that it has, with an alarm.
+    void reload(const LaneConfig& changed, RecipeShelf& shelf);
+    /// The same, and then throws `Error`.
+    void select_recipe(std::size_t number);
+
+    /// About once a second.
+    void tick() { monitor_.tick(); }
 
     [[nodiscard]] const std::string& name() const { return config_.name; }
-    /// Throws `Error` for a recipe that this lane's cameras cannot serve.
-    void change_recipe(const SharedRecipe& recipe);
-    [[nodiscard]] const health::Monitor& monitor() const { return monitor_; }
-    [[nodiscard]] const Lane& pipeline() const { return lane_; }
-    [[nodiscard]] const std::string& source_description() const { return source_description_; }
-    [[nodiscard]] const Archive* archive() const { return archive_.get(); }
+    [[nodiscard]] LaneStatus status() const;
+    [[nodiscard]] std::shared_ptr<const Archive> archive() const { return archive_; }
+    [[nodiscard]] std::optional<KeptPair> preview() const { return preview_->get(); }
 
 private:
+    struct Choice {
+        RecipeMenu menu;
+        std::size_t number = 0;
+
+        [[nodiscard]] const SharedRecipe& recipe() const { return menu[number]; }
+    };
+
+    [[nodiscard]] Path selection_file() const { return context_.config.state / "selected" / name(); }
+    [[nodiscard]] std::shared_ptr<const Choice> choice_from(RecipeMenu menu) const;
+    void change_to(const std::shared_ptr<const Choice>& choice);
+    void note_rejection(const std::exception& error) const;
+
     void deliver(Pair& pair, std::optional<Result> result);
     void keep_evidence(Pair& pair);
+    void keep_preview(Pair& pair);
     void log_fault(const Result& result);
 
     const LaneConfig config_;
     const LaneContext context_;
-    /// Shared with results that are still on their way to being published.
-    std::shared_ptr<Archive> archive_;
+    const AlarmSwitch recipe_alarm_;
+    std::mutex changing_mutex_;
+    Guarded<std::shared_ptr<const Choice>> choice_;
+    // These two are shared with results that are still on their way to being published.
+    const std::shared_ptr<Archive> archive_;
+    const std::shared_ptr<Guarded<std::optional<KeptPair>>> preview_;
     /// A flood on this lane waits here, and not in front of other lanes' results.
     Budget unpublished_{{.frames = 256}};
     Clock::time_point log_window_start_;
     int faults_in_log_window_ = 0;
     health::Monitor monitor_;
-    std::jthread monitor_ticker_;
     Lane lane_;
     std::unique_ptr<Source> source_;
-    std::string source_description_;
+    Guarded<std::string> source_description_;
 };
 
 }  // namespace oresight

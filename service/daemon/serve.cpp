@@ -32,18 +32,17 @@ void notify(const std::string& message) {
 }
 
 /// Feeds systemd's watchdog only while no step of the pipeline is stuck.
-std::jthread start_reporting(const Daemon& daemon) {
+std::jthread start_reporting(Daemon& daemon) {
     std::uint64_t microseconds = 0;
     const bool has_watchdog = sd_watchdog_enabled(0, &microseconds) > 0;
     const Microseconds watchdog = has_watchdog ? Microseconds(microseconds) : std::chrono::seconds(20);
     return every(std::min<Clock::duration>(watchdog / 4, std::chrono::seconds(1)),
                  [&daemon, watchdog, was_stuck = false]() mutable {
-                     const auto oldest = daemon.progress().oldest();
-                     const bool is_stuck = oldest && Clock::now() - oldest->time > watchdog / 2;
-                     if (is_stuck && !was_stuck) log::error("stuck while {}", oldest->activity);
-                     was_stuck = is_stuck;
-                     notify(is_stuck ? fmt::format("STATUS=stuck while {}", oldest->activity)
-                                     : "WATCHDOG=1\nSTATUS=" + daemon.summary());
+                     const auto activity = daemon.supervision().progress.stuck(watchdog / 2);
+                     if (activity && !was_stuck) log::error("stuck while {}", *activity);
+                     was_stuck = activity.has_value();
+                     notify(activity ? fmt::format("STATUS=stuck while {}", *activity)
+                                     : "WATCHDOG=1\nSTATUS=" + to_summary(daemon.status()));
                  });
 }
 
@@ -56,12 +55,12 @@ void run_daemon(const Path& config_file) {
     {
         Daemon daemon(read_config(config_file));
         const std::jthread reporting = start_reporting(daemon);
-        notify("READY=1\nSTATUS=" + daemon.summary());
+        notify("READY=1\nSTATUS=" + to_summary(daemon.status()));
         for (int signal = 0; sigwait(&signals, &signal) == 0 && signal == SIGHUP;) {
             notify(fmt::format("RELOADING=1\nMONOTONIC_USEC={}",
                                std::chrono::floor<Microseconds>(Clock::now().time_since_epoch()).count()));
             daemon.reload();
-            notify("READY=1\nSTATUS=" + daemon.summary());
+            notify("READY=1\nSTATUS=" + to_summary(daemon.status()));
         }
         notify("STOPPING=1");
         log::info("stopping after the pairs in hand");

@@ -13,6 +13,7 @@ enum class Ailment {
     camera_dark,
     camera_frozen,
     camera_blind,
+    pieces_unseen,
     camera_dim,
     camera_blurred,
     camera_saturated,
@@ -30,8 +31,9 @@ constexpr bool stops_lane(Ailment ailment) {
 
 template <>
 inline constexpr auto oresight::names_of<oresight::health::Ailment> =
-    spelled("camera_dead", "cameras_silent", "camera_dark", "camera_frozen", "camera_blind", "camera_dim",
-            "camera_blurred", "camera_saturated", "background_bright", "stuck_hits", "hits_while_empty");
+    spelled("camera_dead", "cameras_silent", "camera_dark", "camera_frozen", "camera_blind", "pieces_unseen",
+            "camera_dim", "camera_blurred", "camera_saturated", "background_bright", "stuck_hits",
+            "hits_while_empty");
 
 namespace oresight::health {
 

@@ -20,7 +20,7 @@ double percentile(std::vector<double>& values, std::ptrdiff_t percent) {
 }  // namespace
 
 Range range_of(std::vector<double> readings) {
-    return {percentile(readings, 10), percentile(readings, 90)};
+    return {percentile(readings, 25), percentile(readings, 75)};
 }
 
 void Gauge::add(double reading, bool is_healthy) {

@@ -8,7 +8,7 @@
 
 namespace oresight::health {
 
-/// From the 10th to the 90th percentile.
+/// From the lower to the upper quartile.
 Range range_of(std::vector<double> readings);
 
 /// One kind of reading of one camera: its recent median, and its baseline, which it learns if given none.

@@ -15,7 +15,7 @@ public:
     LightWatch() = default;
     LightWatch(const CameraBaseline& baseline, const Sampling& sampling);
 
-    /// `other_saw_piece` is about the other camera's latest sample. Returns whether this one clearly did.
+    /// `other_saw_piece` is about the other camera's latest sample. Returns whether this one did.
     bool note(const PresenceView& view, bool other_saw_piece);
 
     [[nodiscard]] const Diagnosis& diagnosis() const { return diagnosis_; }
@@ -26,13 +26,15 @@ private:
     [[nodiscard]] bool has_fallen(Reading reading, double share, Ailment ailment) const;
     [[nodiscard]] bool has_risen(Reading reading, double share, double margin, Ailment ailment) const;
     [[nodiscard]] std::string comparison(Reading reading) const;
-    void diagnose();
+    [[nodiscard]] std::string blindness(const Look& look);
+    void diagnose(const Look& look);
 
     Sampling sampling_;
     Probes earlier_;
     Each<Reading, Gauge> gauges_;
     std::size_t looks_without_piece_ = 0;
     int pieces_missed_ = 0;
+    Streak unlit_;
     Diagnosis diagnosis_;
 };
 

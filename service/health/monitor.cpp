@@ -1,5 +1,7 @@
 #include "service/health/monitor.hpp"
 
+#include <algorithm>
+
 #include "service/core/log.hpp"
 #include "service/model/recipe_writer.hpp"
 
@@ -10,8 +12,8 @@ using enum Ailment;
 
 // A prime, so that no pattern in the feed falls between the samples.
 constexpr int pairs_a_sample = 23;
-// These are taken one after another, so that the windows fill and a baseline is there soon.
-constexpr int first_samples = 256;
+// Until pieces can be compared with a baseline, so many pairs in a row are samples.
+constexpr int first_samples = 1000;
 constexpr int frames_missed_by_a_dead_camera = 5;
 constexpr int frames_to_revive = 3;
 
@@ -62,7 +64,12 @@ bool Monitor::begin_pair() {
     usual_gap_ = usual_gap_ ? (7 * *usual_gap_ + gap) / 8 : Clock::duration::zero();
     diagnose(cameras_silent, Side::front, "");
 
-    const bool is_early = early_samples_ < first_samples;
+    const auto is_armed = [this](Side side) {
+        const Dial& dial = dials_[side][Reading::sharpness];
+        return dial.now && dial.usual;
+    };
+    const bool is_early =
+        early_samples_ < first_samples && !std::ranges::all_of(sides_of(cameras_in_use_), is_armed);
     if (!is_early && ++pairs_since_sample_ < pairs_a_sample && now - last_sample_ < place_.sample_period) {
         return false;
     }
@@ -105,7 +112,7 @@ void Monitor::study(const Inspection& inspection, const Recipe& recipe, bool alw
 void Monitor::show_gauges(Side side) {
     Camera& camera = cameras_[side];
     for (const Ailment ailment :
-         {camera_blind, camera_dim, camera_blurred, camera_saturated, background_bright}) {
+         {camera_blind, pieces_unseen, camera_dim, camera_blurred, camera_saturated, background_bright}) {
         diagnose(ailment, side, camera.light.diagnosis()[ailment]);
     }
     diagnose(stuck_hits, side, camera.specks.diagnosis());

@@ -128,10 +128,14 @@ Look look_at(const PresenceView& view, const Probes& probes, const Probes& earli
     }
 
     using enum Reading;
-    Look look{.piece_share = piece.count() / static_cast<double>(probes.levels.size())};
+    Look look{.shows_change = piece.count() > 0};
     look.readings[background] =
         sampling.polarity == Polarity::above ? chute.mean(0.05, 0.25) : chute.mean(0.75, 0.95);
     look.readings[walls] = masked.mean(0, 1);
+    if (piece.count() == 0 && sampling.polarity == Polarity::above &&
+        !sampling.sets_cell(static_cast<int>(chute.mean(0.7, 0.75).value_or(255)))) {
+        look.readings[highlights] = chute.mean(0.97, 1);
+    }
     if (piece.count() < fewest_probes_on_a_piece) return look;
     look.readings[pieces] = piece.mean(0.25, 0.5);  // the rock, and not the ore that glows in it
     look.readings[saturation] = static_cast<double>(saturated) / piece.count();

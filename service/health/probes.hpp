@@ -49,9 +49,14 @@ struct Probes {
 struct Look {
     /// Those about pieces are missing where the frame shows none.
     Each<Reading, std::optional<double>> readings;
-    /// The share of the frame that a piece has newly covered.
-    double piece_share = 0;
+    /// Even if it is too small to be read as a piece.
+    bool shows_change = false;
 };
+
+/// A background that sets the presence rule is none: the frame is full of ore, or the light is wrong.
+inline bool may_be_usual(Reading reading, double value, const Sampling& sampling) {
+    return reading != Reading::background || !sampling.sets_cell(static_cast<int>(value));
+}
 
 /// A piece is what stands out now and did not in an `earlier` frame, so that lit walls are none.
 Look look_at(const PresenceView& view, const Probes& probes, const Probes& earlier);

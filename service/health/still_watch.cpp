@@ -3,6 +3,7 @@
 #include <xxhash.h>
 
 #include <algorithm>
+#include <limits>
 #include <numeric>
 #include <opencv2/core.hpp>
 
@@ -55,25 +56,32 @@ bool is_black(const Raster& rows) {
            cv::mean(bytes)[0] <= black_level;
 }
 
-/// A clipped or compressed background has no noise, and so repeats itself while the chute is empty.
-bool is_plain_background(const Raster& rows, const ImageView& frame, const Sampling& sampling) {
-    const Bytes first = middle_of(rows, 0, rows.row_bytes());
-    for (int row = 1; row < rows.size.height; ++row) {
-        if (!std::ranges::equal(middle_of(rows, row, first.size()), first)) return false;
+/// How many of the rows have one colour all along their middle.
+int plain_rows(const Raster& rows, std::size_t bytes_a_row) {
+    int plain = 0;
+    for (int row = 0; row < rows.size.height; ++row) {
+        const Bytes bytes = middle_of(rows, row, bytes_a_row);
+        if (std::ranges::equal(bytes.subspan(bytes_per_pixel), bytes.first(bytes.size() - bytes_per_pixel))) {
+            ++plain;
+        }
     }
-    return std::equal(first.begin() + bytes_per_pixel, first.end(), first.begin()) &&
-           !sampling.sets_cell(first.begin()[sampling.byte_in(frame.order)]);
+    return plain;
 }
 
 }  // namespace
 
 // Sensor noise sets two frames apart within a few bytes, so the whole rows are seldom read.
-bool StillWatch::repeats_last(const Raster& rows, Measurement measured) {
-    const std::uint64_t quick = digest_of(rows, quick_bytes);
-    const bool measures_the_same = std::exchange(measured_, measured) == measured;
-    const bool may_repeat = std::exchange(quick_digest_, quick) == quick && measures_the_same;
-    const std::uint64_t digest = may_repeat ? digest_of(rows, rows.row_bytes()) : 0;
-    return std::exchange(digest_, digest) == digest && may_repeat;
+bool StillWatch::is_repeat(const Raster& rows, Measurement measured) {
+    Fingerprint print{measured, digest_of(rows, quick_bytes)};
+    bool repeats = false;
+    for (const Fingerprint& earlier : recent_) {
+        if (earlier.measured != measured || earlier.quick_digest != print.quick_digest) continue;
+        if (print.digest == 0) print.digest = digest_of(rows, rows.row_bytes());
+        repeats = repeats || earlier.digest == print.digest;
+    }
+    std::shift_right(recent_.begin(), recent_.end(), 1);
+    recent_.front() = print;
+    return repeats;
 }
 
 StillWatch::Signs StillWatch::note(const ImageView& frame, const Recipe& recipe, Measurement measured,
@@ -82,8 +90,15 @@ StillWatch::Signs StillWatch::note(const ImageView& frame, const Recipe& recipe,
     const Raster rows = some_rows(frame, recipe);
     const bool shows_piece = sampling.polarity == Polarity::above && measured.span > recipe.span_above;
     const bool looks_black = !shows_piece && is_black(rows);
-    const bool repeats =
-        !looks_black && repeats_last(rows, measured) && !is_plain_background(rows, frame, sampling);
+    // A clipped or compressed background has no noise, and so repeats itself while the chute is empty.
+    const bool has_had_noise =
+        noisy_.note(plain_rows(rows, quick_bytes) == 0, black_frames, std::numeric_limits<int>::max());
+    const auto is_plain_chute = [&] {
+        const int level = frame.top_row[sampling.byte_in(frame.order)];
+        return (!has_had_noise || level == 255) && !sampling.sets_cell(level) &&
+               plain_rows(rows, rows.row_bytes()) == rows.size.height;
+    };
+    const bool repeats = !looks_black && is_repeat(rows, measured) && !is_plain_chute();
     (had_hits_ <<= 1)[0] = measured.sum > 0;
     return {.is_black =
                 black_.note(looks_black, chute_is_black ? black_frames_in_a_black_chute : black_frames, 1),

@@ -21,11 +21,17 @@ public:
     Signs note(const ImageView& frame, const Recipe& recipe, Measurement measured, bool chute_is_black);
 
 private:
-    bool repeats_last(const Raster& rows, Measurement measured);
+    struct Fingerprint {
+        Measurement measured;
+        std::uint64_t quick_digest = 0;
+        std::uint64_t digest = 0;
+    };
 
-    Measurement measured_;
-    std::uint64_t quick_digest_ = 0;
-    std::uint64_t digest_ = 0;
+    bool is_repeat(const Raster& rows, Measurement measured);
+
+    /// A grabber that has stalled may hand out its two or three buffers in turn.
+    std::array<Fingerprint, 3> recent_{};
+    Streak noisy_;
     Streak black_;
     Streak frozen_;
     std::bitset<32> had_hits_;

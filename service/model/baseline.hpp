@@ -9,9 +9,10 @@
 namespace oresight {
 
 /// What is tracked of each camera. docs/camera-health.md defines them.
-enum class Reading { background, walls, pieces, sharpness, saturation };
+enum class Reading { background, walls, highlights, pieces, sharpness, saturation };
 template <>
-inline constexpr auto names_of<Reading> = spelled("background", "walls", "pieces", "sharpness", "saturation");
+inline constexpr auto names_of<Reading> =
+    spelled("background", "walls", "highlights", "pieces", "sharpness", "saturation");
 
 /// Where most of a healthy camera's readings lie.
 struct Range {

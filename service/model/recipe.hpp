@@ -36,6 +36,8 @@ struct Recipe {
     /// It changes no verdict, and so is not part of the hash.
     Baseline baseline{};
 
+    [[nodiscard]] bool has_limits() const { return sum.least || sum.most || grade.least || grade.most; }
+
     /// Throws `FrameError` unless a frame of that size suits `frame_size` and the side's mask.
     void require_fit(Side side, Size size) const;
 

@@ -61,11 +61,7 @@ Size read_size(Value frame) {
 Filter read_prefilter(Value prefilter) {
     Filter filter;
     prefilter.read_keys({
-        {"kind",
-         [&](Value v) {
-             filter.kind = static_cast<FilterKind>(v.index_among(std::span(names_of<FilterKind>).first(2)));
-         },
-         YamlValue::required},
+        {"kind", [&](Value v) { filter.kind = v.choice<FilterKind>(2); }, YamlValue::required},
         {"size", [&](Value v) { filter.size = v.index_among(spelled("3", "5")) == 0 ? 3 : 5; }},
     });
     return filter;

@@ -2,6 +2,7 @@
 
 #include <arpa/inet.h>
 #include <sys/un.h>
+#include <sys/utsname.h>
 
 #include "service/core/error.hpp"
 #include "service/core/text.hpp"
@@ -57,6 +58,12 @@ bool Network::contains(const Network& host) const {
         if (((bytes.at(bit / 8) ^ host.bytes.at(bit / 8)) & (0x80 >> bit % 8)) != 0) return false;
     }
     return true;
+}
+
+std::string host_name() {
+    utsname system{};
+    uname(&system);
+    return system.nodename;
 }
 
 bool PortSettings::lacks_allow_list() const {

@@ -37,6 +37,9 @@ struct Network {
     friend bool operator==(const Network&, const Network&) = default;
 };
 
+/// This machine's.
+std::string host_name();
+
 /// On a full port, a connection that has been idle for this long makes way for a new one.
 inline constexpr std::chrono::seconds idle_before_eviction(10);
 

@@ -57,8 +57,8 @@ void remove_if_abandoned(const Address& address, asio::io_context& io) {
 
 class Listener::Acceptor {
 public:
-    Acceptor(PortSettings settings, Handler handler)
-        : settings_(std::move(settings)), handler_(std::move(handler)) {
+    Acceptor(PortSettings settings, Handler handler, Refusal refusal)
+        : settings_(std::move(settings)), handler_(std::move(handler)), refusal_(refusal) {
         Address& address = settings_.address;
         try {
             if (address.is_unix()) remove_if_abandoned(address, io_);
@@ -108,7 +108,8 @@ private:
                 if (std::exchange(last_refused_, text) != text) {
                     log::warning("{} refused {}, which is not in its allow list", address().text(), text);
                 }
-                turn_away(std::move(socket), "forbidden", text + " is not in this port's allow list");
+                turn_away(std::move(socket),
+                          refusal_("forbidden", text + " is not in this port's allow list"));
                 return;
             }
             tune_tcp(socket.get());
@@ -120,6 +121,7 @@ private:
 
     PortSettings settings_;
     Handler handler_;
+    Refusal refusal_;
     asio::io_context io_{1};
     asio::basic_socket_acceptor<Stream> acceptor_{io_};
     asio::steady_timer pause_{io_};
@@ -128,8 +130,8 @@ private:
     std::jthread thread_;
 };
 
-Listener::Listener(const PortSettings& settings, Handler handler)
-    : acceptor_(std::make_unique<Acceptor>(settings, std::move(handler))) {}
+Listener::Listener(const PortSettings& settings, Handler handler, Refusal refusal)
+    : acceptor_(std::make_unique<Acceptor>(settings, std::move(handler), refusal)) {}
 
 Listener::~Listener() = default;
 
@@ -185,9 +187,12 @@ std::optional<std::string> Connection::receive_line() {
     }
 }
 
-void turn_away(FileDescriptor socket, std::string_view code, std::string_view message) {
-    const std::string line = error_json(code, message) + '\n';
-    send(socket.get(), line.data(), line.size(), MSG_NOSIGNAL | MSG_DONTWAIT);
+std::string refusal_as_json(std::string_view code, std::string_view message) {
+    return error_json(code, message) + '\n';
+}
+
+void turn_away(FileDescriptor socket, std::string_view words) {
+    send(socket.get(), words.data(), words.size(), MSG_NOSIGNAL | MSG_DONTWAIT);
 }
 
 }  // namespace oresight

@@ -8,6 +8,10 @@
 
 namespace oresight {
 
+/// What a peer that is turned away is told, in its port's protocol.
+using Refusal = std::string (*)(std::string_view code, std::string_view message);
+std::string refusal_as_json(std::string_view code, std::string_view message);
+
 /// Accepts the connections that a port's settings allow, on its own thread. An empty list allows loopback.
 class Listener {
 public:
@@ -15,7 +19,7 @@ public:
     using Handler = std::function<void(FileDescriptor socket)>;
 
     /// Throws `Error` where it cannot listen.
-    Listener(const PortSettings& settings, Handler handler);
+    Listener(const PortSettings& settings, Handler handler, Refusal refusal = refusal_as_json);
     ~Listener();
 
     /// With the port that the system chose, where the settings say 0.
@@ -47,7 +51,7 @@ private:
     std::size_t line_start_ = 0;
 };
 
-/// Tells the peer why in one line, without waiting, and closes.
-void turn_away(FileDescriptor socket, std::string_view code, std::string_view message);
+/// Sends the words without waiting, and closes.
+void turn_away(FileDescriptor socket, std::string_view words);
 
 }  // namespace oresight

@@ -3,9 +3,9 @@
 #include <cstdlib>
 
 #include "service/core/files.hpp"
+#include "service/core/guard_thread.hpp"
 #include "service/core/log.hpp"
 #include "service/core/text.hpp"
-#include "service/pipeline/guard_thread.hpp"
 #include "service/pipeline/speed_trial.hpp"
 
 namespace oresight {

@@ -9,8 +9,8 @@
 
 #include "service/core/alarms.hpp"
 #include "service/core/frame.hpp"
+#include "service/core/guard_thread.hpp"
 #include "service/pipeline/backend_choice.hpp"
-#include "service/pipeline/guard_thread.hpp"
 
 namespace oresight {
 

@@ -11,6 +11,14 @@ namespace {
 constexpr std::size_t bytes_for_a_side = 128 * megabyte;
 constexpr std::size_t huge_frame_bytes = 64 * megabyte;
 
+// A shared buffer has to be copied for it.
+constexpr Milliseconds preview_period(200);
+
+std::shared_ptr<Evidence> hold(const Payload& payload, const Budget& budget) {
+    Lease room = budget.try_reserve(payload.bytes.size());
+    return room ? std::make_shared<Evidence>(payload, std::move(room)) : std::make_shared<Evidence>();
+}
+
 Each<Side, Budget> for_each_side(Budget::Amount limit) {
     return {Budget(limit), Budget(limit)};
 }
@@ -29,6 +37,7 @@ Lane::Lane(LaneSettings settings, SharedRecipe recipe, Engine& engine, Supervisi
       pool_([&engine](std::size_t bytes) { return engine.allocate(bytes); }),
       admitted_(for_each_side({static_cast<std::size_t>(settings_.workers) + 2, bytes_for_a_side})),
       evidence_(for_each_side({256, bytes_for_a_side})),
+      previews_(for_each_side({3, 2 * max_payload_bytes})),
       huge_frames_({.frames = 4, .bytes = max_payload_bytes}),
       recipe_(std::move(recipe)),
       pairing_(settings_.pair_timeout, tick_period(settings_.pair_timeout)),
@@ -38,10 +47,11 @@ Lane::Lane(LaneSettings settings, SharedRecipe recipe, Engine& engine, Supervisi
     timer_ = every(tick_period(settings_.pair_timeout), [this] { tick(); });
 }
 
-Lane::~Lane() {
+void Lane::finish() {
     timer_ = {};
     jobs_.close();
     workers_.clear();
+    const std::scoped_lock lock(mutex_);
     pairing_.give_up();
     hand_on_finished();
 }
@@ -51,15 +61,18 @@ void Lane::submit(Frame frame) {
     triggers_.note_frame(frame);
     auto pair = pairing_.add(frame, recipe_);
     if (!pair) ++late_partners_;
-    if (settings_.monitor != nullptr && pair && !pair->halves[other(frame.side)] && !frame.is_stale) {
-        pair->is_sample = settings_.monitor->begin_pair();
-    }
-    const bool is_sample = pair && pair->is_sample;
+    if (pair && !pair->halves[other(frame.side)]) begin(*pair);
     hand_on_finished();
     lock.unlock();
     if (!pair) return;
     ++backlog_;
-    jobs_.push({std::move(pair), std::move(frame), is_sample});
+    jobs_.push({std::move(pair), std::move(frame)});
+}
+
+void Lane::begin(Pair& pair) {
+    pair.is_sample = settings_.monitor != nullptr && !pair.is_stale && settings_.monitor->begin_pair();
+    pair.is_preview = settings_.keeps_previews && Clock::now() >= next_preview_;
+    if (pair.is_preview) next_preview_ = Clock::now() + preview_period;
 }
 
 Lease Lane::admit(Side side, std::size_t bytes, Each<Side, bool> held_up) {
@@ -100,24 +113,14 @@ void Lane::change_recipe(SharedRecipe recipe) {
     recipe_.swap(recipe);
 }
 
-SharedRecipe Lane::recipe() const {
-    const std::scoped_lock lock(mutex_);
-    return recipe_;
-}
-
-Lane::Losses Lane::losses() const {
-    const std::scoped_lock lock(mutex_);
-    return {late_partners_, triggers_.skipped()};
-}
-
 void Lane::work() {
     Engine::Seat seat(engine_);
     while (auto job = jobs_.pop()) {
         const Progress::Step step(progress_, "inspecting a frame");
-        auto [finding, picture] = inspect(job->frame, *job->pair->recipe, seat);
+        auto [finding, picture] = inspect(*job, seat);
         job->frame.fetch = nullptr;  // frees its place for the next frame
         --backlog_;
-        const auto evidence = finding.evidence;
+        const std::array held{finding.evidence, finding.preview};
         const auto* measured = std::get_if<Engine::Measured>(&finding.outcome);
         const auto measurement = measured != nullptr ? std::optional(measured->measurement) : std::nullopt;
         {
@@ -129,8 +132,10 @@ void Lane::work() {
         if (measurement) show_monitor(*job, picture.view, *measurement);
         picture = {};
         job.reset();
-        if (evidence.use_count() > 1) {
-            evidence->stop_borrowing([this](std::size_t bytes) { return allocate(bytes); });
+        for (const auto& copy : held) {
+            if (copy.use_count() > 1) {
+                copy->stop_borrowing([this](std::size_t bytes) { return allocate(bytes); });
+            }
         }
     }
 }
@@ -138,12 +143,14 @@ void Lane::work() {
 void Lane::show_monitor(const Job& job, const ImageView& frame, Measurement measured) const try {
     if (settings_.monitor == nullptr || job.frame.is_stale) return;
     const Recipe& recipe = *job.pair->recipe;
-    settings_.monitor->observe({recipe.model, job.frame.side, frame}, recipe, measured, job.is_sample);
+    settings_.monitor->observe({recipe.model, job.frame.side, frame}, recipe, measured, job.pair->is_sample);
 } catch (const std::exception& error) {
     log::warning("lane {}: a frame's health was not checked: {}", settings_.name, error.what());
 }
 
-std::pair<Finding, Picture> Lane::inspect(const Frame& frame, const Recipe& recipe, Engine::Seat& seat) {
+std::pair<Finding, Picture> Lane::inspect(const Job& job, Engine::Seat& seat) {
+    const Frame& frame = job.frame;
+    const Recipe& recipe = *job.pair->recipe;
     Finding finding;
     Picture picture;
     Lease turn;  // without it, every worker could hold gigabytes at once
@@ -153,7 +160,8 @@ std::pair<Finding, Picture> Lane::inspect(const Frame& frame, const Recipe& reci
     };
     try {
         const Payload payload = frame.fetch(allocate_in_turn);
-        if (settings_.keeps_evidence) finding.evidence = hold_as_evidence(payload, frame.side);
+        if (settings_.keeps_evidence) finding.evidence = hold(payload, evidence_[frame.side]);
+        if (job.pair->is_preview) finding.preview = hold(payload, previews_[frame.side]);
         picture = decode(payload, recipe.decoding, allocate_in_turn);
         finding.size = picture.view.size;
         recipe.require_fit(frame.side, finding.size);
@@ -165,11 +173,6 @@ std::pair<Finding, Picture> Lane::inspect(const Frame& frame, const Recipe& reci
     }
     if (turn) picture.owner = both(picture.owner, turn);
     return {std::move(finding), std::move(picture)};
-}
-
-std::shared_ptr<Evidence> Lane::hold_as_evidence(const Payload& payload, Side side) {
-    Lease room = evidence_[side].try_reserve(payload.bytes.size());
-    return room ? std::make_shared<Evidence>(payload, std::move(room)) : std::make_shared<Evidence>();
 }
 
 void Lane::tick() {

@@ -21,6 +21,7 @@ struct LaneSettings {
     Milliseconds pair_timeout{2000};
     int workers = usable_cores();
     bool keeps_evidence = false;
+    bool keeps_previews = false;
     /// Optional, and outlives the lane.
     health::Monitor* monitor = nullptr;
 };
@@ -39,8 +40,12 @@ public:
     };
 
     Lane(LaneSettings settings, SharedRecipe recipe, Engine& engine, Supervision& supervision, Sink sink);
-    /// Finishes the pairs in hand. The sources must have stopped.
-    ~Lane() override;
+    ~Lane() override { finish(); }
+    Lane(const Lane&) = delete;
+    Lane& operator=(const Lane&) = delete;
+
+    /// Finishes the pairs in hand, and takes no more. The sources must have stopped.
+    void finish();
 
     void submit(Frame frame) override;
     Lease admit(Side side, std::size_t bytes, Each<Side, bool> held_up) override;
@@ -52,20 +57,19 @@ public:
     /// For the pairs that start from now on. Throws `Error` for a recipe that this lane's cameras cannot
     /// serve.
     void change_recipe(SharedRecipe recipe);
-    [[nodiscard]] SharedRecipe recipe() const;
-    [[nodiscard]] Losses losses() const;
+    [[nodiscard]] Losses losses() const { return {late_partners_, triggers_.skipped()}; }
 
 private:
     struct Job {
         std::shared_ptr<Pair> pair;
         Frame frame;
-        bool is_sample = false;
     };
 
+    void begin(Pair& pair);
     void work();
-    std::pair<Finding, Picture> inspect(const Frame& frame, const Recipe& recipe, Engine::Seat& seat);
+    std::pair<Finding, Picture> inspect(const Job& job, Engine::Seat& seat);
     void show_monitor(const Job& job, const ImageView& frame, Measurement measured) const;
-    std::shared_ptr<Evidence> hold_as_evidence(const Payload& payload, Side side);
+
     Lease pause(Each<Side, bool> sides);
     void tick();
     void hand_on_finished();
@@ -78,6 +82,7 @@ private:
     std::atomic<int> pool_generation_ = 0;
     const Each<Side, Budget> admitted_;
     const Each<Side, Budget> evidence_;
+    const Each<Side, Budget> previews_;
     const Budget huge_frames_;
     Queue<Job> jobs_;
     std::atomic<std::size_t> backlog_ = 0;
@@ -87,7 +92,8 @@ private:
     SharedRecipe recipe_;
     Pairing pairing_;
     TriggerWatch triggers_;
-    std::uint64_t late_partners_ = 0;
+    std::atomic<std::uint64_t> late_partners_ = 0;
+    Clock::time_point next_preview_;
     std::optional<Size> frame_size_;  // of the last frame, while frames are being inspected without a fault
     Clock::time_point last_tick_ = Clock::now();
 

@@ -15,6 +15,8 @@ struct Finding {
     Size size;
     /// Set where the lane keeps evidence and the frame had any bytes.
     std::shared_ptr<Evidence> evidence;
+    /// The same for a pair that is a preview. It takes no room from the evidence.
+    std::shared_ptr<Evidence> preview;
 };
 
 /// The frames of one trigger, from the first one's arrival to the result.
@@ -31,8 +33,9 @@ struct Pair {
     /// Set where pairing gave up on it.
     std::optional<Fault> fault;
     bool is_stale = false;
-    /// The monitor studies its frames.
+    /// These two are settled before a worker sees the pair.
     bool is_sample = false;
+    bool is_preview = false;
     std::vector<Receipt> receipts;
 
     /// Takes all of the frame but its `fetch`.

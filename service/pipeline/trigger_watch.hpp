@@ -17,6 +17,7 @@ public:
     void note_pair(const Pair& pair);
     void listened(Clock::duration time);
 
+    /// Any thread may call this one.
     [[nodiscard]] std::uint64_t skipped() const { return skipped_; }
 
 private:
@@ -35,7 +36,7 @@ private:
     std::optional<std::uint64_t> highest_id_;
     int steps_of_one_ = 0;
     std::vector<Hole> holes_;
-    std::uint64_t skipped_ = 0;
+    std::atomic<std::uint64_t> skipped_ = 0;
     std::optional<Clock::duration> last_skip_;
 
     Clock::time_point previous_trigger_;

@@ -130,19 +130,14 @@ std::string Conversation::list_some() {
 
 std::string Conversation::page_after(Seq& cursor, std::int64_t& left) {
     std::string lines;
-    const auto skip_to = [&](Seq last_gone) {
-        if (last_gone <= cursor) return;
-        lines += fmt::format("{{\"gap\":{{\"from\":{},\"to\":{}}}}}\n", cursor + 1, last_gone);
-        cursor = last_gone;
-    };
-    const FeedReader::Page page = reader_.after(cursor, static_cast<std::size_t>(std::min(left, page_size)));
-    if (page.records.empty()) skip_to(page.newest);
-    for (const SharedRecord& record : page.records) {
-        skip_to(record->previous);
-        lines.append(record->json).push_back('\n');
-        cursor = record->seq;
-        --left;
-    }
+    const auto add = [&](const std::string& line) { lines.append(line).push_back('\n'); };
+    reader_.read_on(
+        cursor, static_cast<std::size_t>(std::min(left, page_size)),
+        [&](const Record& record) {
+            add(record.json);
+            --left;
+        },
+        add);
     return lines;
 }
 

@@ -1,10 +1,7 @@
 #include "service/store/archive.hpp"
 
-#include <sched.h>
-#include <sys/resource.h>
-#include <unistd.h>
-
 #include "service/codec/frame_file.hpp"
+#include "service/core/priority.hpp"
 #include "service/core/text.hpp"
 #include "service/model/recipe_writer.hpp"
 
@@ -23,14 +20,15 @@ Archive::Archive(Path folder, const ArchiveSettings& settings, AlarmSwitch alarm
     : folder_(std::move(folder)), settings_(settings), alarm_(std::move(alarm)) {
     fs::create_directories(folder_);
     thread_ = std::jthread([this] {
-        // Verdicts get the processor first, also where the daemon has a real-time policy.
-        const sched_param no_priority{};
-        sched_setscheduler(0, SCHED_BATCH, &no_priority);
-        setpriority(PRIO_PROCESS, static_cast<id_t>(gettid()), 19);
-        bool has_stock = false;
+        stand_back_for_verdicts(last_in_line);
+        try {
+            take_stock();
+        } catch (const std::exception& error) {
+            alarm_.raise(
+                fmt::format("older evidence cannot be listed, so the quota may be passed: {}", error.what()));
+        }
         while (const auto item = waiting_.pop()) {
             try {
-                if (!std::exchange(has_stock, true)) take_stock();
                 save(*item);
             } catch (const std::exception& error) {
                 note_dropped(error.what());
@@ -54,6 +52,23 @@ void Archive::note_dropped(std::string_view cause) {
     alarm_.raise(fmt::format("evidence is being dropped: {}", cause));
 }
 
+std::vector<Archive::Saved> Archive::before(Seq seq, std::size_t limit) const {
+    std::vector<Saved> found;
+    const std::scoped_lock lock(stored_mutex_);
+    for (auto entry = std::reverse_iterator(stored_.lower_bound(seq));
+         entry != stored_.rend() && found.size() < limit; ++entry) {
+        Saved saved{entry->first};
+        for (const Path file : entry->second.files) {
+            const Path kind = file.parent_path().filename();
+            (kind == "results" ? saved.result : saved.frames[kind == "front" ? Side::front : Side::back]) =
+                file;
+            saved.recipe = file.parent_path().parent_path() / "recipe.yaml";
+        }
+        if (!saved.result.empty()) found.push_back(std::move(saved));
+    }
+    return found;
+}
+
 void Archive::take_stock() {
     for (fs::recursive_directory_iterator entry(folder_); entry != end(entry); ++entry) {
         if (entry.depth() == 0 && entry->is_directory()) count_recipe(entry->path());
@@ -65,12 +80,13 @@ void Archive::take_stock() {
 
 void Archive::count_file(Seq seq, const Path& file) {
     const std::uintmax_t bytes = on_disk(fs::file_size(file));
+    const std::scoped_lock lock(stored_mutex_);
     stored_[seq].files.push_back(file);
     stored_[seq].bytes += bytes;
     used_bytes_ += bytes;
 }
 
-void Archive::save(const Item& item) {
+void Archive::save(const KeptPair& item) {
     const Record& record = item.record;
     const Path recording = folder_ / item.recipe->hash;
     const std::string name = fmt::format("{}_{}", record.seq, record.frame.substr(0, 200));
@@ -123,7 +139,9 @@ void Archive::make_room(std::uintmax_t bytes, const Path& recording) {
         throw Error("one pair and its recipe are larger than the quota");
     }
     while (used_bytes_ + bytes > settings_.quota_bytes && !stored_.empty()) {
+        std::unique_lock lock(stored_mutex_);
         const StoredPair oldest = std::move(stored_.extract(stored_.begin()).mapped());
+        lock.unlock();
         for (const std::string& file : oldest.files) fs::remove(file);
         used_bytes_ -= oldest.bytes;
 

@@ -21,14 +21,23 @@ struct ArchiveSettings {
     friend bool operator==(const ArchiveSettings&, const ArchiveSettings&) = default;
 };
 
+/// A published pair with its frames.
+struct KeptPair {
+    Record record;
+    SharedRecipe recipe;
+    Each<Side, std::shared_ptr<const Evidence>> frames;
+};
+
 /// Saves one lane's chosen pairs as recordings, one for each recipe, on its own thread. Over its quota it
 /// removes its oldest pairs. Any thread may call it.
 class Archive {
 public:
-    struct Item {
-        Record record;
-        SharedRecipe recipe;
-        Each<Side, std::shared_ptr<const Evidence>> frames;
+    /// A saved pair's files. Any may be removed at any moment.
+    struct Saved {
+        Seq seq = 0;
+        Path recipe;
+        Path result;
+        Each<Side, Path> frames;
     };
     struct Counts {
         std::uint64_t saved = 0;
@@ -42,9 +51,11 @@ public:
     /// Ask once for each pair.
     bool wants(Decision decision);
     /// Never blocks. The payloads' own leases bound what can wait here.
-    void add(Item item) { waiting_.push(std::move(item)); }
+    void add(KeptPair item) { waiting_.push(std::move(item)); }
     void note_dropped(std::string_view cause);
     [[nodiscard]] Counts counts() const { return {saved_, dropped_}; }
+    /// Newest first.
+    [[nodiscard]] std::vector<Saved> before(Seq seq, std::size_t limit) const;
 
 private:
     struct StoredPair {
@@ -53,7 +64,7 @@ private:
     };
 
     void take_stock();
-    void save(const Item& item);
+    void save(const KeptPair& item);
     void prepare(const Path& recording, const Recipe& recipe);
     void make_room(std::uintmax_t bytes, const Path& recording);
     void count_recipe(const Path& recording);
@@ -66,9 +77,10 @@ private:
     std::atomic<std::uint64_t> saved_ = 0;
     std::atomic<std::uint64_t> dropped_ = 0;
     std::atomic<Clock::time_point> last_drop_;
-    Queue<Item> waiting_;
+    Queue<KeptPair> waiting_;
 
-    // Only the archive's thread touches these.
+    // Only the archive's thread changes these.
+    mutable std::mutex stored_mutex_;
     std::map<Seq, StoredPair> stored_;
     std::map<Path, std::uintmax_t> recipe_bytes_;
     std::uintmax_t used_bytes_ = 0;

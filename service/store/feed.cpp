@@ -11,13 +11,17 @@ void Feed::publish(std::span<const SharedRecord> records) {
         recent_.push_back({record, now});
         if (recent_.size() > capacity_) recent_.pop_front();
         newest_ = record->seq;
+        for (const Listener& listener : listeners_) listener(*record);
     }
-    if (listener_) listener_();
 }
 
-void Feed::set_listener(std::function<void()> listener) {
+Lease Feed::listen(Listener listener) {
     const std::scoped_lock lock(mutex_);
-    listener_ = std::move(listener);
+    return {this,
+            [this, entry = listeners_.insert(listeners_.end(), std::move(listener))](const void* /*feed*/) {
+                const std::scoped_lock erasing(mutex_);
+                listeners_.erase(entry);
+            }};
 }
 
 Seq Feed::newest() const {
@@ -38,6 +42,22 @@ FeedReader::Page FeedReader::after(Seq seq, std::size_t limit) {
     if (seq >= in_memory_after) return page;
     if (auto older = journal_.after(seq, limit); !older.empty()) page.records = std::move(older);
     return page;
+}
+
+void FeedReader::read_on(Seq& cursor, std::size_t limit, const std::function<void(const Record&)>& take,
+                         const std::function<void(const std::string&)>& take_gap) {
+    const auto skip_to = [&](Seq last_gone) {
+        if (last_gone <= cursor) return;
+        take_gap(fmt::format(R"({{"gap":{{"from":{},"to":{}}}}})", std::exchange(cursor, last_gone) + 1,
+                             last_gone));
+    };
+    const Page page = after(cursor, limit);
+    if (page.records.empty()) skip_to(page.newest);
+    for (const SharedRecord& record : page.records) {
+        skip_to(record->previous);
+        cursor = record->seq;
+        take(*record);
+    }
 }
 
 std::optional<FeedReader::Aged> FeedReader::newest(const std::optional<std::string>& lane,

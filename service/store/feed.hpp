@@ -1,7 +1,9 @@
 #pragma once
 
+#include <list>
 #include <mutex>
 
+#include "service/core/frame.hpp"
 #include "service/store/journal_reader.hpp"
 
 namespace oresight {
@@ -13,8 +15,9 @@ public:
     Feed(Seq newest, std::size_t capacity) : capacity_(capacity), newest_(newest) {}
 
     void publish(std::span<const SharedRecord> records);
-    /// `listener` runs after each `publish`, and must not block.
-    void set_listener(std::function<void()> listener);
+    using Listener = std::function<void(const Record&)>;
+    /// While the lease lasts, `listener` gets each record that is published. It must not block.
+    [[nodiscard]] Lease listen(Listener listener);
     [[nodiscard]] Seq newest() const;
 
 private:
@@ -29,7 +32,7 @@ private:
     mutable std::mutex mutex_;
     std::deque<Recent> recent_;
     Seq newest_;
-    std::function<void()> listener_;
+    std::list<Listener> listeners_;
 };
 
 /// Answers questions from the feed, and from the journal behind it. One thread at a time uses it.
@@ -39,20 +42,25 @@ public:
         SharedRecord record;
         Milliseconds age;
     };
+
+    FeedReader(const Feed& feed, const Path& state) : feed_(feed), journal_(state) {}
+
+    [[nodiscard]] Seq newest_seq() const { return feed_.newest(); }
+    /// Gives up to `limit` results after `cursor`, and a line of JSON in place of each run that is gone. The
+    /// cursor moves before each call.
+    void read_on(Seq& cursor, std::size_t limit, const std::function<void(const Record&)>& take,
+                 const std::function<void(const std::string&)>& take_gap);
+    std::optional<Aged> newest(const std::optional<std::string>& lane,
+                               const std::optional<std::string>& frame);
+
+private:
     struct Page {
         std::vector<SharedRecord> records;
         /// Where there are none: the newest `seq` there was. Any up to it that were asked for are gone.
         Seq newest = 0;
     };
-
-    FeedReader(const Feed& feed, const Path& state) : feed_(feed), journal_(state) {}
-
-    [[nodiscard]] Seq newest_seq() const { return feed_.newest(); }
     Page after(Seq seq, std::size_t limit);
-    std::optional<Aged> newest(const std::optional<std::string>& lane,
-                               const std::optional<std::string>& frame);
 
-private:
     const Feed& feed_;
     JournalReader journal_;
 };

@@ -12,6 +12,12 @@ SharedRecord next_record(Run& run) {
                                            run[4].getString(), run[5].getString()});
 }
 
+std::vector<SharedRecord> all_records(Run&& run) {
+    std::vector<SharedRecord> records;
+    while (SharedRecord record = next_record(run)) records.push_back(std::move(record));
+    return records;
+}
+
 SharedRecord first_record(Run&& run) {
     return next_record(run);
 }
@@ -24,6 +30,8 @@ struct JournalReader::Database {
     Path state;
     SQLite::Database reader = open_journal(state, SQLite::OPEN_READONLY);
     SQLite::Statement after{reader, "SELECT * FROM results WHERE seq > ? ORDER BY seq LIMIT ?"};
+    SQLite::Statement before{reader,
+                             "SELECT * FROM results WHERE lane = ? AND seq < ? ORDER BY seq DESC LIMIT ?"};
     SQLite::Statement newest{reader, "SELECT * FROM results ORDER BY seq DESC LIMIT 1"};
     SQLite::Statement newest_of_lane{reader,
                                      "SELECT * FROM results WHERE lane = ? ORDER BY seq DESC LIMIT 1"};
@@ -44,10 +52,13 @@ JournalReader::JournalReader(const Path& state) try : database_(std::make_unique
 JournalReader::~JournalReader() = default;
 
 std::vector<SharedRecord> JournalReader::after(Seq seq, std::size_t limit) try {
-    std::vector<SharedRecord> records;
-    Run run(database_->after, seq, static_cast<std::int64_t>(limit));
-    while (SharedRecord record = next_record(run)) records.push_back(std::move(record));
-    return records;
+    return all_records(Run(database_->after, seq, static_cast<std::int64_t>(limit)));
+} catch (const SQLite::Exception& error) {
+    rethrow_noting_damage(database_->state, error);
+}
+
+std::vector<SharedRecord> JournalReader::before(const std::string& lane, Seq seq, std::size_t limit) try {
+    return all_records(Run(database_->before, lane, seq, static_cast<std::int64_t>(limit)));
 } catch (const SQLite::Exception& error) {
     rethrow_noting_damage(database_->state, error);
 }

@@ -12,6 +12,8 @@ public:
 
     /// Oldest first.
     std::vector<SharedRecord> after(Seq seq, std::size_t limit);
+    /// Newest first.
+    std::vector<SharedRecord> before(const std::string& lane, Seq seq, std::size_t limit);
     /// Null where there is none.
     SharedRecord newest(const std::optional<std::string>& lane, const std::optional<std::string>& frame);
 

@@ -65,7 +65,7 @@ Recorder::Recorder(Path state, std::int64_t keep_results, Supervision& supervisi
     : state_(std::move(state)),
       keep_results_(keep_results),
       supervision_(supervision),
-      unrecorded_alarm_(supervision.alarms, "journal_unwritable"),
+      unrecorded_alarm_(supervision.alarms, journal_unwritable),
       upkeep_alarm_(supervision.alarms, "journal_upkeep_failed"),
       sequence_alarm_(supervision.alarms, "sequence_unwritable"),
       sequence_(state_),
@@ -154,18 +154,14 @@ void Recorder::record(std::deque<Entry> entries) {
 SharedRecord Recorder::number(Entry& entry) {
     const auto now = Clock::now();
     Result& result = entry.result.value();
-    const Publication& publication = result.publication.emplace(
-        Publication{position_.next++, wall_now(), entry.lane,
-                    std::chrono::ceil<Microseconds>(now - entry.last_byte), now > entry.due});
+    const Publication& publication = result.publication.emplace(Publication{
+        position_.next++, wall_now(), entry.lane, std::chrono::ceil<Microseconds>(now - entry.last_byte),
+        now > entry.due, entry.first_arrival, entry.due});
     auto record = std::make_shared<Record>(
         Record{publication.seq, std::exchange(position_.last_published, publication.seq), publication.time,
                entry.lane, as_published(result.frame), to_json(result)});
     const std::scoped_lock lock(mutex_);
-    Tally& tally = tallies_[entry.lane];
-    ++tally.decisions[result.decision()];
-    if (const Fault* fault = result.fault()) ++tally.faults[fault->code];
-    if (publication.late) ++tally.late;
-    if (!result.suspect.empty()) ++tally.suspect;
+    tallies_[entry.lane].add(record->result.emplace(std::move(result)));
     return record;
 }
 

@@ -6,18 +6,11 @@
 #include "service/core/frame.hpp"
 #include "service/core/queue.hpp"
 #include "service/core/supervision.hpp"
+#include "service/core/tally.hpp"
 #include "service/store/feed.hpp"
 #include "service/store/sequence.hpp"
 
 namespace oresight {
-
-/// A lane's published results since the start.
-struct Tally {
-    Each<Decision, std::uint64_t> decisions{};
-    Each<FaultCode, std::uint64_t> faults{};
-    std::uint64_t late = 0;
-    std::uint64_t suspect = 0;
-};
 
 /// Numbers each result, commits it, then publishes it. Results that wait together share a commit.
 /// Any thread may call it.
@@ -27,6 +20,7 @@ public:
         std::string lane;
         std::vector<Receipt> receipts;
         std::optional<Result> result;
+        Clock::time_point first_arrival;
         Clock::time_point last_byte;
         /// Published after this, the result is `late`.
         Clock::time_point due = Clock::time_point::max();
@@ -43,6 +37,7 @@ public:
 
     [[nodiscard]] Feed& feed() { return feed_; }
     [[nodiscard]] const Feed& feed() const { return feed_; }
+    /// Since the start.
     [[nodiscard]] Tally tally(const std::string& lane) const;
     [[nodiscard]] std::unique_ptr<FileLedger> ledger(const std::string& lane);
 

@@ -47,7 +47,8 @@ Baseline survey_baseline(std::span<const Bucket* const> buckets, const Model& mo
         for (const Reading reading : all<Reading>) {
             std::vector<double> values;
             for (const auto& look : looks) {
-                if (const auto value = look[side].readings[reading]) values.push_back(*value);
+                const auto value = look[side].readings[reading];
+                if (value && health::may_be_usual(reading, *value, model.sampling)) values.push_back(*value);
             }
             if (values.size() >= fewest_readings) baseline[side][reading] = health::range_of(values);
         }

@@ -31,7 +31,7 @@ public:
                               .recipe = setting.recipe_file,
                               .source = std::move(source),
                               .pair_timeout = std::chrono::minutes(1)}}}),
-          subscriber_(daemon_.results_address()) {
+          subscriber_(Address::parse(daemon_.status().outlets.front().second)) {
         subscriber_.send(bytes_of("SUBSCRIBE 0\n"));
         reader_ = std::jthread([this] {
             while (const auto line = subscriber_.receive_line()) timer_.note_result(parse_result(*line));
@@ -43,7 +43,7 @@ public:
 
     static Address any_port() { return Address::parse("127.0.0.1:0"); }
     PipelineTimer& timer() { return timer_; }
-    [[nodiscard]] std::string source() const { return daemon_.lanes().front().source_description(); }
+    [[nodiscard]] std::string source() const { return daemon_.lane_status(0).source; }
 
 private:
     PipelineTimer timer_;

@@ -1,11 +1,11 @@
 #include "tools/bench/opencv_peer.hpp"
 
-#include "tools/layers.hpp"
+#include "service/explain/layers.hpp"
 
 namespace oresight::bench {
 
 Measure make_opencv_peer(const SharedModel& model) {
-    return [layers = tools::Layers(model)](Side side, const ImageView& view) mutable {
+    return [layers = Layers(model)](Side side, const ImageView& view) mutable {
         auto* pixels = reinterpret_cast<cv::Vec3b*>(const_cast<std::uint8_t*>(view.top_row));
         return layers.measure(side, cv::Mat3b(view.size.height, view.size.width, pixels));
     };

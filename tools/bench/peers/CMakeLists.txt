@@ -1,5 +1,3 @@
-include(${PROJECT_SOURCE_DIR}/cmake/embed.cmake)
-
 find_path(HALIDE_INCLUDE_DIR Halide.h PATH_SUFFIXES halide14 REQUIRED)
 find_library(HALIDE_LIBRARY NAMES Halide14 Halide REQUIRED)
 

@@ -1,4 +1,4 @@
-#include "service/pipeline/guard_thread.hpp"
+#include "service/core/guard_thread.hpp"
 
 #include <thread>
 

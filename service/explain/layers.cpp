@@ -1,11 +1,11 @@
-#include "tools/layers.hpp"
+#include "service/explain/layers.hpp"
 
 #include <opencv2/imgproc.hpp>
 
 #include "kernels/cpu/stages.hpp"
 #include "service/model/recipe_writer.hpp"
 
-namespace oresight::tools {
+namespace oresight {
 
 Layers::Layers(SharedModel model) : model_(std::move(model)), table_(ColourCube::all_colours) {
     model_->cube.for_each([this](Colour colour) { table_[colour.packed()] = 255; });
@@ -18,6 +18,7 @@ Measurement Layers::measure(Side side, cv::Mat3b frame) {
                        {smooth_.data, smooth_.total() * bytes_per_pixel});
         frame = smooth_;
     }
+    frame_size_ = frame.size();
     const cv::Mat1b& kept = mask_for(side, {frame.cols, frame.rows});
     Measurement measured{.sum = sum_of(frame, model_->mask_sums ? kept : cv::Mat1b())};
     if (side == Side::front) measure_presence(frame, kept, measured);
@@ -88,4 +89,4 @@ void Layers::measure_presence(const cv::Mat3b& frame, const cv::Mat1b& mask, Mea
     }
 }
 
-}  // namespace oresight::tools
+}  // namespace oresight

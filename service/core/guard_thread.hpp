@@ -4,6 +4,7 @@
 #include <future>
 #include <memory>
 #include <optional>
+#include <stop_token>
 
 #include "kernels/backend.hpp"
 #include "service/core/error.hpp"
@@ -11,8 +12,8 @@
 
 namespace oresight {
 
-/// Runs calls into a driver on another thread, since a call that hangs cannot be cancelled, only left
-/// behind. One thread at a time uses it.
+/// Runs calls into a driver or a library on another thread, since a call that hangs cannot be cancelled, only
+/// left behind. One thread at a time uses it.
 class GuardThread {
 public:
     GuardThread();
@@ -21,9 +22,9 @@ public:
     GuardThread(const GuardThread&) = delete;
     GuardThread& operator=(const GuardThread&) = delete;
 
-    /// Throws `DeviceError` after `patience`, so `work` must own all that it touches.
-    template <typename Work>
-    auto call(Work work, Milliseconds patience) {
+    /// Throws `Failure` after `patience` or on a stop, so `work` must own all that it touches.
+    template <typename Failure = DeviceError, typename Work>
+    auto call(Work work, Milliseconds patience, const std::stop_token& stop = {}) {
         const auto promise = std::make_shared<std::promise<decltype(work())>>();
         auto outcome = promise->get_future();
         post([promise, work = std::optional(std::move(work))]() mutable {
@@ -35,9 +36,14 @@ public:
                 promise->set_exception(std::current_exception());
             }
         });
-        if (outcome.wait_for(patience) == std::future_status::ready) return outcome.get();
+        for (Milliseconds left = patience; left.count() > 0 && !stop.stop_requested();
+             left -= stop_check_period) {
+            if (outcome.wait_for(std::min(left, stop_check_period)) == std::future_status::ready) {
+                return outcome.get();
+            }
+        }
         is_stuck_ = true;
-        throw DeviceError(fmt::format("it gave no answer within {} ms", patience.count()));
+        throw Failure(fmt::format("it gave no answer within {} ms", patience.count()));
     }
 
     /// Does not wait. The task is also destroyed on the other thread.
@@ -45,6 +51,7 @@ public:
 
 private:
     struct Mailbox;
+    static constexpr Milliseconds stop_check_period{100};
 
     std::shared_ptr<Mailbox> mailbox_;
     std::future<void> ended_;

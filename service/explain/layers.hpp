@@ -4,7 +4,7 @@
 
 #include "service/core/names.hpp"
 
-namespace oresight::tools {
+namespace oresight {
 
 /// The inspection as a careful user of OpenCV would write it: a parallel lookup with a byte for each colour,
 /// then erode, dilate and countNonZero, in buffers that are kept. `explain` draws its intermediate images,
@@ -16,6 +16,8 @@ public:
     /// The accessors then describe this frame.
     Measurement measure(Side side, cv::Mat3b frame);
 
+    [[nodiscard]] cv::Size frame_size() const { return frame_size_; }
+    [[nodiscard]] int step() const { return model_->sampling.step; }
     /// Empty where that side has none.
     [[nodiscard]] const cv::Mat1b& mask(Side side) const { return masks_[side]; }
     /// For the frame without its outermost rows and columns.
@@ -33,9 +35,10 @@ private:
     std::vector<std::uint8_t> table_;
     cv::Mat block_ = cv::Mat::ones(2, 2, CV_8U);
     Each<Side, cv::Mat1b> masks_;
+    cv::Size frame_size_;
     cv::Mat3b smooth_;
     cv::Mat1b hits_, cores_, counted_, cells_, solid_;
     cv::Rect longest_column_;
 };
 
-}  // namespace oresight::tools
+}  // namespace oresight

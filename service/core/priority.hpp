@@ -1,0 +1,19 @@
+#pragma once
+
+#include <sched.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+namespace oresight {
+
+/// Lets verdicts have the processor before this thread, also where the daemon has a real-time policy.
+inline void stand_back_for_verdicts(int niceness) {
+    const sched_param no_priority{};
+    sched_setscheduler(0, SCHED_OTHER, &no_priority);
+    if (niceness > 0) setpriority(PRIO_PROCESS, static_cast<id_t>(gettid()), niceness);
+}
+
+/// For work that takes long and holds no lock that a verdict needs.
+inline constexpr int last_in_line = 19;
+
+}  // namespace oresight

@@ -1,0 +1,165 @@
+#include "service/modbus/modbus_port.hpp"
+
+#include <modbus.h>
+
+#include <boost/asio/read.hpp>
+#include <map>
+
+#include "service/modbus/registers.hpp"
+#include "service/modbus/request.hpp"
+#include "service/net/server.hpp"
+
+namespace oresight::modbus {
+namespace {
+
+namespace asio = boost::asio;
+
+constexpr Milliseconds heartbeat_period(100);
+
+/// Carries out requests. Only the port's thread calls `answer`.
+class Desk {
+public:
+    Desk(WordOrder order, std::span<const Rules> rules, Plant& plant)
+        : order_(order), plant_(plant), registers_(rules.size() * registers_a_lane) {
+        if (!replier_) throw Error("cannot set up libmodbus: {}", last_error());
+        for (const Rules& lane : rules) {
+            const std::string name = plant.lane_status(lanes_.size()).name;
+            by_name_[name] =
+                lanes_.emplace_back(std::make_unique<Handshake>(lane, plant.feed().newest())).get();
+        }
+        listening_ = plant.feed().listen(
+            [this](const Record& record) { by_name_.at(record.lane)->add(*record.result); });
+    }
+
+    /// False where the client does not take its replies.
+    bool answer(Bytes message, int socket) {
+        modbus_set_socket(replier_.get(), socket);
+        try {
+            carry_out(parse_request(message));
+        } catch (const Refused& refused) {
+            // libmodbus adds this bit itself.
+            std::array<std::uint8_t, header_bytes + 2> start{};
+            std::ranges::copy(message.first(start.size()), start.begin());
+            start.back() &= 0x7fU;
+            return modbus_reply_exception(replier_.get(), start.data(), refused.code) > 0;
+        }
+        const auto count = static_cast<int>(registers_.size());
+        modbus_mapping_t mapping{.nb_input_registers = count,
+                                 .nb_registers = count,
+                                 .tab_input_registers = registers_.data(),
+                                 .tab_registers = registers_.data()};
+        return modbus_reply(replier_.get(), message.data(), static_cast<int>(message.size()), &mapping) > 0;
+    }
+
+    [[nodiscard]] std::uint64_t missed(std::size_t lane) const { return lanes_.at(lane)->missed(); }
+
+private:
+    void carry_out(const Request& request) {
+        const auto [first, count] = request.write;
+        const std::size_t command = first % registers_a_lane;
+        if (std::max(first + count, request.read.first + request.read.count) > registers_.size() ||
+            (count > 0 && (command < acknowledge || command + count > select_recipe + 1))) {
+            throw Refused{MODBUS_EXCEPTION_ILLEGAL_DATA_ADDRESS};
+        }
+        // The one that can fail goes first, so that a refused write has done nothing.
+        for (std::size_t index = count; index-- > 0;) {
+            obey(first / registers_a_lane, Command{command + index}, request.values[index]);
+        }
+        for (std::size_t lane = request.read.first / registers_a_lane;
+             lane * registers_a_lane < request.read.first + request.read.count; ++lane) {
+            std::ranges::copy(read(lane), &registers_[lane * registers_a_lane]);
+        }
+    }
+
+    // A PLC writes its outputs in every cycle, so 0 and a repeated value change nothing.
+    void obey(std::size_t lane, Command command, std::uint16_t value) {
+        if (value == 0) return;
+        if (command == acknowledge) return lanes_[lane]->acknowledge(value);
+        if (command == clear_overrun) return lanes_[lane]->clear_overrun();
+        if (value > plant_.lane_status(lane).listed_recipes) {
+            throw Refused{MODBUS_EXCEPTION_ILLEGAL_DATA_VALUE};
+        }
+        try {
+            plant_.select_recipe(lane, value);
+        } catch (const std::exception&) {
+            throw Refused{MODBUS_EXCEPTION_SLAVE_OR_SERVER_FAILURE};  // an alarm has the cause
+        }
+    }
+
+    Block read(std::size_t lane) {
+        if (!plant_.supervision().progress.stuck()) {
+            heartbeat_ = static_cast<std::uint16_t>(Clock::now().time_since_epoch() / heartbeat_period);
+        }
+        return block_of(plant_.lane_status(lane), lanes_[lane]->show(), heartbeat_, order_);
+    }
+
+    const WordOrder order_;
+    Plant& plant_;
+    std::vector<std::unique_ptr<Handshake>> lanes_;
+    std::map<std::string, Handshake*> by_name_;
+    std::vector<std::uint16_t> registers_;
+    std::uint16_t heartbeat_ = 0;
+    // libmodbus only replies. Its own receiving blocks, ignores the length field, and uses select().
+    std::unique_ptr<modbus_t, decltype(&modbus_free)> replier_{modbus_new_tcp(nullptr, 0), modbus_free};
+    Lease listening_;
+};
+
+class Client final : public Peer {
+public:
+    Client(Server& server, FileDescriptor socket, Desk& desk) : Peer(server, std::move(socket)), desk_(desk) {
+        socket_.non_blocking(true);
+    }
+
+    void advance() override {
+        if (server_.is_stopping()) return close();
+        receive(0, header_bytes, [this] {
+            const auto bytes = body_bytes(message_);
+            if (!bytes) return close();
+            receive(header_bytes, *bytes, [this, size = header_bytes + *bytes] {
+                last_active_ = Clock::now();
+                desk_.answer(std::span(message_).first(size), socket_.native_handle()) ? advance() : close();
+            });
+        });
+    }
+
+private:
+    void receive(std::size_t offset, std::size_t bytes, std::function<void()> then) {
+        asio::async_read(socket_, asio::buffer(&message_.at(offset), bytes),
+                         [self = shared_from_this(), then = std::move(then)](Outcome error, std::size_t) {
+                             error ? self->close() : then();
+                         });
+    }
+
+    Desk& desk_;
+    std::array<std::uint8_t, longest_request> message_{};
+};
+
+class Port final : public Outlet {
+public:
+    Port(const Settings& settings, std::span<const Rules> lanes, Plant& plant)
+        : desk_(settings.word_order, lanes, plant),
+          server_(
+              settings.port, [](std::string_view, std::string_view) { return std::string(); },
+              [this](Server& server, FileDescriptor socket) {
+                  return std::make_shared<Client>(server, std::move(socket), desk_);
+              }) {}
+
+    [[nodiscard]] std::string address() const override { return server_.address().text(); }
+    void amend(Status& status) const override {
+        for (std::size_t lane = 0; lane < status.lanes.size(); ++lane) {
+            status.lanes[lane].plc_missed = desk_.missed(lane);
+        }
+    }
+
+private:
+    Desk desk_;
+    Server server_;
+};
+
+}  // namespace
+
+std::unique_ptr<Outlet> open_port(const Settings& settings, std::span<const Rules> lanes, Plant& plant) {
+    return std::make_unique<Port>(settings, lanes, plant);
+}
+
+}  // namespace oresight::modbus
