@@ -2,6 +2,7 @@
 backend: auto
 state: state
 results: {listen: "127.0.0.1:7450"}
+http: {listen: "127.0.0.1:7452"}  # the operator's page
 lanes:
   - name: main
     recipe: ../models/demo/recipe.yaml

@@ -5,6 +5,10 @@ keep_results: 20000000
 
 # The PLCs' network may read results.
 results: {listen: "0.0.0.0:7450", allow: [127.0.0.1, 192.168.10.0/24]}
+modbus: {listen: "0.0.0.0:5020", allow: [192.168.10.5]}
+# The control room and Prometheus.
+http: {listen: "0.0.0.0:7452", allow: [127.0.0.1, 192.168.30.0/24]}
+# mqtt: {broker: "broker.example.com:8883", topic: mine/sorter-2, username: sorter-2, password_credential: mqtt}
 
 lanes:
   # A camera computer streams its frames.
@@ -13,6 +17,7 @@ lanes:
     listen: "0.0.0.0:7451"
     allow: [192.168.20.11]
     deadline_ms: 40
+    plc: {eject_on: reject}
     archive: {keep: [fault], every: 1000, quota_mb: 50000}
 
   # A grabber on this machine shares its buffers.
@@ -21,6 +26,8 @@ lanes:
     listen: "unix:state/fine.sock"
     deadline_ms: 15
     pair_timeout_ms: 200
+    # This ejector takes out the ore, so a stone in doubt is ejected too.
+    plc: {eject_on: accept, on_fault: eject, on_suspect: eject}
 
   # Older cameras write files.
   - name: scavenger

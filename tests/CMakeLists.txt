@@ -21,9 +21,10 @@ add_library(faulty_layer MODULE system/faulty_layer.cpp)
 
 add_executable(system_tests
     system/commands_test.cpp system/commissioning_test.cpp system/durability_test.cpp system/health_test.cpp
-    system/image_test.cpp system/line.cpp system/operation_test.cpp system/process.cpp system/sockets_test.cpp
-    system/watch_test.cpp)
-target_link_libraries(system_tests test_support oresight_capture oresight_simulation)
+    system/http_test.cpp system/image_test.cpp system/line.cpp system/modbus_test.cpp system/mqtt_test.cpp
+    system/operation_test.cpp system/plant_systems.cpp system/plant_test.cpp system/process.cpp
+    system/sockets_test.cpp system/watch_test.cpp)
+target_link_libraries(system_tests test_support oresight_capture oresight_simulation PkgConfig::modbus)
 add_dependencies(system_tests oresight example_grabber faulty_layer)
 target_compile_definitions(system_tests PRIVATE
     ORESIGHT_PROGRAM="$<TARGET_FILE:oresight>"

@@ -1,9 +1,12 @@
 #!/bin/bash
 # Installs what is missing, builds, and runs the daemon on a simulated line. No GPU is needed.
+# Usage: tools/demo.sh [--stay]    --stay keeps three lanes running for the operator's page, until Ctrl-C
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
 step() { printf '\n== %s\n' "$*"; }
+
+[[ $# == 0 || $* == --stay ]] || { echo "Usage: $0 [--stay]" >&2; exit 2; }
 
 step "Building"
 tools/setup.sh
@@ -18,7 +21,13 @@ trap 'jobs -p | xargs -r kill; wait; rm -rf "$line"' EXIT
 cp "${recipe%/*}"/{recipe.yaml,cube.csv} "$line"
 cat >"$line/oresight.yaml" <<YAML
 results: {listen: "127.0.0.1:0"}  # any free port
-lanes: [{name: main, recipe: recipe.yaml, watch: incoming}]
+http: {listen: "127.0.0.1:0"}
+lanes:
+  - {name: main, recipe: recipe.yaml, watch: incoming, after: $(if (($#)); then echo delete; else echo keep; fi)}
+YAML
+(($# == 0)) || cat >>"$line/oresight.yaml" <<YAML
+  - {name: coarse, recipe: recipe.yaml, listen: "unix:coarse.sock", archive: {keep: fault, every: 51, quota_mb: 200}}
+  - {name: dusty, recipe: recipe.yaml, listen: "unix:dusty.sock"}
 YAML
 
 step "Starting the daemon"
@@ -30,6 +39,15 @@ until address=$(grep -oP 'results on \K\S+' "$line/log"); do
     sleep 0.05
 done
 cat "$line/log"
+
+if (($#)); then
+    "$oresight" simulate "$line/incoming" --pairs 0 --rate 2 &
+    "$oresight" simulate --connect "unix:$line/coarse.sock" --pairs 0 --rate 6 --seed 2 --drop-every 97 >/dev/null &
+    "$oresight" simulate --connect "unix:$line/dusty.sock" --pairs 0 --rate 4 --seed 3 --inject blur --after 120 >/dev/null &
+    step "Open $(grep -o 'http://.*' "$line/log") in a browser. One window gets dusty after 30 s. Ctrl-C ends it."
+    wait $daemon
+    exit
+fi
 
 step "Verdicts on $pairs synthetic pairs, as a TCP client receives them"
 "$oresight" simulate "$line/incoming" --pairs $pairs --rate 4 &
@@ -52,3 +70,5 @@ echo "They agree on every number."
 step "How fast each is, from frames in memory"
 "$oresight" bench "$line/incoming" --recipe "$recipe" --backend opencl --case memory --format table
 "$oresight" bench "$line/incoming" --recipe "$recipe" --backend cpu --case memory,opencv --format table
+
+step "Done. To watch a running line on the operator's page: tools/demo.sh --stay"

@@ -24,14 +24,15 @@ Range range_of(std::vector<double> readings) {
 }
 
 void Gauge::add(double reading, bool is_healthy) {
-    recent_.push_back(reading);
+    recent_.push_back({reading, is_healthy});
     if (recent_.size() > window) {
         // By now a fault that began with this reading would have raised its alarm.
-        if (is_learning_ && is_healthy) learn(recent_.front());
+        if (is_learning_ && is_healthy && recent_.front().was_healthy) learn(recent_.front().reading);
         recent_.pop_front();
     }
     if (recent_.size() < window) return;
-    std::vector<double> values(recent_.begin(), recent_.end());
+    std::vector<double> values(window);
+    std::ranges::transform(recent_, values.begin(), &Entry::reading);
     now_ = percentile(values, 50);
 }
 

@@ -26,9 +26,14 @@ public:
     [[nodiscard]] std::optional<Range> usual() const { return usual_; }
 
 private:
+    struct Entry {
+        double reading = 0;
+        bool was_healthy = false;
+    };
+
     void learn(double reading);
 
-    std::deque<double> recent_;
+    std::deque<Entry> recent_;
     std::optional<double> now_;
     std::optional<Range> usual_;
     bool is_learning_ = true;

@@ -51,6 +51,8 @@ protected:
 
     Json status() { return Client(results).ask("STATUS"); }
     Json lane_status() { return status().at("lanes").at(0); }
+    /// Of the outlet under that key of the configuration.
+    std::string address_of(const std::string& key) { return status().at("addresses").at(key); }
     bool has_alarm(const std::string& name);
     Client sender(std::size_t lane = 0) { return Client(status().at("lanes").at(lane).at("source")); }
     Client subscriber(const std::string& from = "0");

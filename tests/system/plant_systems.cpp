@@ -1,0 +1,168 @@
+#include "tests/system/plant_systems.hpp"
+
+#include <sstream>
+
+namespace oresight::test {
+namespace {
+
+void await_port(const std::string& address) {
+    await(address,
+          [&] { return error_from([&] { Connection(Address::parse(address)); }) == "nothing was thrown"; });
+}
+
+Words joined(Words first, const Words& second) {
+    first.insert(first.end(), second.begin(), second.end());
+    return first;
+}
+
+}  // namespace
+
+std::string free_port() {
+    return std::to_string(Listener({Address::parse("127.0.0.1:0")}, [](FileDescriptor) {}).address().port);
+}
+
+Page fetch(const std::string& url, const Words& options) {
+    const std::string out =
+        run(joined({"curl", "--silent", "--noproxy", "*", "--write-out", "%{http_code}", url}, options)).out;
+    return {std::stoi(out.substr(out.size() - 3)), out.substr(0, out.size() - 3)};
+}
+
+std::vector<std::uint64_t> Plc::read(int lane) const {
+    const Outcome outcome = run({"mbpoll", "-1", "-0", "-o", "10", "-p", port_, "-t", "3:hex", "-r",
+                                 std::to_string(100 * lane), "-c", "52", "127.0.0.1"});
+    std::vector<std::uint64_t> registers;
+    std::istringstream words(outcome.out);
+    for (std::string word; words >> word;) {
+        if (word.starts_with("0x")) registers.push_back(std::stoul(word, nullptr, 16));
+    }
+    if (registers.size() != 52) throw Error("mbpoll failed: {}", outcome.err);
+    return registers;
+}
+
+std::string Plc::write(int address, std::uint64_t value) const {
+    return run({"mbpoll", "-1", "-0", "-o", "10", "-p", port_, "-r", std::to_string(address), "127.0.0.1",
+                std::to_string(value)})
+        .err;
+}
+
+Broker::Broker(const std::string& settings) {
+    folder_.write("mosquitto.conf",
+                  fmt::format("user root\nlistener {} 127.0.0.1\npersistence true\npersistence_location {}/\n"
+                              "max_queued_messages 0\nlog_type all\n{}\n",
+                              port_, folder_.path().string(), settings));
+    start();
+}
+
+void Broker::start() {
+    process_.emplace(Words{"/usr/sbin/mosquitto", "-c", folder_ / "mosquitto.conf"});
+    await_port(address());
+}
+
+void Broker::stop() {
+    process_->signal(SIGTERM);
+    process_->wait();
+}
+
+void Broker::subscribe(const Words& options) {
+    subscriber_.emplace(joined({"mosquitto_sub", "-h", "127.0.0.1", "-p", port_, "-t", "#", "-q", "1", "-c",
+                                "-i", "tests", "-F", "%t %q %p"},
+                               options));
+    await("the subscription",
+          [&] { return process_->err().find("Sending SUBACK to tests") != std::string::npos; });
+}
+
+std::vector<Json> Broker::messages(const std::string& topic) const {
+    std::vector<Json> found;
+    std::istringstream lines(subscriber_->out());
+    for (std::string name, quality, payload;
+         lines >> name >> quality && std::getline(lines, payload) && !lines.eof();) {
+        EXPECT_EQ(quality, "1");
+        if (name.starts_with(topic)) found.push_back(Json::parse(payload));
+    }
+    return found;
+}
+
+Json Broker::retained(const std::string& topic) const {
+    const Outcome outcome = run({"mosquitto_sub", "-h", "127.0.0.1", "-p", port_, "-t", topic, "-C", "1",
+                                 "-W", "1", "--retained-only"});
+    return outcome.out.empty() ? Json::object() : Json::parse(outcome.out);
+}
+
+Prometheus::Prometheus(const std::string& target) {
+    const Path settings = folder_.write(
+        "prometheus.yml",
+        fmt::format("global: {{scrape_interval: 1s, evaluation_interval: 1s}}\nrule_files: "
+                    "['{}/config/alerts.yaml']\n"
+                    "scrape_configs: [{{job_name: oresight, static_configs: [{{targets: ['{}']}}]}}]\n",
+                    SOURCE_FOLDER, target));
+    process_.emplace(Words{"prometheus", "--config.file", settings, "--storage.tsdb.path", folder_ / "data",
+                           "--web.listen-address", address_});
+}
+
+double Prometheus::value_of(const std::string& query) const {
+    const Page page = fetch(address_ + "/api/v1/query", {"--data-urlencode", "query=" + query});
+    if (page.status != 200) return -1;
+    return std::stod(page.json().value("/data/result/0/value/1"_json_pointer, "-1"));
+}
+
+Browser::Browser() : driver_({"chromedriver", "--port=" + port_}) {
+    await_port("127.0.0.1:" + port_);
+    const Words options{
+        "--headless",
+        "--no-sandbox",
+        "--disable-gpu",
+        "--disable-dev-shm-usage",
+        "--no-proxy-server",
+        "--user-data-dir=" + profile_.path().string(),
+        "--host-resolver-rules=MAP elsewhere.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"};
+    const Json wanted{{"goog:chromeOptions", {{"args", options}}},
+                      {"goog:loggingPrefs", {{"browser", "SEVERE"}}}};
+    session_ = "/" + command("", {{"capabilities", {{"alwaysMatch", wanted}}}}).value("sessionId", "");
+}
+
+Browser::~Browser() {
+    fetch("127.0.0.1:" + port_ + "/session" + session_, {"--request", "DELETE"});
+}
+
+Json Browser::command(const std::string& path, const Json& parameters) {
+    const Page page = fetch("127.0.0.1:" + port_ + "/session" + session_ + (path.empty() ? "" : "/" + path),
+                            {"--json", parameters.dump()});
+    if (page.status != 200) throw Error("WebDriver refused {}: {}", path, page.body);
+    return page.json().at("value");
+}
+
+void Browser::set_screen(int width, int height) {
+    command(
+        "goog/cdp/execute",
+        {{"cmd", "Emulation.setDeviceMetricsOverride"},
+         {"params", {{"width", width}, {"height", height}, {"deviceScaleFactor", 1}, {"mobile", false}}}});
+}
+
+Json Browser::evaluate(const std::string& expression) {
+    return command("execute/sync", {{"script", "return " + expression}, {"args", Json::array()}});
+}
+
+void Browser::click(const std::string& selector) {
+    evaluate(fmt::format("document.querySelector({}).click()", Json(selector).dump()));
+}
+
+std::string Browser::text(const std::string& selector) {
+    return evaluate(fmt::format(
+        "[...document.querySelectorAll({})].filter(e => e.checkVisibility()).map(e => e.innerText).join('|')",
+        Json(selector).dump()));
+}
+
+void Browser::await_text(const std::string& selector, const std::string& part) {
+    await(fmt::format("'{}' in {}", part, selector),
+          [&] { return text(selector).find(part) != std::string::npos; });
+}
+
+Words Browser::errors() {
+    Words messages;
+    for (const Json& entry : command("se/log", {{"type", "browser"}})) {
+        messages.push_back(entry.at("message"));
+    }
+    return messages;
+}
+
+}  // namespace oresight::test
