@@ -2,6 +2,8 @@ find_package(GTest REQUIRED)
 find_program(OCLGRIND oclgrind REQUIRED)
 include(GoogleTest)
 
+add_subdirectory(fuzz)
+
 # Test code spends its time in the product, and compiles three times faster without optimisation.
 add_compile_options(-O0)
 
@@ -19,17 +21,28 @@ target_link_libraries(service_tests test_support oresight_daemon oresight_simula
 
 add_library(faulty_layer MODULE system/faulty_layer.cpp)
 
+find_library(FAKETIME faketimeMT NAMES libfaketimeMT.so.1 PATH_SUFFIXES faketime REQUIRED)
+
+add_library(system_support system/line.cpp system/plant_systems.cpp system/process.cpp)
+target_link_libraries(system_support PUBLIC test_support oresight_capture oresight_simulation)
+add_dependencies(system_support oresight)
+target_compile_definitions(system_support PUBLIC ORESIGHT_PROGRAM="$<TARGET_FILE:oresight>")
+
 add_executable(system_tests
-    system/commands_test.cpp system/commissioning_test.cpp system/durability_test.cpp system/health_test.cpp
-    system/http_test.cpp system/image_test.cpp system/line.cpp system/modbus_test.cpp system/mqtt_test.cpp
-    system/operation_test.cpp system/plant_systems.cpp system/plant_test.cpp system/process.cpp
-    system/sockets_test.cpp system/watch_test.cpp)
-target_link_libraries(system_tests test_support oresight_capture oresight_simulation PkgConfig::modbus)
-add_dependencies(system_tests oresight example_grabber faulty_layer)
+    system/commands_test.cpp system/commissioning_test.cpp system/durability_test.cpp system/field_faults_test.cpp
+    system/health_test.cpp system/http_test.cpp system/image_test.cpp system/limits_test.cpp system/modbus_test.cpp
+    system/mqtt_test.cpp system/operation_test.cpp system/plant_test.cpp system/sockets_test.cpp system/watch_test.cpp)
+target_link_libraries(system_tests system_support PkgConfig::modbus SQLiteCpp)
+add_dependencies(system_tests example_grabber faulty_layer)
 target_compile_definitions(system_tests PRIVATE
-    ORESIGHT_PROGRAM="$<TARGET_FILE:oresight>"
     EXAMPLE_GRABBER="$<TARGET_FILE:example_grabber>"
+    FAKETIME_LIBRARY="${FAKETIME}"
     FAULTY_LAYER="$<TARGET_FILE:faulty_layer>")
+
+# Not a part of CTest's run; see tools/soak.sh.
+add_executable(soak soak/feeder.cpp soak/soak_test.cpp)
+target_link_libraries(soak system_support)
+target_compile_options(soak PRIVATE -O1)
 
 foreach(tests kernel_tests service_tests system_tests)
     gtest_discover_tests(${tests} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60

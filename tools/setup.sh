@@ -1,6 +1,6 @@
 #!/bin/bash
 # Installs the Debian packages that are missing: those for building, and those of the groups named.
-# Usage: tools/setup.sh [test] [lint] [package] [peers]
+# Usage: tools/setup.sh [test] [fuzz] [lint] [package] [peers]
 set -euo pipefail
 
 missing=()

@@ -42,6 +42,12 @@ ImageHeader header_of_whole_file(Bytes file) {
     if (!header.is_whole && header.format != ImageFormat::jpeg && header.format != ImageFormat::png) {
         throw FrameError(FaultCode::unreadable, "the file is cut short at {} bytes", file.size());
     }
+    // Cameras leave an unused alpha channel at one value.
+    for (std::size_t pixel = 1; header.first_alpha_byte && pixel < header.size.pixels(); ++pixel) {
+        if (file[*header.first_alpha_byte + 4 * pixel] != file[*header.first_alpha_byte]) {
+            throw FrameError(FaultCode::unsupported, "a BMP with transparent pixels; flatten it");
+        }
+    }
     return header;
 }
 
@@ -66,9 +72,16 @@ cv::Mat stored_pixels(Bytes file, const ImageHeader& header) {
     }
     // Left to itself, OpenCV takes every OS/2 BMP for grey.
     const int flags = header.format == ImageFormat::bmp ? cv::IMREAD_COLOR : cv::IMREAD_UNCHANGED;
-    pixels = cv::imdecode(borrow(file.data(), {static_cast<int>(file.size()), 1}, CV_8UC1), flags);
+    try {
+        pixels = cv::imdecode(borrow(file.data(), {static_cast<int>(file.size()), 1}, CV_8UC1), flags);
+    } catch (const cv::Exception& error) {
+        if (error.code == cv::Error::StsNoMem) throw std::bad_alloc();
+    }
     if (size_of(pixels) != header.size) {
-        throw FrameError(FaultCode::unreadable, "the picture is damaged or cut short");
+        throw FrameError(FaultCode::unreadable, "{}",
+                         header.is_run_length_coded
+                             ? "a BMP whose run lengths are damaged or leave pixels out"
+                             : "the picture is damaged or cut short");
     }
     return pixels;
 }

@@ -38,13 +38,21 @@ bool is_grey_ramp(std::string_view palette, std::size_t entry_bytes) {
     return true;
 }
 
-void require_readable_bmp(std::string_view start, std::uint32_t bits, std::uint32_t compression) {
+void require_readable_bmp(std::string_view start, std::size_t info_bytes, std::uint32_t bits,
+                          std::uint32_t compression) {
     constexpr std::uint32_t channel_masks = 3;
     if (bits == 16) throw FrameError(FaultCode::unsupported, "a BMP with 16 bits a pixel; save it with 24");
     if (compression == channel_masks && bits == 32 &&
         field(start, 54, 12) != "\0\0\xff\0\0\xff\0\0\xff\0\0\0"sv) {
         throw FrameError(FaultCode::unsupported,
                          "a BMP with unusual channel masks; save it with 24 bits a pixel");
+    }
+    // Its pixels mean other colours than those that they hold.
+    if (const auto space = info_bytes >= 124 ? field(start, 70, 4) : ""; space == "DEBM" || space == "KNIL") {
+        throw FrameError(FaultCode::unsupported, "a BMP with a colour profile; save it without one");
+    }
+    if (info_bytes >= 40 && bits <= 8 && little_endian(start, 46, 4) > 256) {
+        throw FrameError(FaultCode::unsupported, "a BMP with more than 256 colours in its palette");
     }
     const bool is_known = compression == 0   ? bits == 1 || bits == 4 || bits == 8 || bits == 24 || bits == 32
                           : compression == 1 ? bits == 8
@@ -73,13 +81,17 @@ ImageHeader bmp_header(const ImageBytes& bytes, std::string_view start) {
     const std::uint32_t compression = is_os2 ? 0 : little_endian(start, 30, 4);
 
     ImageHeader header{ImageFormat::bmp, checked_frame_size(width, std::abs(height))};
-    require_readable_bmp(start, bits, compression);
+    require_readable_bmp(start, info_bytes, bits, compression);
     const std::size_t stride = divide_up<std::size_t>(static_cast<std::size_t>(width) * bits, 32) * 4;
     const bool is_run_length_coded = compression == 1 || compression == 2;
     const std::size_t pixel_bytes = is_run_length_coded
                                         ? little_endian(start, 34, 4)
                                         : stride * static_cast<std::size_t>(header.size.height);
     header.is_whole = first_byte + pixel_bytes <= bytes.size();
+    header.is_run_length_coded = is_run_length_coded;
+    if (bits == 32 && compression != 0 && info_bytes >= 56 && little_endian(start, 66, 4) != 0) {
+        header.first_alpha_byte = first_byte + 3;
+    }
     if (bits == 8) {
         const std::size_t palette_bytes = std::min<std::size_t>(first_byte - 14 - info_bytes, 1024);
         header.is_single_channel = is_grey_ramp(bytes.slice(14 + info_bytes, palette_bytes), is_os2 ? 3 : 4);
@@ -98,10 +110,17 @@ std::string tail_of(const ImageBytes& bytes) {
 
 ImageHeader png_header(const ImageBytes& bytes, std::string_view start) {
     constexpr std::uint32_t has_colour = 2;
+    constexpr std::size_t best_deflate_ratio = 1032;
+    const Size size = checked_frame_size(big_endian(start, 16, 4), big_endian(start, 20, 4));
+    const std::uint32_t bits = big_endian(start, 24, 1);
+    if (size.pixels() * bits / 8 / best_deflate_ratio > bytes.size()) {
+        throw FrameError(FaultCode::unreadable, "{} bytes cannot hold a PNG of {}", bytes.size(),
+                         to_string(size));
+    }
     return {.format = ImageFormat::png,
-            .size = checked_frame_size(big_endian(start, 16, 4), big_endian(start, 20, 4)),
+            .size = size,
             .is_single_channel = (big_endian(start, 25, 1) & has_colour) == 0,
-            .has_16_bits = big_endian(start, 24, 1) == 16,
+            .has_16_bits = bits == 16,
             .is_whole = tail_of(bytes).find("IEND\xae\x42\x60\x82") != std::string::npos};
 }
 
@@ -155,7 +174,10 @@ ImageHeader ppm_header(const ImageBytes& bytes, std::string_view start) {
     if (largest < 255) {
         throw FrameError(FaultCode::unsupported, "a PPM whose values end at {}, not 255", largest);
     }
-    if (start[1] < '5') return header;  // written as text
+    if (start[1] < '5') {  // written as text, with at least a digit and a blank for each value
+        header.is_whole = 2 * header.size.pixels() * (header.is_single_channel ? 1 : 3) <= bytes.size();
+        return header;
+    }
 
     const auto stride =
         static_cast<std::size_t>(width * (header.is_single_channel ? 1 : 3) * (header.has_16_bits ? 2 : 1));
@@ -187,7 +209,7 @@ std::string ImageBytes::slice(std::size_t offset, std::size_t count) const {
 
 ImageView PlainRows::view(const std::uint8_t* file, Size size) const {
     const ImageView stored{file + first_byte, static_cast<std::ptrdiff_t>(stride), size, order};
-    return is_bottom_up ? ImageView{stored.row(size.height - 1), -stored.stride, size, order} : stored;
+    return is_bottom_up ? stored.upside_down() : stored;
 }
 
 Size checked_frame_size(std::int64_t width, std::int64_t height) {

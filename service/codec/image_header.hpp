@@ -46,6 +46,9 @@ struct ImageHeader {
     /// False where the file ends before its picture does.
     bool is_whole = true;
     std::optional<PlainRows> plain_rows;
+    /// These two are about BMP files. Where the header declares an alpha channel, every fourth byte holds it.
+    bool is_run_length_coded = false;
+    std::optional<std::size_t> first_alpha_byte;
 };
 
 /// Reads a few bytes and allocates nothing large. Throws `FrameError` for what is damaged, too large or of

@@ -1,10 +1,12 @@
 #include "service/core/yaml.hpp"
 
 #include <fmt/format.h>
+#include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/yaml.h>
 
 #include <algorithm>
 #include <cmath>
+#include <sstream>
 
 #include "service/core/text.hpp"
 
@@ -15,6 +17,56 @@ namespace {
 std::string_view hint_for(std::string_view text) {
     if (text.find("\n\t") != std::string_view::npos) return "; indent with spaces, not tabs";
     return text.find("\u00a0") != std::string_view::npos ? "; the file has a no-break space" : "";
+}
+
+/// Sees a file's shape before any of it is built, and throws where that is past a limit.
+class ShapeCheck final : public YAML::EventHandler {
+public:
+    // At a stray comma, yaml-cpp would find empty documents for ever.
+    void OnDocumentStart(const YAML::Mark& mark) override {
+        require(std::exchange(document_start_, mark.pos) != mark.pos, mark,
+                "a stray character starts the line");
+    }
+    void OnDocumentEnd() override {}
+    void OnNull(const YAML::Mark& mark, YAML::anchor_t /*anchor*/) override { count(mark); }
+    void OnAlias(const YAML::Mark& mark, YAML::anchor_t /*anchor*/) override { count(mark); }
+    void OnScalar(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t /*anchor*/,
+                  const std::string& value) override {
+        require(value.size() <= 4096, mark, "a value is longer than 4096 bytes");
+        count(mark);
+    }
+    void OnSequenceStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t /*anchor*/,
+                         YAML::EmitterStyle::value /*style*/) override {
+        descend(mark);
+    }
+    void OnMapStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t /*anchor*/,
+                    YAML::EmitterStyle::value /*style*/) override {
+        descend(mark);
+    }
+    void OnSequenceEnd() override { --depth_; }
+    void OnMapEnd() override { --depth_; }
+
+private:
+    static void require(bool holds, const YAML::Mark& mark, const char* otherwise) {
+        if (!holds) throw YAML::Exception(mark, otherwise);
+    }
+    void count(const YAML::Mark& mark) {
+        require(++values_ <= 20'000, mark, "it has more than 20000 values");
+    }
+    void descend(const YAML::Mark& mark) {
+        require(++depth_ <= 16, mark, "it is nested more than 16 deep");
+        count(mark);
+    }
+
+    int document_start_ = -1;
+    int values_ = 0;
+    int depth_ = 0;
+};
+
+void check_shape(const std::string& text) {
+    std::istringstream stream(text);
+    YAML::Parser parser(stream);
+    for (ShapeCheck check; parser.HandleNextDocument(check);) continue;
 }
 
 std::optional<double> finite_number(std::string_view text) {
@@ -33,6 +85,7 @@ YamlValue YamlValue::load(const Path& file) {
     // yaml-cpp would let a comment run on past a lone CR.
     if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
     try {
+        check_shape(text);
         auto documents = YAML::LoadAll(text);
         std::erase_if(documents, [](const YAML::Node& document) { return document.IsNull(); });
         if (documents.empty()) throw Error("{}: the file is empty", file.string());

@@ -100,15 +100,12 @@ void Engine::preload(const SharedModel& model) {
     const auto current = models_.insert(model).second ? device_ : nullptr;
     lock.unlock();
     try {
-        if (current) preload_on(current, model);
+        if (!current) return;
+        GuardThread().call([current, model] { return current->preload(model), true; },
+                           model->prefilter ? start_patience : 5 * settings_.device_timeout);
     } catch (const DeviceError& error) {
         lose(current, error);
     }
-}
-
-void Engine::preload_on(const std::shared_ptr<Backend>& device, const SharedModel& model) const {
-    GuardThread().call([device, model] { return device->preload(model), true; },
-                       model->prefilter ? start_patience : 5 * settings_.device_timeout);
 }
 
 HostMemory Engine::allocate(std::size_t bytes) {
@@ -148,19 +145,24 @@ void Engine::recover(const std::stop_token& stop) {
         if (!sleep_unless_stopped(stop, pause)) return;
         pause = std::min(2 * pause, longest_pause);
         try {
-            auto reopened = open_best_device(settings_);
             std::unique_lock lock(mutex_);
-            const auto models = models_;
+            const std::vector models(models_.begin(), models_.end());
             lock.unlock();
-            for (const auto& known : models) {
-                if (const SharedModel model = known.lock()) preload_on(reopened, model);
-            }
+            auto reopened = GuardThread().call(
+                [settings = settings_, models] {
+                    auto device = open_best_device(settings);
+                    for (const auto& known : models) {
+                        if (const SharedModel model = known.lock()) device->preload(model);
+                    }
+                    return device;
+                },
+                longest_pause, stop);
             lock.lock();
             device_ = std::move(reopened);
             ++generation_;
             lost_alarm_.clear();
         } catch (const std::exception& error) {
-            log::warning("the device is still lost: {}", error.what());
+            if (!stop.stop_requested()) log::warning("the device is still lost: {}", error.what());
         }
     }
 }

@@ -60,7 +60,7 @@ private:
     /// Null while the CPU does the work.
     [[nodiscard]] std::shared_ptr<Backend> device() const;
     [[nodiscard]] Milliseconds patience_for(std::size_t bytes) const;
-    void preload_on(const std::shared_ptr<Backend>& device, const SharedModel& model) const;
+
     void lose(const std::shared_ptr<Backend>& device, const DeviceError& error);
     void recover(const std::stop_token& stop);
 

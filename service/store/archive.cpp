@@ -89,7 +89,9 @@ void Archive::count_file(Seq seq, const Path& file) {
 void Archive::save(const KeptPair& item) {
     const Record& record = item.record;
     const Path recording = folder_ / item.recipe->hash;
-    const std::string name = fmt::format("{}_{}", record.seq, record.frame.substr(0, 200));
+    // A file's name has at most 255 bytes, and this cuts between characters.
+    const std::string name =
+        fmt::format("{}_{:.{}}", record.seq, record.frame, record.frame.size() > 200 ? 50 : 200);
     const std::string result = record.json + '\n';
 
     Each<Side, std::optional<FrameFile>> frames;

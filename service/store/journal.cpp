@@ -110,6 +110,10 @@ void Journal::checkpoint() {
     const std::scoped_lock lock(db.writer_mutex);
     copy_log();
     db.writer.exec(fmt::format("PRAGMA user_version = {}", journal_version));
+    if (db.log_pages > 4 * long_log_pages) {
+        throw Error("its log has grown to {} MB; end another program's long read of {}", db.log_pages / 256,
+                    journal_path(db.state).string());
+    }
 }
 
 bool Journal::prune_some(std::int64_t keep) {

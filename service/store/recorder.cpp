@@ -192,8 +192,8 @@ void Recorder::keep_house() {
         while (Clock::now() < deadline && journal_.prune_some(keep_results_)) {
             std::this_thread::sleep_for(Microseconds(100));
         }
-        journal_.checkpoint();
         sequence_.top_up();
+        journal_.checkpoint();
     });
 }
 

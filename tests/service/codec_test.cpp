@@ -120,6 +120,16 @@ TEST(Decode, BmpFormsGiveTheirPixelsOrAreNamed) {
                              "abc."s,
                              4)),
                 HasSubstr("channel masks"));
+    const auto version_5 = [](const std::string& colour_space, const std::string& pixels) {
+        const std::string masks = "\0\0\xff\0\0\xff\0\0\xff\0\0\0\0\0\0\xff"s;
+        return bmp(2, 1, 32, 3, masks + colour_space + std::string(64, '\0') + pixels, 8)
+            .replace(14, 1, 1, 124);
+    };
+    EXPECT_EQ(pixels_of(version_5("BGRs", "abc\0def\0"s)), "abcdef");
+    EXPECT_THAT(fault_of(version_5("BGRs", "abc.def!")),
+                HasSubstr("unsupported: a BMP with transparent pixels"));
+    EXPECT_THAT(fault_of(version_5("DEBM", "abc.def.")),
+                HasSubstr("unsupported: a BMP with a colour profile"));
     EXPECT_THAT(fault_of(bmp(60000, 60000, 24, 0, "", 0)), HasSubstr("too_large: 60000x60000"));
 }
 
