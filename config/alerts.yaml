@@ -40,7 +40,7 @@ groups:
           summary: "Over 1% of lane {{ $labels.lane }}'s results come too late for the ejector."
 
       - alert: OresightPlcMissesResults
-        expr: increase(oresight_plc_missed_total[5m]) > 0
+        expr: increase(oresight_plc_missed_total[5m]) > 0 or increase(oresight_plc_late_total[5m]) > 0
         labels: {severity: warning}
         annotations:
           summary: "The PLC does not take all of lane {{ $labels.lane }}'s results in time."

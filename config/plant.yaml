@@ -25,7 +25,7 @@ lanes:
     recipe: ../models/demo/recipe.yaml
     listen: "unix:state/fine.sock"
     deadline_ms: 15
-    pair_timeout_ms: 200
+    pair_timeout_ms: 10  # below the deadline, so that a missing frame is known in time
     # This ejector takes out the ore, so a stone in doubt is ejected too.
     plc: {eject_on: accept, on_fault: eject, on_suspect: eject}
 

@@ -15,18 +15,23 @@ constexpr Colour ore{200, 120, 60};
 
 struct Trial {
     Size size;
-    int step;
-    bool is_bottom_up;
+    Sampling sampling;
+    bool is_bottom_up = false;
+    ChannelOrder order = ChannelOrder::bgr;
+    /// Such a mask also leaves the sums alone.
+    bool has_grid_mask = false;
 };
 
 SharedModel model_for(const Trial& trial, std::minstd_rand& random) {
     auto model = std::make_shared<Model>();
-    model->cube.insert(ore);
+    model->cube.insert(trial.order == ChannelOrder::bgr ? ore : ore.with_red_and_blue_swapped());
     model->cube.insert({0, 0, 1});  // puts the background inside the bounding box
-    model->sampling.step = trial.step;
-    std::vector<std::uint8_t> kept(trial.size.pixels());
+    model->sampling = trial.sampling;
+    const Size mask_size = trial.has_grid_mask ? grid_size(trial.size, trial.sampling.step) : trial.size;
+    std::vector<std::uint8_t> kept(mask_size.pixels());
     std::ranges::generate(kept, [&] { return random() % 8 != 0; });
-    model->front_mask.emplace(trial.size, kept, trial.step);
+    model->front_mask.emplace(mask_size, kept, trial.sampling.step);
+    model->mask_sums = !trial.has_grid_mask;
     return model;
 }
 
@@ -38,7 +43,8 @@ void paint(std::span<std::uint8_t> bytes, std::minstd_rand& random) {
 }
 
 ImageView view_of(const std::uint8_t* bytes, const Trial& trial) {
-    const ImageView top_down{bytes, std::ptrdiff_t{trial.size.width} * bytes_per_pixel, trial.size};
+    const ImageView top_down{bytes, std::ptrdiff_t{trial.size.width} * bytes_per_pixel, trial.size,
+                             trial.order};
     return trial.is_bottom_up ? top_down.upside_down() : top_down;
 }
 
@@ -51,7 +57,10 @@ void self_test(Backend& backend) {
     std::minstd_rand random;
 
     // The first is wider than a tile, and the second has a span over 255.
-    for (const Trial& trial : {Trial{{2064, 36}, 4, false}, Trial{{21, 300}, 1, true}}) {
+    for (const Trial& trial :
+         {Trial{{2064, 36}, {}}, Trial{{21, 300}, {.step = 1}, true},
+          Trial{{99, 70}, {Channel::red, Polarity::below, 99, 2}, false, ChannelOrder::rgb, true},
+          Trial{{130, 99}, {.channel = Channel::green, .step = 8}}}) {
         const SharedModel model = model_for(trial, random);
         const std::size_t bytes = trial.size.pixels() * bytes_per_pixel;
         // Each buffer is painted twice, since a device that reads in place might keep a stale copy.

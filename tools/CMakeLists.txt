@@ -4,7 +4,9 @@ add_library(oresight_tools
     tradeoff.cpp
     bench/lane_cases.cpp bench/live_cases.cpp bench/opencv_peer.cpp bench/stage_cases.cpp bench/timing.cpp
     bench/workload.cpp)
-target_link_libraries(oresight_tools PUBLIC oresight_daemon oresight_explain oresight_simulation oresight_teach PRIVATE opencv Boost::headers)
+target_link_libraries(oresight_tools
+    PUBLIC oresight_daemon oresight_explain oresight_simulation oresight_teach
+    PRIVATE oresight_modbus Boost::headers)
 
 add_executable(oresight main.cpp)
 target_link_libraries(oresight PRIVATE oresight_tools CLI11::CLI11)

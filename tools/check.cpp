@@ -28,14 +28,18 @@ std::string describe(const PortSettings& port) {
                                       : fmt::format(", for {} allowed networks", port.allow.size()));
 }
 
+void print_source(const WatchSettings& watch) {
+    print_item("  watch", "{}; after a result: {}", watch.root.string(), name_of(watch.after));
+}
+
+void print_source(const PortSettings& port) {
+    print_item("  listen", "{}", describe(port));
+}
+
 void print_lane(const LaneConfig& lane) {
     print_line("");
     print_item("lane", "{}", lane.name);
-    if (const auto* watch = std::get_if<WatchSettings>(&lane.source)) {
-        print_item("  watch", "{}; after a result: {}", watch->root.string(), name_of(watch->after));
-    } else {
-        print_item("  listen", "{}", describe(std::get<PortSettings>(lane.source)));
-    }
+    std::visit([](const auto& source) { print_source(source); }, lane.source);
     print_item("  timing", "pair timeout {} ms, {}", lane.pair_timeout.count(),
                lane.deadline ? fmt::format("deadline {} ms", lane.deadline->count()) : "no deadline");
     if (lane.archive) {
@@ -51,6 +55,12 @@ void print_plc(const LaneConfig& lane, std::size_t index) {
                    ? fmt::format("eject on {}, on a fault {}, when suspect {}", name_of(*rules.eject_on),
                                  name_of(rules.on_fault), name_of(rules.on_suspect))
                    : "it never ejects, since 'eject_on' is not set");
+    if (rules.on_fault == modbus::Action::eject &&
+        lane.pair_timeout >= std::min(rules.max_age, lane.deadline.value_or(rules.max_age))) {
+        print_item("  note",
+                   "a missing frame is found too late to eject; pair_timeout_ms would have to be below "
+                   "deadline_ms and max_age_ms");
+    }
     for (std::size_t listed = 0; listed < lane.plc_recipes.size(); ++listed) {
         print_item("  plc", "recipe {} is {}", listed + 1, lane.plc_recipes[listed].string());
     }

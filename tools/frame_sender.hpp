@@ -4,7 +4,7 @@
 #include <thread>
 
 #include "service/core/frame.hpp"
-#include "service/net/sockets.hpp"
+#include "service/net/connection.hpp"
 #include "tools/commands.hpp"
 
 namespace oresight::tools {

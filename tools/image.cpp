@@ -9,6 +9,7 @@
 #include "service/codec/image_header.hpp"
 #include "service/codec/matrix.hpp"
 #include "service/core/json.hpp"
+#include "service/core/statistics.hpp"
 #include "service/core/text.hpp"
 #include "tools/commands.hpp"
 #include "tools/output.hpp"
@@ -39,9 +40,10 @@ void write_image(const Path& file, cv::Mat pixels) {
     write_file(file, encode(extension, pixels));
 }
 
-double median_ms(std::vector<StageTimes> runs, std::chrono::nanoseconds StageTimes::*part) {
-    std::ranges::sort(runs, {}, part);
-    return static_cast<double>((runs[runs.size() / 2].*part).count()) / 1e6;
+double median_ms(std::span<const StageTimes> runs, std::chrono::nanoseconds StageTimes::*part) {
+    std::vector<std::chrono::nanoseconds> times(runs.size());
+    std::ranges::transform(runs, times.begin(), part);
+    return static_cast<double>(median_of(times).count()) / 1e6;
 }
 
 }  // namespace

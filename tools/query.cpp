@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "service/core/text.hpp"
-#include "service/net/sockets.hpp"
+#include "service/net/connection.hpp"
 #include "tools/commands.hpp"
 #include "tools/output.hpp"
 

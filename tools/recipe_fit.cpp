@@ -5,7 +5,7 @@
 #include "kernels/cpu/cpu_backend.hpp"
 #include "kernels/cpu/stages.hpp"
 #include "service/core/text.hpp"
-#include "service/model/recipe_writer.hpp"
+#include "service/model/mask_picture.hpp"
 
 namespace oresight::tools {
 namespace {
@@ -110,15 +110,16 @@ RecipeFit try_on_frames(const LoadedRecipe& loaded, const Recording& recording) 
     const auto cpu = make_cpu_backend();
     const auto inspector = cpu->make_inspector();
 
-    RecipeFit fit{.pairs_tried = std::min(recording.size(), most_pairs)};
+    const std::vector<std::size_t> pairs = recording.spread(most_pairs);
+    RecipeFit fit{.pairs_tried = pairs.size()};
     std::uint64_t sum_as_stated = 0;
     std::uint64_t sum_swapped = 0;
     for (const Side side : sides_of(recipe.cameras)) {
         std::optional<Brightness> brightness;
         std::vector<std::string> faults;
         std::vector<std::uint8_t> smooth;
-        for (std::size_t sample = 0; sample < fit.pairs_tried; ++sample) {
-            const Frame frame = recording.frame(sample * recording.size() / fit.pairs_tried, side);
+        for (const std::size_t pair : pairs) {
+            const Frame frame = recording.frame(pair, side);
             try {
                 Picture picture = decode(frame.fetch(allocate_pages), recipe.decoding, allocate_pages);
                 if (const auto& filter = recipe.model->prefilter) {

@@ -22,7 +22,7 @@ Yield yield_of(std::span<const Replayed> pairs, const Recipe& recipe) {
     for (const Replayed& pair : pairs) {
         const Verdict* verdict = pair.result.verdict();
         if (verdict == nullptr || !verdict->present()) continue;
-        const bool is_accepted = recipe.sum.hold_for(verdict->sum()) && recipe.grade.hold_for(verdict->grade);
+        const bool is_accepted = recipe.accepts(*verdict);
         good += pair.is_good == true ? 1 : 0;
         accepted += is_accepted ? 1 : 0;
         accepted_good += is_accepted && pair.is_good == true ? 1 : 0;

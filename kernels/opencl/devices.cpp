@@ -22,6 +22,7 @@ void add_devices(const cl::Platform& platform, std::vector<Device>& found) {
     for (const cl::Device& device : devices) {
         found.push_back({.handle = std::make_shared<cl::Device>(device),
                          .kind = kind_of(device),
+                         .is_integrated = device.getInfo<CL_DEVICE_HOST_UNIFIED_MEMORY>() != 0,
                          .name = device.getInfo<CL_DEVICE_NAME>(),
                          .platform = platform.getInfo<CL_PLATFORM_NAME>(),
                          .driver = device.getInfo<CL_DRIVER_VERSION>(),
@@ -50,10 +51,8 @@ std::vector<Device> find_devices() {
             continue;  // one broken driver must not hide the others
         }
     }
-    std::ranges::stable_sort(found, {}, [](const Device& device) {
-        const bool is_integrated = device.handle->getInfo<CL_DEVICE_HOST_UNIFIED_MEMORY>() != 0;
-        return std::tuple(device.kind, is_integrated);
-    });
+    std::ranges::stable_sort(
+        found, {}, [](const Device& device) { return std::tuple(device.kind, device.is_integrated); });
     return found;
 }
 
@@ -65,7 +64,8 @@ std::string why_no_gpu() {
         return "this user cannot open /dev/dri/renderD128; add it to the render group";
     }
     return "likely causes are no OpenCL driver listed in /etc/OpenCL/vendors (pocl-opencl-icd needs no GPU), "
-           "a user outside the render group, or no /dev/nvidia-uvm";
+           "a user outside the render group, no /dev/nvidia-uvm, or no cache folder that the driver can "
+           "write";
 }
 
 }  // namespace oresight::opencl

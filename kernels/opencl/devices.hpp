@@ -16,6 +16,7 @@ enum class DeviceKind { gpu, accelerator, cpu };
 struct Device {
     std::shared_ptr<const cl::Device> handle;
     DeviceKind kind = DeviceKind::cpu;
+    bool is_integrated = false;
     std::string name;
     std::string platform;
     std::string driver;

@@ -49,6 +49,8 @@ std::optional<DeviceBytes> FrameMemory::in_place(std::span<const std::uint8_t> b
         return DeviceBytes{cl::Buffer(context_, CL_MEM_READ_ONLY | CL_MEM_USE_HOST_PTR, bytes.size(), start)};
     }
     if (create_in_host_memory_ == nullptr) return std::nullopt;
+    // OpenCL leaves it undefined what a kernel reads from a buffer that is still mapped. This extension's
+    // buffers have no second copy that could be stale, and the self-test checks that at each start.
     const std::scoped_lock lock(mutex_);
     const auto after = mappings_.upper_bound(bytes.data());
     if (after == mappings_.begin()) return std::nullopt;

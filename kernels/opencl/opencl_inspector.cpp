@@ -57,6 +57,8 @@ Job describe_job(const Inspection& inspection, const DeviceFrame& rows, int tile
             .used_totals = used_totals};
 }
 
+// The kernel's totals are read straight into one.
+static_assert(sizeof(Measurement) == 3 * sizeof(cl_uint));
 constexpr int totals_before_columns = sizeof(Measurement) / sizeof(cl_uint);
 
 cl::Buffer zeroed_totals(const cl::Context& context) {

@@ -7,7 +7,7 @@
 namespace oresight::opencl {
 
 Tuning::Tuning(const cl::Device& device, bool reads_host_memory)
-    : is_processor(device.getInfo<CL_DEVICE_TYPE>() == CL_DEVICE_TYPE_CPU),
+    : is_processor((device.getInfo<CL_DEVICE_TYPE>() & CL_DEVICE_TYPE_CPU) != 0),
       reads_in_place(reads_host_memory),
       compute_units(static_cast<int>(device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>())) {
     constexpr cl_uint nvidia = 0x10de;

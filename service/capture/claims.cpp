@@ -47,8 +47,15 @@ public:
     /// so it gets a moment to.
     [[nodiscard]] bool covers(const FileStatus& status) {
         std::unique_lock lock(mutex_);
-        return restamped_.wait_for(lock, Milliseconds(100),
-                                   [&] { return stamp_.identity == status.stamp.identity; });
+        const auto is_same = [&] { return stamp_.identity == status.stamp.identity; };
+        restamped_.wait_for(lock, Milliseconds(100), [&] { return is_superseded_ || is_same(); });
+        return is_same();
+    }
+    /// A newer version of the file has its own claim.
+    void supersede() {
+        const std::scoped_lock lock(mutex_);
+        is_superseded_ = true;
+        restamped_.notify_all();
     }
 
 private:
@@ -56,6 +63,7 @@ private:
     std::condition_variable restamped_;
     FileStamp stamp_;
     bool is_in_ledger_ = false;
+    bool is_superseded_ = false;
 };
 
 std::shared_ptr<Claims::Claim> Claims::in_flight(const WatchedFile& file) const {
@@ -92,6 +100,7 @@ std::function<void(Seq)> Claims::cleanup_of(const std::shared_ptr<Claim>& claim,
 }
 
 Claims::Ticket Claims::claim(const WatchedFile& file, const Path& path, FileStamp stamp) {
+    if (const auto older = in_flight(file)) older->supersede();
     const auto claim = std::make_shared<Claim>(stamp);
     Receipt receipt = receipt_for(claim, file);
     receipt.on_durable = cleanup_of(claim, path);

@@ -4,6 +4,7 @@
 
 #include "service/capture/frame_files.hpp"
 #include "service/core/alarms.hpp"
+#include "service/core/file_ledger.hpp"
 
 namespace oresight {
 

@@ -4,6 +4,7 @@
 
 #include "service/capture/claims.hpp"
 #include "service/capture/folder_events.hpp"
+#include "service/core/file_ledger.hpp"
 
 namespace oresight {
 

@@ -94,7 +94,10 @@ Clock::time_point FolderWatcher::step() {
         scan_pause_.reset();
         return arrivals_->review();
     }
-    if (!scan_ && std::exchange(needs_scan_, false)) start_scan(true);
+    if (!scan_ && std::exchange(needs_scan_, false)) {
+        is_catching_up_ = true;
+        start_scan(true);
+    }
     if (!scan_ && !folders_->sees_every_writer() && Clock::now() >= next_poll_) {
         start_scan(is_due(next_sweep_, sweep_period));
     }
@@ -120,13 +123,13 @@ Clock::time_point FolderWatcher::advance_scan() {
         return now + Microseconds(500);
     }
     if (const auto group = scan_->next_group(); !group.empty()) {
-        arrivals_->note_found(group, is_first_scan_);
+        arrivals_->note_found(group, is_catching_up_);
         return now;
     }
     if (!needs_scan_) scan_pause_.reset();
     if (!scan_->sweep_some()) {
         scan_.reset();
-        is_first_scan_ = false;
+        is_catching_up_ = false;
         next_poll_ = now + poll_period;
     }
     return now;

@@ -5,6 +5,7 @@
 #include "service/capture/arrivals.hpp"
 #include "service/capture/folder_scan.hpp"
 #include "service/capture/volume_watch.hpp"
+#include "service/core/file_ledger.hpp"
 #include "service/core/supervision.hpp"
 
 namespace oresight {
@@ -57,7 +58,7 @@ private:
     std::optional<Arrivals> arrivals_;
     std::optional<FolderScan> scan_;
     Lease scan_pause_;
-    bool is_first_scan_ = true;
+    bool is_catching_up_ = true;
     bool needs_scan_ = false;
     Clock::time_point next_poll_;
     Clock::time_point next_sweep_;

@@ -20,9 +20,8 @@ void FrameSocket::welcome(FileDescriptor socket) {
         // A camera that reconnects must not be locked out by connections that were left open.
         const auto idlest = std::ranges::min_element(connections_, {}, &FrameConnection::last_active);
         if (Clock::now() - idlest->last_active() < idle_before_eviction) {
-            turn_away(
-                std::move(socket),
-                refusal_as_json("busy", fmt::format("this lane already has {} senders", max_connections_)));
+            turn_away(std::move(socket),
+                      error_line("busy", fmt::format("this lane already has {} senders", max_connections_)));
             return;
         }
         connections_.erase(idlest);

@@ -3,7 +3,7 @@
 #include <list>
 
 #include "service/capture/frame_connection.hpp"
-#include "service/net/sockets.hpp"
+#include "service/net/listener.hpp"
 
 namespace oresight {
 

@@ -77,6 +77,14 @@ void Recording::keep_part(std::size_t index, std::size_t parts) {
     pairs_.erase(pairs_.begin(), pairs_.begin() + first);
 }
 
+std::vector<std::size_t> Recording::spread(std::size_t most) const {
+    std::vector<std::size_t> pairs(std::min(most, size()));
+    for (std::size_t place = 0; place < pairs.size(); ++place) {
+        pairs[place] = place * size() / pairs.size();
+    }
+    return pairs;
+}
+
 std::optional<std::size_t> Recording::find(std::string_view frame_id) const {
     for (std::size_t pair = 0; pair < size(); ++pair) {
         if (id(pair) == frame_id) return pair;

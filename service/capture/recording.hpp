@@ -20,6 +20,8 @@ public:
     [[nodiscard]] std::string_view id(std::size_t pair) const;
 
     [[nodiscard]] std::optional<std::size_t> find(std::string_view frame_id) const;
+    /// Up to `most` pairs, evenly spread.
+    [[nodiscard]] std::vector<std::size_t> spread(std::size_t most) const;
 
     /// Throws `FrameError` where a side is bad, or the two differ in size.
     [[nodiscard]] Each<Side, Picture> pictures(std::size_t pair, const Decoding& decoding,

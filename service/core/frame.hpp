@@ -61,7 +61,9 @@ struct Frame {
     /// Runs once, on a worker. Throws `FrameError` where the frame is bad.
     std::function<Payload(const Allocate&)> fetch;
     Clock::time_point arrival = Clock::now();
-    /// It was found waiting at start-up, so its stone is gone.
+    /// How long it may have waited for the daemon before that.
+    Clock::duration held_up{};
+    /// It was found by a scan, after a time in which nobody watched, so its stone is gone.
     bool is_stale = false;
     std::optional<FileHistory> history;
     std::vector<Receipt> receipts;

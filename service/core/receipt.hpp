@@ -5,22 +5,9 @@
 #include <optional>
 #include <string>
 
-#include "service/core/result.hpp"
+#include "service/core/record.hpp"
 
 namespace oresight {
-
-/// A result as the journal holds it and as clients get it.
-struct Record {
-    Seq seq = 0;
-    /// The result published before this one. `seq` may jump, so only this can show that some are gone.
-    Seq previous = 0;
-    WallTime time;
-    std::string lane;
-    std::string frame;
-    std::string json;
-    /// Only where it was not read back from the journal.
-    std::optional<Result> result;
-};
 
 struct WatchedFile {
     Side side = Side::front;
@@ -62,19 +49,6 @@ struct Receipt {
     std::function<void(const Record&)> on_published;
     /// Runs once a power cut can no longer lose the result and its `mark`, which it needs.
     std::function<void(Seq)> on_durable;
-};
-
-/// The files that a lane has judged. One thread at a time uses it.
-class FileLedger {
-public:
-    virtual ~FileLedger() = default;
-    [[nodiscard]] virtual std::optional<FileStamp> find(const WatchedFile& file) = 0;
-    /// The next few entries after `file`, in order.
-    [[nodiscard]] virtual std::vector<WatchedFile> after(const WatchedFile& file) = 0;
-    /// A damaged ledger knows no file, until the next start replaces it.
-    [[nodiscard]] virtual bool is_damaged() const = 0;
-    /// Commits a receipt that belongs to no result.
-    virtual void amend(Receipt receipt) = 0;
 };
 
 }  // namespace oresight

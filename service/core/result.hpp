@@ -66,6 +66,10 @@ std::string as_published(const std::string& name);
 
 /// The reply to a request or a frame that failed.
 std::string error_json(std::string_view code, std::string_view message);
+/// The same with its newline.
+inline std::string error_line(std::string_view code, std::string_view message) {
+    return error_json(code, message) + '\n';
+}
 
 enum class CsvColumns { replay, live };
 std::string csv_header(CsvColumns columns);

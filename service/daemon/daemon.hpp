@@ -30,8 +30,8 @@ public:
     [[nodiscard]] std::shared_ptr<const Archive> archive(std::size_t lane) const override {
         return lanes_.at(lane).archive();
     }
-    void select_recipe(std::size_t lane, std::size_t number) override {
-        lanes_.at(lane).select_recipe(number);
+    bool select_recipe(std::size_t lane, std::size_t number) override {
+        return lanes_.at(lane).select_recipe(number);
     }
 
 private:

@@ -54,63 +54,86 @@ LiveLane::LiveLane(const LaneConfig& config, RecipeMenu menu, const LaneContext&
     : config_(config),
       context_(context),
       recipe_alarm_(context.supervision.alarms, "recipe_rejected", config.name),
-      choice_(choice_from(std::move(menu))),
+      selection_alarm_(context.supervision.alarms, "selection_refused", config.name),
+      memory_alarm_(context.supervision.alarms, "selection_unsaved", config.name),
+      choice_(remembered_choice(std::move(menu))),
       archive_(make_archive(config, context)),
       preview_(std::make_shared<Guarded<std::optional<KeptPair>>>()),
       monitor_(config.health, monitor_place(config, context.config), choice_.get()->recipe(),
                context.supervision.alarms),
       lane_(lane_settings(config, context.config, monitor_), choice_.get()->recipe(), context.engine,
             context.supervision,
-            [this](Pair& pair, std::optional<Result> result) { deliver(pair, std::move(result)); }) {}
+            [this](Pair& pair, std::optional<Result> result) { deliver(pair, std::move(result)); }) {
+    preload(choice_.get()->menu);
+}
 
-std::shared_ptr<const LiveLane::Choice> LiveLane::choice_from(RecipeMenu menu) const {
-    for (const SharedRecipe& recipe : menu.recipes()) context_.engine.preload(recipe->model);
+std::shared_ptr<const LiveLane::Choice> LiveLane::remembered_choice(RecipeMenu menu) const {
     const std::size_t number = menu.remembered(selection_file());
     return std::make_shared<Choice>(Choice{std::move(menu), number});
 }
 
-void LiveLane::change_to(const std::shared_ptr<const Choice>& choice) {
+void LiveLane::preload(const RecipeMenu& menu) const {
+    for (const SharedRecipe& recipe : menu.recipes()) context_.engine.preload(recipe->model);
+}
+
+void LiveLane::change_to(const std::shared_ptr<const Choice>& choice, NewFrameSize new_size) {
     const SharedRecipe& recipe = choice->recipe();
-    lane_.change_recipe(recipe);
+    lane_.change_recipe(recipe, new_size);
     monitor_.change_recipe(recipe);
     log::info("lane {}: recipe {} ({}){}{}", name(), recipe->name, recipe->hash,
               choice->number > 0 ? ", as the PLC selected" : "",
               recipe->hash == choice_.get()->recipe()->hash ? ", unchanged" : "");
     choice_.set(choice);
-    recipe_alarm_.clear();
+    // Other lanes' PLCs may be waiting behind this one, so the disk is left to the next tick.
+    remember_choice(Durability::cached);
 }
 
-void LiveLane::note_rejection(const std::exception& error) const {
+void LiveLane::remember_choice(Durability durability) try {
+    has_unsynced_choice_ = true;
+    const auto choice = choice_.get();
+    choice->menu.remember(choice->number, selection_file(), durability);
+    has_unsynced_choice_ = durability != Durability::synced;
+    memory_alarm_.clear();
+} catch (const std::exception& error) {
+    memory_alarm_.raise(
+        fmt::format("a restart would forget which recipe the PLC selected: {}", error.what()));
+}
+
+void LiveLane::tick() {
+    monitor_.tick();
+    if (!has_unsynced_choice_) return;
+    const std::scoped_lock lock(changing_mutex_);
+    remember_choice(Durability::synced);
+}
+
+void LiveLane::note_rejection(const AlarmSwitch& alarm, std::string_view cause) const {
     const SharedRecipe old = choice_.get()->recipe();
-    recipe_alarm_.raise(
-        fmt::format("the recipe {} ({}) stays in use: {}", old->name, old->hash, error.what()));
+    alarm.raise(fmt::format("the recipe {} ({}) stays in use: {}", old->name, old->hash, cause));
 }
 
 void LiveLane::reload(const LaneConfig& changed, RecipeShelf& shelf) try {
     // Loading may take seconds, for which a PLC must not wait.
-    RecipeMenu menu = choice_from({changed, shelf})->menu;
+    RecipeMenu menu(changed, shelf);
+    preload(menu);
     const std::scoped_lock lock(changing_mutex_);
-    change_to(choice_from(std::move(menu)));
+    change_to(remembered_choice(std::move(menu)), NewFrameSize::announced);
+    recipe_alarm_.clear();
 } catch (const std::exception& error) {
-    note_rejection(error);
+    note_rejection(recipe_alarm_, error.what());
 }
 
-void LiveLane::select_recipe(std::size_t number) {
-    const std::scoped_lock lock(changing_mutex_);
-    const auto now = choice_.get();
-    if (now->menu.listed_number_of(now->number) == number) return;
-    try {
-        change_to(std::make_shared<Choice>(Choice{now->menu, number}));
-    } catch (const std::exception& error) {
-        note_rejection(error);
-        throw;
+bool LiveLane::select_recipe(std::size_t number) try {
+    if (const auto now = choice_.get(); now->menu.listed_number_of(now->number) != number) {
+        const std::scoped_lock lock(changing_mutex_);
+        RecipeMenu menu = choice_.get()->menu;
+        if (number >= menu.recipes().size()) throw Error("it is not listed under the lane's 'plc.recipes'");
+        change_to(std::make_shared<Choice>(Choice{std::move(menu), number}), NewFrameSize::mistaken);
     }
-    try {
-        now->menu.remember(number, selection_file());
-    } catch (const std::exception& error) {
-        recipe_alarm_.raise(
-            fmt::format("the PLC's recipe is in use, but a restart would forget it: {}", error.what()));
-    }
+    selection_alarm_.clear();
+    return true;
+} catch (const std::exception& error) {
+    note_rejection(selection_alarm_, fmt::format("the PLC asks for number {}, but {}", number, error.what()));
+    return false;
 }
 
 LaneStatus LiveLane::status() const {
@@ -121,7 +144,7 @@ LaneStatus LiveLane::status() const {
                       .source = source_description_.get(),
                       .recipe = choice->recipe(),
                       .recipe_number = choice->menu.listed_number_of(choice->number),
-                      .listed_recipes = choice->menu.recipes().size() - 1,
+
                       .obstacle = health.suspect,
                       .tally = context_.recorder.tally(name()),
                       .late_partners = losses.late_partners,
@@ -141,26 +164,29 @@ void LiveLane::close() {
 }
 
 void LiveLane::open_source() {
-    const int cameras = choice_.get()->recipe()->cameras;
-    if (const auto* port = std::get_if<PortSettings>(&config_.source)) {
-        // A short pair timeout must not cut off a frame on a slow link.
-        const Milliseconds stall_timeout = std::max(config_.pair_timeout, Milliseconds(1000));
-        source_ = std::make_unique<FrameSocket>(*port, FrameRules{cameras, stall_timeout, port->idle_timeout},
-                                                lane_);
-    } else {
-        source_ =
-            std::make_unique<FolderWatcher>(std::get<WatchSettings>(config_.source),
-                                            FolderWatcher::Lane{name(), cameras, config_.pair_timeout, lane_,
-                                                                context_.recorder.ledger(name())},
-                                            context_.supervision);
-    }
+    source_ = std::visit([this](const auto& settings) { return source_for(settings); }, config_.source);
     source_description_.set(source_->description());
+}
+
+std::unique_ptr<Source> LiveLane::source_for(const PortSettings& port) {
+    // A short pair timeout must not cut off a frame on a slow link.
+    const Milliseconds stall_timeout = std::max(config_.pair_timeout, Milliseconds(1000));
+    return std::make_unique<FrameSocket>(
+        port, FrameRules{choice_.get()->recipe()->cameras, stall_timeout, port.idle_timeout}, lane_);
+}
+
+std::unique_ptr<Source> LiveLane::source_for(const WatchSettings& watch) {
+    return std::make_unique<FolderWatcher>(
+        watch,
+        FolderWatcher::Lane{name(), choice_.get()->recipe()->cameras, config_.pair_timeout, lane_,
+                            context_.recorder.ledger(name())},
+        context_.supervision);
 }
 
 void LiveLane::deliver(Pair& pair, std::optional<Result> result) {
     Recorder::Entry entry{.lane = name(), .place_in_queue = unpublished_.reserve(0)};
     if (result) {
-        entry.first_arrival = pair.first_arrival();
+        entry.first_arrival = pair.earliest;
         entry.last_byte = pair.last_arrival();
         if (config_.deadline) entry.due = entry.first_arrival + *config_.deadline;
         if (pair.is_stale) entry.due = Clock::time_point::min();

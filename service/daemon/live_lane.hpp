@@ -29,11 +29,11 @@ public:
 
     /// With a bad recipe it keeps those that it has, with an alarm.
     void reload(const LaneConfig& changed, RecipeShelf& shelf);
-    /// The same, and then throws `Error`.
-    void select_recipe(std::size_t number);
+    /// False, with an alarm, where that one is not listed or does not fit.
+    bool select_recipe(std::size_t number);
 
     /// About once a second.
-    void tick() { monitor_.tick(); }
+    void tick();
 
     [[nodiscard]] const std::string& name() const { return config_.name; }
     [[nodiscard]] LaneStatus status() const;
@@ -49,9 +49,14 @@ private:
     };
 
     [[nodiscard]] Path selection_file() const { return context_.config.state / "selected" / name(); }
-    [[nodiscard]] std::shared_ptr<const Choice> choice_from(RecipeMenu menu) const;
-    void change_to(const std::shared_ptr<const Choice>& choice);
-    void note_rejection(const std::exception& error) const;
+    [[nodiscard]] std::shared_ptr<const Choice> remembered_choice(RecipeMenu menu) const;
+    void preload(const RecipeMenu& menu) const;
+    void change_to(const std::shared_ptr<const Choice>& choice, NewFrameSize new_size);
+    void remember_choice(Durability durability);
+    void note_rejection(const AlarmSwitch& alarm, std::string_view cause) const;
+
+    std::unique_ptr<Source> source_for(const PortSettings& port);
+    std::unique_ptr<Source> source_for(const WatchSettings& watch);
 
     void deliver(Pair& pair, std::optional<Result> result);
     void keep_evidence(Pair& pair);
@@ -61,7 +66,10 @@ private:
     const LaneConfig config_;
     const LaneContext context_;
     const AlarmSwitch recipe_alarm_;
+    const AlarmSwitch selection_alarm_;
+    const AlarmSwitch memory_alarm_;
     std::mutex changing_mutex_;
+    std::atomic<bool> has_unsynced_choice_ = true;
     Guarded<std::shared_ptr<const Choice>> choice_;
     // These two are shared with results that are still on their way to being published.
     const std::shared_ptr<Archive> archive_;

@@ -29,9 +29,13 @@ std::string RecipeMenu::note_for(std::size_t number) const {
     return fmt::format("{}\nin place of\n{}\n", files_.at(number).string(), files_.front().string());
 }
 
-void RecipeMenu::remember(std::size_t number, const Path& file) const {
+void RecipeMenu::remember(std::size_t number, const Path& file, Durability durability) const {
+    if (number == 0) {
+        remove(file);
+        return;
+    }
     create_directories(file.parent_path());
-    write_file(file, note_for(number), Durability::synced);
+    write_file(file, note_for(number), durability);
 }
 
 std::size_t RecipeMenu::remembered(const Path& file) const {
@@ -40,7 +44,7 @@ std::size_t RecipeMenu::remembered(const Path& file) const {
     for (std::size_t number = 1; number < files_.size(); ++number) {
         if (note == note_for(number)) return number;
     }
-    remove(file);  // or it would apply again if the configuration were changed back
+
     return 0;
 }
 

@@ -18,7 +18,7 @@ public:
     [[nodiscard]] std::size_t listed_number_of(std::size_t number) const;
 
     /// A selection outlasts restarts, until it leaves the list or the lane's own recipe is another file.
-    void remember(std::size_t number, const Path& file) const;
+    void remember(std::size_t number, const Path& file, Durability durability) const;
     [[nodiscard]] std::size_t remembered(const Path& file) const;
 
 private:

@@ -1,6 +1,7 @@
 #include "service/health/gauge.hpp"
 
 #include <algorithm>
+#include "service/core/statistics.hpp"
 
 namespace oresight::health {
 namespace {
@@ -11,16 +12,10 @@ constexpr std::chrono::minutes learning_time(5);
 constexpr std::size_t learned_at_once = 256;
 constexpr Milliseconds learning_period(500);
 
-double percentile(std::vector<double>& values, std::ptrdiff_t percent) {
-    const auto chosen = values.begin() + std::ssize(values) * percent / 100;
-    std::ranges::nth_element(values, chosen);
-    return *chosen;
-}
-
 }  // namespace
 
-Range range_of(std::vector<double> readings) {
-    return {percentile(readings, 25), percentile(readings, 75)};
+Range range_of(const std::vector<double>& readings) {
+    return {percentile_of(readings, 25), percentile_of(readings, 75)};
 }
 
 void Gauge::add(double reading, bool is_healthy) {
@@ -33,7 +28,7 @@ void Gauge::add(double reading, bool is_healthy) {
     if (recent_.size() < window) return;
     std::vector<double> values(window);
     std::ranges::transform(recent_, values.begin(), &Entry::reading);
-    now_ = percentile(values, 50);
+    now_ = median_of(std::move(values));
 }
 
 void Gauge::learn(double reading) {

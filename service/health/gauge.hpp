@@ -9,7 +9,7 @@
 namespace oresight::health {
 
 /// From the lower to the upper quartile.
-Range range_of(std::vector<double> readings);
+Range range_of(const std::vector<double>& readings);
 
 /// One kind of reading of one camera: its recent median, and its baseline, which it learns if given none.
 class Gauge {

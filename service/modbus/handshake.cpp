@@ -4,6 +4,7 @@ namespace oresight::modbus {
 namespace {
 
 constexpr int tickets = 65535;
+constexpr std::chrono::seconds alarm_lasts(10);
 
 bool calls_for_ejection(const Result& result, const Rules& rules) {
     const Action action = result.fault() != nullptr ? rules.on_fault
@@ -14,8 +15,11 @@ bool calls_for_ejection(const Result& result, const Rules& rules) {
 
 }  // namespace
 
-Handshake::Handshake(const Rules& rules, Seq first_seq)
-    : rules_(rules), last_ticket_(static_cast<std::uint16_t>(first_seq % tickets)) {}
+Handshake::Handshake(const Rules& rules, Seq first_seq, AlarmSwitch alarm)
+    : rules_(rules),
+      alarm_(std::move(alarm)),
+      has_plc_(rules.eject_on.has_value()),
+      last_ticket_(static_cast<std::uint16_t>(first_seq % tickets)) {}
 
 void Handshake::add(const Result& result) {
     const std::scoped_lock lock(mutex_);
@@ -32,22 +36,34 @@ void Handshake::drop_stale() {
            (!queue_.empty() && now - queue_.front().queued > rules_.max_age)) {
         queue_.pop_front();
         has_overrun_ = true;
-        ++missed_;
+        ++losses_.missed;
+        note_loss("results are not acknowledged in time, so stones go unsorted; check the PLC and its link");
     }
+}
+
+void Handshake::note_loss(const char* advice) {
+    if (!has_plc_) return;
+    last_loss_ = Clock::now();
+    alarm_.raise(advice);
 }
 
 Handshake::View Handshake::show() {
     const std::scoped_lock lock(mutex_);
     drop_stale();
-    View view{std::nullopt, queue_.size(), has_overrun_, missed_, tally_};
+    View view{std::nullopt, queue_.size(), has_overrun_, losses_, tally_};
     if (queue_.empty()) return view;
 
     Entry& entry = queue_.front();
-    entry.was_shown = true;
+
     // The stone falls on while its result waits here.
     const Publication& publication = entry.result.publication.value();
     const auto now = Clock::now();
     const bool is_late = now > publication.due || now - publication.first_arrival > rules_.max_age;
+    if (!std::exchange(entry.was_shown, true) && is_late && !publication.late &&
+        entry.queued - publication.first_arrival <= rules_.max_age) {
+        view.losses.read_late = ++losses_.read_late;
+        note_loss("results are read too late to eject, so stones go unsorted; shorten the PLC's cycle");
+    }
     view.offer = {entry.result, entry.ticket,
                   std::chrono::floor<Milliseconds>(now - publication.first_arrival), is_late,
                   !is_late && calls_for_ejection(entry.result, rules_)};
@@ -56,7 +72,13 @@ Handshake::View Handshake::show() {
 
 void Handshake::acknowledge(std::uint16_t ticket) {
     const std::scoped_lock lock(mutex_);
-    if (!queue_.empty() && queue_.front().was_shown && queue_.front().ticket == ticket) queue_.pop_front();
+    if (queue_.empty() || !queue_.front().was_shown || queue_.front().ticket != ticket) return;
+    queue_.pop_front();
+    has_plc_ = true;
+    if (last_loss_ && Clock::now() - *last_loss_ > alarm_lasts) {
+        last_loss_.reset();
+        alarm_.clear();
+    }
 }
 
 void Handshake::clear_overrun() {
@@ -64,10 +86,10 @@ void Handshake::clear_overrun() {
     has_overrun_ = false;
 }
 
-std::uint64_t Handshake::missed() {
+std::optional<Handshake::Losses> Handshake::losses() {
     const std::scoped_lock lock(mutex_);
     drop_stale();
-    return missed_;
+    return has_plc_ ? std::optional(losses_) : std::nullopt;
 }
 
 }  // namespace oresight::modbus

@@ -3,6 +3,7 @@
 #include <deque>
 #include <mutex>
 
+#include "service/core/alarms.hpp"
 #include "service/core/tally.hpp"
 #include "service/modbus/settings.hpp"
 
@@ -20,24 +21,30 @@ public:
         bool is_late = false;
         bool ejects = false;
     };
+    struct Losses {
+        std::uint64_t missed = 0;
+        /// In time when published, and late when first read.
+        std::uint64_t read_late = 0;
+    };
     /// All of one moment.
     struct View {
         std::optional<Offer> offer;
         std::size_t waiting = 0;
         bool has_overrun = false;
-        std::uint64_t missed = 0;
+        Losses losses;
         Tally tally;
     };
 
     /// Tickets go on from `first_seq`, so that a restart does not begin with the same ones again.
-    Handshake(const Rules& rules, Seq first_seq);
+    Handshake(const Rules& rules, Seq first_seq, AlarmSwitch alarm);
 
     void add(const Result& result);
     /// Only a result that has been shown can be acknowledged.
     View show();
     void acknowledge(std::uint16_t ticket);
     void clear_overrun();
-    [[nodiscard]] std::uint64_t missed();
+    /// Nothing for a lane that has no ejector and whose results nobody has ever taken.
+    [[nodiscard]] std::optional<Losses> losses();
 
 private:
     struct Entry {
@@ -48,13 +55,17 @@ private:
     };
 
     void drop_stale();
+    void note_loss(const char* advice);
 
     const Rules rules_;
+    const AlarmSwitch alarm_;
     std::mutex mutex_;
+    bool has_plc_;
+    std::optional<Clock::time_point> last_loss_;
     std::deque<Entry> queue_;
     std::uint16_t last_ticket_;
     bool has_overrun_ = false;
-    std::uint64_t missed_ = 0;
+    Losses losses_;
     Tally tally_;
 };
 

@@ -24,8 +24,11 @@ public:
         if (!replier_) throw Error("cannot set up libmodbus: {}", last_error());
         for (const Rules& lane : rules) {
             const std::string name = plant.lane_status(lanes_.size()).name;
-            by_name_[name] =
-                lanes_.emplace_back(std::make_unique<Handshake>(lane, plant.feed().newest())).get();
+            by_name_[name] = lanes_
+                                 .emplace_back(std::make_unique<Handshake>(
+                                     lane, plant.feed().newest(),
+                                     AlarmSwitch(plant.supervision().alarms, "plc_too_slow", name)))
+                                 .get();
         }
         listening_ = plant.feed().listen(
             [this](const Record& record) { by_name_.at(record.lane)->add(*record.result); });
@@ -51,7 +54,7 @@ public:
         return modbus_reply(replier_.get(), message.data(), static_cast<int>(message.size()), &mapping) > 0;
     }
 
-    [[nodiscard]] std::uint64_t missed(std::size_t lane) const { return lanes_.at(lane)->missed(); }
+    [[nodiscard]] auto losses(std::size_t lane) const { return lanes_.at(lane)->losses(); }
 
 private:
     void carry_out(const Request& request) {
@@ -61,9 +64,12 @@ private:
             (count > 0 && (command < acknowledge || command + count > select_recipe + 1))) {
             throw Refused{MODBUS_EXCEPTION_ILLEGAL_DATA_ADDRESS};
         }
-        // The one that can fail goes first, so that a refused write has done nothing.
-        for (std::size_t index = count; index-- > 0;) {
-            obey(first / registers_a_lane, Command{command + index}, request.values[index]);
+        for (std::size_t index = 0; index < count; ++index) {
+            // A refused recipe must not fail the acknowledgement or the read that share its request.
+            if (!obey(first / registers_a_lane, Command{command + index}, request.values[index]) &&
+                count == 1 && request.read.count == 0) {
+                throw Refused{MODBUS_EXCEPTION_SLAVE_OR_SERVER_FAILURE};
+            }
         }
         for (std::size_t lane = request.read.first / registers_a_lane;
              lane * registers_a_lane < request.read.first + request.read.count; ++lane) {
@@ -72,18 +78,11 @@ private:
     }
 
     // A PLC writes its outputs in every cycle, so 0 and a repeated value change nothing.
-    void obey(std::size_t lane, Command command, std::uint16_t value) {
-        if (value == 0) return;
-        if (command == acknowledge) return lanes_[lane]->acknowledge(value);
-        if (command == clear_overrun) return lanes_[lane]->clear_overrun();
-        if (value > plant_.lane_status(lane).listed_recipes) {
-            throw Refused{MODBUS_EXCEPTION_ILLEGAL_DATA_VALUE};
-        }
-        try {
-            plant_.select_recipe(lane, value);
-        } catch (const std::exception&) {
-            throw Refused{MODBUS_EXCEPTION_SLAVE_OR_SERVER_FAILURE};  // an alarm has the cause
-        }
+    bool obey(std::size_t lane, Command command, std::uint16_t value) {
+        if (value == 0) return true;
+        if (command == select_recipe) return plant_.select_recipe(lane, value);
+        command == acknowledge ? lanes_[lane]->acknowledge(value) : lanes_[lane]->clear_overrun();
+        return true;
     }
 
     Block read(std::size_t lane) {
@@ -147,7 +146,10 @@ public:
     [[nodiscard]] std::string address() const override { return server_.address().text(); }
     void amend(Status& status) const override {
         for (std::size_t lane = 0; lane < status.lanes.size(); ++lane) {
-            status.lanes[lane].plc_missed = desk_.missed(lane);
+            if (const auto losses = desk_.losses(lane)) {
+                status.lanes[lane].plc_missed = losses->missed;
+                status.lanes[lane].plc_late = losses->read_late;
+            }
         }
     }
 

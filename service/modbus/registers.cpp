@@ -70,7 +70,8 @@ Block block_of(const LaneStatus& lane, const Handshake::View& view, std::uint16_
     out.put(44, view.tally.decisions[Decision::fault], 2);
     out.put(46, view.tally.late, 2);
     out.put(48, view.tally.suspect, 2);
-    out.put(50, view.missed, 2);
+    out.put(50, view.losses.missed, 2);
+    out.put(52, view.losses.read_late, 2);
     return out.block();
 }
 

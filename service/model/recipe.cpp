@@ -26,13 +26,9 @@ Verdict Recipe::judge(Measurement front, Measurement back) const {
                     .sum_back = back.sum,
                     .recipe = name,
                     .recipe_hash = hash};
-    const int step = model->sampling.step;
-    if (front.area > 0) {
-        verdict.grade = verdict.sum() / (static_cast<double>(front.area) * step * step * cameras);
-    }
+    if (front.area > 0) verdict.grade = verdict.sum() / pixels_in(front.area);
     if (front.span > span_above && front.area > area_above) {
-        verdict.decision = sum.hold_for(verdict.sum()) && grade.hold_for(verdict.grade) ? Decision::accept
-                                                                                        : Decision::reject;
+        verdict.decision = accepts(verdict) ? Decision::accept : Decision::reject;
     }
     return verdict;
 }

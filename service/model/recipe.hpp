@@ -41,6 +41,13 @@ struct Recipe {
     /// Throws `FrameError` unless a frame of that size suits `frame_size` and the side's mask.
     void require_fit(Side side, Size size) const;
 
+    /// What `grade` divides by.
+    [[nodiscard]] double pixels_in(std::uint32_t area) const {
+        return static_cast<double>(area) * model->sampling.step * model->sampling.step * cameras;
+    }
+    [[nodiscard]] bool accepts(const Verdict& piece) const {
+        return sum.hold_for(piece.sum()) && grade.hold_for(piece.grade);
+    }
     /// Leaves `Verdict::backend` empty.
     [[nodiscard]] Verdict judge(Measurement front, Measurement back) const;
 };

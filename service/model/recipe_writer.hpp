@@ -11,7 +11,4 @@ std::string hash_of(const Recipe& recipe);
 /// Writes recipe.yaml and its files, which load as a recipe with the same hash.
 void save_recipe(const Recipe& recipe, const Path& folder);
 
-/// 255 where it keeps a pixel, at the mask's own size or as it lies on a frame that it fits.
-GreyPicture picture_of(const Mask& mask, std::optional<Size> frame = std::nullopt);
-
 }  // namespace oresight

@@ -37,7 +37,6 @@ public:
 
     /// Valid until the next call, and as long as `line`.
     std::span<const std::string_view> split(std::string_view line);
-    [[nodiscard]] char delimiter() const { return delimiter_; }
 
 private:
     void split_quoted(std::string_view line);

@@ -124,7 +124,7 @@ private:
             return session.unconfirmed() == 0;
         };
         if (!flush()) return;  // the last will then speaks for us
-        session.publish(settings_.status_topic(), offline_status, true, sent_);
+        session.publish_status(offline_status, sent_);
         if (flush()) session.take_leave();
     }
 
@@ -139,19 +139,26 @@ private:
         reader_.read_on(
             sent_, most_unconfirmed / 2,
             [&](const Record& record) {
-                session.publish(settings_.results_topic(record.lane), record.json, false, sent_);
+                session.publish(settings_.results_topic(record.lane), record.json, sent_);
             },
-            [&](const std::string& gap) { session.publish(settings_.gap_topic(), gap, false, sent_); });
+            [&](const std::string& gap) { session.publish(settings_.gap_topic(), gap, sent_); });
     }
 
     void do_chores(Session& session) {
         const auto now = Clock::now();
         next_chores_ = now + std::chrono::seconds(1);
         bookmark_.save();
+        const AlarmSwitch status_alarm(plant_.supervision().alarms, "broker_refuses_status");
+        if (!session.status_refusal().empty()) {
+            status_alarm.raise(fmt::format("results go out, but the broker refuses {}: {}",
+                                           settings_.status_topic(), session.status_refusal()));
+        } else if (session.confirmed()) {
+            status_alarm.clear();
+        }
         const Status status = plant_.status();
         if (std::exchange(headline_, headline_of(status)) == headline_ && now < next_status_) return;
         next_status_ = now + status_period;
-        session.publish(settings_.status_topic(), to_line(to_json(status)), true, sent_);
+        session.publish_status(to_line(to_json(status)), sent_);
     }
 
     const Settings settings_;

@@ -23,15 +23,16 @@ Session& session_at(void* context) {
 }  // namespace
 
 Session::Session(const Settings& settings)
-    : client_(mosquitto_new(settings.topic.c_str(), true, this), mosquitto_destroy) {
+    : status_topic_(settings.status_topic()),
+      client_(mosquitto_new(settings.topic.c_str(), true, this), mosquitto_destroy) {
     mosquitto* client = client_.get();
     if (client == nullptr) throw Error("{}", last_error());
     listen_to_library();
     check(mosquitto_int_option(client, MOSQ_OPT_PROTOCOL_VERSION,
                                settings.speaks_version_5 ? MQTT_PROTOCOL_V5 : MQTT_PROTOCOL_V311));
     check(mosquitto_int_option(client, MOSQ_OPT_TCP_NODELAY, 1));
-    check(mosquitto_will_set(client, settings.status_topic().c_str(), offline_status.size(),
-                             offline_status.data(), at_least_once, true));
+    check(mosquitto_will_set(client, status_topic_.c_str(), offline_status.size(), offline_status.data(),
+                             at_least_once, true));
     const auto password = settings.password();
     check(mosquitto_username_pw_set(client, unless_empty(settings.username),
                                     password ? password->c_str() : nullptr));
@@ -60,7 +61,7 @@ void Session::listen_to_library() {
     });
     mosquitto_publish_v5_callback_set(
         client_.get(), [](mosquitto*, void* context, int id, int reason, const mosquitto_property*) {
-            session_at(context).note_confirmation(id, reason);
+            session_at(context).note_answer(id, reason);
         });
     mosquitto_log_callback_set(client_.get(), [](mosquitto*, void* context, int level, const char* text) {
         if (std::string& first = session_at(context).library_error_; level == MOSQ_LOG_ERR && first.empty()) {
@@ -69,15 +70,19 @@ void Session::listen_to_library() {
     });
 }
 
-void Session::note_confirmation(int id, int reason) {
+void Session::note_answer(int id, int reason) {
     last_answer_ = Clock::now();
-    if (reason >= MQTT_RC_UNSPECIFIED) {
-        refusal_ = fmt::format("it refused a message: {}", mosquitto_reason_string(reason));
+    const auto message = std::ranges::find(in_flight_, id, &Message::id);
+    if (message == in_flight_.end()) return;
+    const bool is_refused = reason >= MQTT_RC_UNSPECIFIED;
+    if (message->topic == status_topic_) {
+        status_refusal_ = is_refused ? mosquitto_reason_string(reason) : "";
+    } else if (is_refused) {
+        refusal_ =
+            fmt::format("it refused a message on {}: {}", message->topic, mosquitto_reason_string(reason));
         return;
     }
-    if (const auto message = std::ranges::find(in_flight_, id, &Message::id); message != in_flight_.end()) {
-        message->is_confirmed = true;
-    }
+    message->is_confirmed = true;
     for (; !in_flight_.empty() && in_flight_.front().is_confirmed; in_flight_.pop_front()) {
         confirmed_ = in_flight_.front().mark;
     }
@@ -89,11 +94,24 @@ void Session::check(int status) const {
     throw Error("{}", library_error_.empty() ? mosquitto_strerror(status) : library_error_);
 }
 
-void Session::publish(const std::string& topic, std::string_view payload, bool is_retained, Seq mark) {
+int Session::send(const std::string& topic, std::string_view payload, Seq mark) {
     if (in_flight_.empty()) last_answer_ = Clock::now();
-    Message& message = in_flight_.emplace_back(Message{.mark = mark});
-    check(mosquitto_publish(client_.get(), &message.id, topic.c_str(), static_cast<int>(payload.size()),
-                            payload.data(), at_least_once, is_retained));
+    Message message{topic, mark};
+    const int status =
+        mosquitto_publish(client_.get(), &message.id, topic.c_str(), static_cast<int>(payload.size()),
+                          payload.data(), at_least_once, topic == status_topic_);
+    if (status == MOSQ_ERR_SUCCESS) in_flight_.push_back(std::move(message));
+    return status;
+}
+
+void Session::publish(const std::string& topic, std::string_view payload, Seq mark) {
+    check(send(topic, payload, mark));
+}
+
+void Session::publish_status(std::string_view payload, Seq mark) {
+    const int status = send(status_topic_, payload, mark);
+    if (status != MOSQ_ERR_OVERSIZE_PACKET) return check(status);
+    status_refusal_ = fmt::format("{} bytes are more than it takes", payload.size());
 }
 
 // The library's own loop uses select(), which cannot take a busy daemon's high descriptors.

@@ -28,7 +28,11 @@ public:
     /// The `mark` of the last message that was confirmed together with all before it.
     [[nodiscard]] std::optional<Seq> confirmed() const { return confirmed_; }
 
-    void publish(const std::string& topic, std::string_view payload, bool is_retained, Seq mark);
+    void publish(const std::string& topic, std::string_view payload, Seq mark);
+    /// Retained. A broker that refuses it still gets the results.
+    void publish_status(std::string_view payload, Seq mark);
+    /// Why the last status was refused, or empty.
+    [[nodiscard]] const std::string& status_refusal() const { return status_refusal_; }
     /// Moves bytes, after waiting a moment for the socket or for the `doorbell`.
     void exchange(const Doorbell& doorbell);
     /// The broker then drops the last will.
@@ -36,15 +40,19 @@ public:
 
 private:
     struct Message {
-        int id = 0;
+        std::string topic;
         Seq mark = 0;
+        int id = 0;
         bool is_confirmed = false;
     };
 
     void listen_to_library();
-    void note_confirmation(int id, int reason);
+    void note_answer(int id, int reason);
+    [[nodiscard]] int send(const std::string& topic, std::string_view payload, Seq mark);
     void check(int status) const;
 
+    const std::string status_topic_;
+    std::string status_refusal_;
     bool is_accepted_ = false;
     std::deque<Message> in_flight_;
     std::optional<Seq> confirmed_;

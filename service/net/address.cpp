@@ -2,7 +2,8 @@
 
 #include <arpa/inet.h>
 #include <sys/un.h>
-#include <sys/utsname.h>
+
+#include <boost/asio/ip/host_name.hpp>
 
 #include "service/core/error.hpp"
 #include "service/core/text.hpp"
@@ -61,9 +62,7 @@ bool Network::contains(const Network& host) const {
 }
 
 std::string host_name() {
-    utsname system{};
-    uname(&system);
-    return system.nodename;
+    return boost::asio::ip::host_name();
 }
 
 bool PortSettings::lacks_allow_list() const {

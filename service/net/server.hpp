@@ -7,7 +7,7 @@
 #include <thread>
 
 #include "service/core/time.hpp"
-#include "service/net/sockets.hpp"
+#include "service/net/listener.hpp"
 
 namespace oresight {
 

@@ -1,57 +1,37 @@
 #pragma once
 
-#include <functional>
-#include <memory>
-#include <optional>
+#include <netinet/tcp.h>
+
+#include <boost/asio/generic/stream_protocol.hpp>
+#include <boost/asio/io_context.hpp>
+#include <boost/asio/ip/tcp.hpp>
+#include <boost/asio/local/stream_protocol.hpp>
 
 #include "service/net/address.hpp"
 
 namespace oresight {
 
-/// What a peer that is turned away is told, in its port's protocol.
-using Refusal = std::string (*)(std::string_view code, std::string_view message);
-std::string refusal_as_json(std::string_view code, std::string_view message);
+// What both ends of a connection need.
 
-/// Accepts the connections that a port's settings allow, on its own thread. An empty list allows loopback.
-class Listener {
-public:
-    /// Gets a blocking socket, and must not block.
-    using Handler = std::function<void(FileDescriptor socket)>;
+inline boost::asio::generic::stream_protocol::endpoint endpoint_of(const Address& address) {
+    if (address.is_unix()) return boost::asio::local::stream_protocol::endpoint(address.socket_file.string());
+    boost::asio::io_context io;
+    return boost::asio::ip::tcp::resolver(io)
+        .resolve(address.host, std::to_string(address.port))
+        .begin()
+        ->endpoint();
+}
 
-    /// Throws `Error` where it cannot listen.
-    Listener(const PortSettings& settings, Handler handler, Refusal refusal = refusal_as_json);
-    ~Listener();
-
-    /// With the port that the system chose, where the settings say 0.
-    [[nodiscard]] const Address& address() const;
-
-private:
-    class Acceptor;
-    std::unique_ptr<Acceptor> acceptor_;
-};
-
-/// A client's blocking connection. One thread may send while another receives.
-class Connection {
-public:
-    /// Throws `Error`, as do the others.
-    explicit Connection(const Address& address);
-
-    void send(Bytes first, Bytes second = {}) const;
-    void set_receive_timeout(std::chrono::seconds timeout) const;
-    void finish_sending() const;
-    /// Without its newline. Nothing once the other side has closed.
-    std::optional<std::string> receive_line();
-
-    [[nodiscard]] int descriptor() const { return socket_.get(); }
-
-private:
-    Address address_;
-    FileDescriptor socket_;
-    std::string received_;
-    std::size_t line_start_ = 0;
-};
-
-/// Sends the words without waiting, and closes.
-void turn_away(FileDescriptor socket, std::string_view words);
+/// Verdicts leave at once, and a peer that lost power is noticed within a minute.
+inline void tune_tcp(int socket) {
+    const auto set = [socket](int level, int option, int value) {
+        setsockopt(socket, level, option, &value, sizeof value);
+    };
+    set(IPPROTO_TCP, TCP_NODELAY, 1);
+    set(SOL_SOCKET, SO_KEEPALIVE, 1);
+    set(IPPROTO_TCP, TCP_KEEPIDLE, 30);
+    set(IPPROTO_TCP, TCP_KEEPINTVL, 10);
+    set(IPPROTO_TCP, TCP_KEEPCNT, 3);
+}
 
 }  // namespace oresight

@@ -158,6 +158,11 @@ void Engine::recover(const std::stop_token& stop) {
                 },
                 longest_pause, stop);
             lock.lock();
+            if (!std::ranges::includes(models, models_, std::owner_less<>())) {
+                release_elsewhere(
+                    std::move(reopened));  // a recipe has come meanwhile, which it is not ready for
+                continue;
+            }
             device_ = std::move(reopened);
             ++generation_;
             lost_alarm_.clear();

@@ -44,6 +44,7 @@ Lane::Lane(LaneSettings settings, SharedRecipe recipe, Engine& engine, Supervisi
       triggers_(supervision.alarms, settings_.name, settings_.pair_timeout) {
     engine.preload(recipe_->model);
     for (int worker = 0; worker < settings_.workers; ++worker) workers_.emplace_back([this] { work(); });
+    last_tick_ = Clock::now();
     timer_ = every(tick_period(settings_.pair_timeout), [this] { tick(); });
 }
 
@@ -58,6 +59,9 @@ void Lane::finish() {
 
 void Lane::submit(Frame frame) {
     std::unique_lock lock(mutex_);
+    if (const auto since = stalled_since(frame.arrival)) {
+        frame.held_up = std::max(frame.held_up, frame.arrival - *since);
+    }
     triggers_.note_frame(frame);
     auto pair = pairing_.add(frame, recipe_);
     if (!pair) ++late_partners_;
@@ -102,12 +106,11 @@ void Lane::expect(const Frame& unfinished) {
     hand_on_finished();
 }
 
-void Lane::change_recipe(SharedRecipe recipe) {
+void Lane::change_recipe(SharedRecipe recipe, NewFrameSize new_size) {
     engine_.preload(recipe->model);
     const std::scoped_lock lock(mutex_);
     if (recipe->cameras != recipe_->cameras) throw Error("a change of 'cameras' needs a restart");
-    // A recipe that states its frame size announces a change of cameras. Without that, a misfit is a mistake.
-    if (frame_size_ && !recipe->frame_size) {
+    if (frame_size_ && !(recipe->frame_size && new_size == NewFrameSize::announced)) {
         for (const Side side : sides_of(recipe->cameras)) recipe->require_fit(side, *frame_size_);
     }
     recipe_.swap(recipe);
@@ -175,10 +178,21 @@ std::pair<Finding, Picture> Lane::inspect(const Job& job, Engine::Seat& seat) {
     return {std::move(finding), std::move(picture)};
 }
 
+// A frame that comes just after the whole process has stood still may have been waiting all that time.
+std::optional<Clock::time_point> Lane::stalled_since(Clock::time_point now) {
+    constexpr Milliseconds shortest_stall(250);
+    if (now - last_tick_ > tick_period(settings_.pair_timeout) + shortest_stall) {
+        stall_start_ = last_tick_;
+        caught_up_at_ = now + shortest_stall;
+    }
+    return now < caught_up_at_ ? std::optional(stall_start_) : std::nullopt;
+}
+
 void Lane::tick() {
     const std::scoped_lock lock(mutex_);
     const auto now = Clock::now();
-    // After the whole process has stood still, the sources need a moment to catch up.
+    stalled_since(now);
+    // After such a stall, the sources need a moment to catch up.
     const auto passed =
         std::min(now - std::exchange(last_tick_, now), 2 * tick_period(settings_.pair_timeout));
     for (const Side side : both_sides) {

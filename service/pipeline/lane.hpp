@@ -16,6 +16,9 @@
 
 namespace oresight {
 
+/// What it means where a recipe states another size than that of the frames that are coming in.
+enum class NewFrameSize { announced, mistaken };
+
 struct LaneSettings {
     std::string name;
     Milliseconds pair_timeout{2000};
@@ -56,7 +59,7 @@ public:
 
     /// For the pairs that start from now on. Throws `Error` for a recipe that this lane's cameras cannot
     /// serve.
-    void change_recipe(SharedRecipe recipe);
+    void change_recipe(SharedRecipe recipe, NewFrameSize new_size);
     [[nodiscard]] Losses losses() const { return {late_partners_, triggers_.skipped()}; }
 
 private:
@@ -71,6 +74,7 @@ private:
     void show_monitor(const Job& job, const ImageView& frame, Measurement measured) const;
 
     Lease pause(Each<Side, bool> sides);
+    std::optional<Clock::time_point> stalled_since(Clock::time_point now);
     void tick();
     void hand_on_finished();
 
@@ -95,7 +99,9 @@ private:
     std::atomic<std::uint64_t> late_partners_ = 0;
     Clock::time_point next_preview_;
     std::optional<Size> frame_size_;  // of the last frame, while frames are being inspected without a fault
-    Clock::time_point last_tick_ = Clock::now();
+    Clock::time_point last_tick_;
+    Clock::time_point stall_start_;
+    Clock::time_point caught_up_at_;
 
     std::vector<std::jthread> workers_;
     std::jthread timer_;

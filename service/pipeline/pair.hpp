@@ -33,6 +33,8 @@ struct Pair {
     /// Set where pairing gave up on it.
     std::optional<Fault> fault;
     bool is_stale = false;
+    /// Its stone passed the cameras no sooner. Deadlines run from here.
+    Clock::time_point earliest = Clock::time_point::max();
     /// These two are settled before a worker sees the pair.
     bool is_sample = false;
     bool is_preview = false;

@@ -5,6 +5,7 @@
 
 #include "kernels/cpu/cpu_backend.hpp"
 #include "service/core/names.hpp"
+#include "service/core/statistics.hpp"
 #include "service/core/time.hpp"
 #include "service/simulation/synthetic_camera.hpp"
 
@@ -25,7 +26,7 @@ double median_ms_per_pair(Backend& backend) {
     }
 
     const auto inspector = backend.make_inspector();
-    std::array<double, rounds> times{};
+    std::vector<double> times(rounds);
     for (double& time : times) {
         const auto start = Clock::now();
         for (std::size_t index = 0; index < frames.size(); ++index) {
@@ -34,8 +35,7 @@ double median_ms_per_pair(Backend& backend) {
         }
         time = 2000 * Seconds(Clock::now() - start).count() / static_cast<double>(frames.size());
     }
-    std::ranges::sort(times);
-    return times[rounds / 2];
+    return median_of(times);
 }
 
 }  // namespace

@@ -10,10 +10,6 @@ namespace {
 constexpr std::int64_t page_size = 256;
 constexpr std::int64_t unlimited = std::numeric_limits<std::int64_t>::max();
 
-std::string error_line(std::string_view code, std::string_view message) {
-    return error_json(code, message) + '\n';
-}
-
 std::string_view take_word(std::string_view& text) {
     text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
     const std::string_view word = text.substr(0, text.find_first_of(" \t"));

@@ -23,8 +23,8 @@ public:
     /// Null where the lane has none.
     [[nodiscard]] virtual std::shared_ptr<const Archive> archive(std::size_t lane) const = 0;
 
-    /// `number` counts the lane's listed recipes from 1. Throws `Error` where that one cannot be used.
-    virtual void select_recipe(std::size_t lane, std::size_t number) = 0;
+    /// `number` counts the lane's listed recipes from 1. False, with an alarm, where that one cannot be used.
+    virtual bool select_recipe(std::size_t lane, std::size_t number) = 0;
 };
 
 /// Takes results out of the daemon, from construction until destruction, on threads of its own. None can

@@ -77,7 +77,7 @@ public:
     ResultsPort(const PortSettings& port, Plant& plant)
         : reader_(plant.feed(), plant.state_folder()),
           status_([&plant] { return to_line(to_json(plant.status())); }),
-          server_(port, refusal_as_json,
+          server_(port, error_line,
                   [this, &plant](Server& server, FileDescriptor socket) {
                       return std::make_shared<Client>(server, std::move(socket),
                                                       Conversation(reader_, status_),

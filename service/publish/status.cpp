@@ -22,6 +22,8 @@ constexpr std::array figures{
                [](Lane lane) { return lane.archive_dropped; }},
     LaneFigure{"plc_missed", "Results that no PLC acknowledged in time",
                [](Lane lane) { return lane.plc_missed; }},
+    LaneFigure{"plc_late", "Results that were in time, but late when the PLC first read them",
+               [](Lane lane) { return lane.plc_late; }},
     LaneFigure{"backlog", "Frames that are waiting for inspection",
                [](Lane lane) { return Count(lane.backlog); }, false},
 };
@@ -46,6 +48,7 @@ Json lane_json(Lane lane) {
     Json json{
         {"name", lane.name},           {"ready", lane.obstacle.empty()},   {"source", lane.source},
         {"recipe", lane.recipe->name}, {"recipe_hash", lane.recipe->hash}, {"pairs", lane.tally.pairs()}};
+    if (!lane.obstacle.empty()) json["not_ready"] = lane.obstacle;
     add_counts(json, lane.tally.decisions);
     add_counts(json["faults"], lane.tally.faults);
     for (const LaneFigure& figure : figures) {

@@ -13,7 +13,7 @@ struct LaneStatus {
     SharedRecipe recipe;
     /// Among those that a PLC may select, from 1; or 0.
     std::size_t recipe_number = 0;
-    std::size_t listed_recipes = 0;
+
     /// Why its verdicts cannot be relied on now. Empty where it is ready.
     std::string_view obstacle;
     /// Of its own, or of the whole daemon.
@@ -25,6 +25,7 @@ struct LaneStatus {
     std::optional<std::uint64_t> archive_saved;
     std::optional<std::uint64_t> archive_dropped;
     std::optional<std::uint64_t> plc_missed;
+    std::optional<std::uint64_t> plc_late;
     Each<Side, Each<Reading, health::Monitor::Dial>> cameras;
 };
 

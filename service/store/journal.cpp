@@ -98,7 +98,7 @@ void Journal::sync() {
     if (fdatasync(database_->log.get()) != 0) throw Error("{}", last_error());
 }
 
-void Journal::checkpoint() {
+void Journal::checkpoint() try {
     constexpr int long_log_pages = 8192;
     Database& db = *database_;
     if (db.log_pages < long_log_pages) return;
@@ -114,9 +114,11 @@ void Journal::checkpoint() {
         throw Error("its log has grown to {} MB; end another program's long read of {}", db.log_pages / 256,
                     journal_path(db.state).string());
     }
+} catch (const SQLite::Exception& error) {
+    rethrow_noting_damage(database_->state, error);
 }
 
-bool Journal::prune_some(std::int64_t keep) {
+bool Journal::prune_some(std::int64_t keep) try {
     Database& db = *database_;
     if (db.counted_to < db.newest_at_start) {
         Run counted(db.count, db.counted_to, db.newest_at_start);
@@ -131,6 +133,8 @@ bool Journal::prune_some(std::int64_t keep) {
     db.write([&] { Run(db.prune, excess).step(); });
     db.results -= excess;
     return true;
+} catch (const SQLite::Exception& error) {
+    rethrow_noting_damage(database_->state, error);
 }
 
 }  // namespace oresight

@@ -81,7 +81,7 @@ SQLite::Database open_journal(const Path& state, int sqlite_flags) {
     constexpr int busy_timeout_ms = 250;
     SQLite::Database database(journal_path(state).string(), sqlite_flags | SQLite::OPEN_NOMUTEX,
                               busy_timeout_ms);
-    // The log keeps its place on the disk, so that a restart works when the disk is full.
+    // The log's index keeps its place on the disk, so that a restart works when the disk is full.
     int persists = 1;
     sqlite3_file_control(database.getHandle(), "main", SQLITE_FCNTL_PERSIST_WAL, &persists);
     if (const int version = version_of(database); version > journal_version) {

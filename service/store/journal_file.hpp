@@ -1,7 +1,7 @@
 #pragma once
 
 #include <SQLiteCpp/Database.h>
-#include <SQLiteCpp/Statement.h>
+#include <SQLiteCpp/VariadicBind.h>
 
 #include "service/core/files.hpp"
 
@@ -28,8 +28,7 @@ class Run {
 public:
     template <typename... Parameters>
     explicit Run(SQLite::Statement& statement, const Parameters&... parameters) : statement_(statement) {
-        int index = 0;
-        (statement.bind(++index, parameters), ...);
+        SQLite::bind(statement, parameters...);
     }
     ~Run() { statement_.tryReset(); }
     Run(const Run&) = delete;

@@ -2,6 +2,7 @@
 
 #include "service/core/log.hpp"
 #include "service/core/ticker.hpp"
+#include "service/store/journal_ledger.hpp"
 
 namespace oresight {
 namespace {
@@ -9,43 +10,6 @@ namespace {
 constexpr Milliseconds sync_period(500);
 // Results that wait for room on the disk are also in the feed, so that clients can still get them.
 constexpr std::size_t most_in_memory = 10'000;
-
-class JournalLedger final : public FileLedger {
-public:
-    JournalLedger(const Path& state, std::string lane, Recorder& recorder, AlarmSwitch damage_alarm)
-        : reader_(state),
-          lane_(std::move(lane)),
-          recorder_(recorder),
-          damage_alarm_(std::move(damage_alarm)) {}
-
-    std::optional<FileStamp> find(const WatchedFile& file) override {
-        return unless_damaged([&] { return reader_.stamp_of(lane_, file); });
-    }
-    std::vector<WatchedFile> after(const WatchedFile& file) override {
-        return unless_damaged([&] { return reader_.files_after(lane_, file); });
-    }
-    [[nodiscard]] bool is_damaged() const override { return is_damaged_; }
-    void amend(Receipt receipt) override { recorder_.submit({lane_, {std::move(receipt)}}); }
-
-private:
-    template <typename Read>
-    std::invoke_result_t<Read> unless_damaged(Read read) {
-        try {
-            if (!is_damaged_) return read();
-        } catch (const JournalDamaged& error) {
-            is_damaged_ = true;
-            damage_alarm_.raise(
-                fmt::format("{}; until then, only files that inotify announces are judged", error.what()));
-        }
-        return {};
-    }
-
-    JournalReader reader_;
-    std::string lane_;
-    Recorder& recorder_;
-    AlarmSwitch damage_alarm_;
-    bool is_damaged_ = false;
-};
 
 /// The alarm stands from a failure of `work` until its next success.
 bool attempt(const AlarmSwitch& alarm, std::string_view consequence, const std::function<void()>& work) {
@@ -114,8 +78,12 @@ Tally Recorder::tally(const std::string& lane) const {
 }
 
 std::unique_ptr<FileLedger> Recorder::ledger(const std::string& lane) {
-    return std::make_unique<JournalLedger>(state_, lane, *this,
-                                           AlarmSwitch(supervision_.alarms, "journal_damaged", lane));
+    return std::make_unique<JournalLedger>(
+        state_, lane,
+        [this, lane](Receipt receipt) {
+            submit({lane, {std::move(receipt)}});
+        },
+        AlarmSwitch(supervision_.alarms, "journal_damaged", lane));
 }
 
 void Recorder::record(std::deque<Entry> entries) {
@@ -186,15 +154,24 @@ void Recorder::commit_waiting() {
 void Recorder::keep_house() {
     const auto deadline = Clock::now() + sync_period / 2;
     if (is_failing_) submit({});  // retries the commit while no results come
-    attempt(upkeep_alarm_, "the journal cannot be synced or trimmed", [&] {
-        sync();
+    const auto prune = [&] {
         // The pause lets a waiting verdict have the journal.
         while (Clock::now() < deadline && journal_.prune_some(keep_results_)) {
             std::this_thread::sleep_for(Microseconds(100));
         }
-        sequence_.top_up();
-        journal_.checkpoint();
-    });
+    };
+    // A chore that fails must not keep the others from being done.
+    std::string failure;
+    for (const auto& chore : std::array<std::function<void()>, 4>{
+             [this] { sync(); }, prune, [this] { sequence_.top_up(); }, [this] { journal_.checkpoint(); }}) {
+        try {
+            chore();
+        } catch (const std::exception& error) {
+            if (failure.empty()) failure = error.what();
+        }
+    }
+    failure.empty() ? upkeep_alarm_.clear()
+                    : upkeep_alarm_.raise("the journal cannot be synced or trimmed: " + failure);
 }
 
 void Recorder::sync() {

@@ -3,6 +3,7 @@
 #include <map>
 #include <thread>
 
+#include "service/core/file_ledger.hpp"
 #include "service/core/frame.hpp"
 #include "service/core/queue.hpp"
 #include "service/core/supervision.hpp"

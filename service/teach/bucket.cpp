@@ -14,14 +14,6 @@ Bucket::Bucket(const Path& folder, Decoding decoding, std::optional<Filter> pref
       prefilter_(prefilter),
       on_pair_read_(std::move(on_pair_read)) {}
 
-std::vector<std::size_t> Bucket::spread(std::size_t most) const {
-    std::vector<std::size_t> pairs(std::min(most, recording_.size()));
-    for (std::size_t place = 0; place < pairs.size(); ++place) {
-        pairs[place] = place * recording_.size() / pairs.size();
-    }
-    return pairs;
-}
-
 Pictures Bucket::filtered(Pictures pictures) const {
     for (const Side side : sides()) {
         if (!prefilter_) break;

@@ -19,9 +19,6 @@ public:
     [[nodiscard]] const Recording& recording() const { return recording_; }
     [[nodiscard]] std::span<const Side> sides() const { return sides_of(recording_.cameras()); }
 
-    /// Up to `most` pairs, evenly spread.
-    [[nodiscard]] std::vector<std::size_t> spread(std::size_t most) const;
-
     using Work = std::function<void(std::size_t place, const Pictures&)>;
     /// Calls `work` on several threads, with each pair's place in `pairs` and its pictures as they are behind
     /// the prefilter. Returns the faults, which it leaves out. Throws `Error` where all are.

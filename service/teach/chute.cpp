@@ -14,7 +14,7 @@ constexpr int rough_contrast = 24;
 
 struct Sampler {
     void add(const Bucket& bucket, Each<Side, FrameSamples>& samples) const {
-        const auto pairs = bucket.spread(most);
+        const auto pairs = bucket.recording().spread(most);
         std::vector<Each<Side, FrameSample>> found(pairs.size());
         bucket.visit(pairs, [&](std::size_t place, const Pictures& pictures) {
             for (const Side side : bucket.sides()) {
@@ -34,7 +34,7 @@ struct Sampler {
 };
 
 Sampler sampler_for(const Bucket& bucket) {
-    const auto pairs = bucket.spread(8);
+    const auto pairs = bucket.recording().spread(8);
     std::vector<Size> sizes(pairs.size());
     bucket.visit(pairs, [&](std::size_t place, const Pictures& pictures) {
         sizes[place] = pictures[Side::front].view.size;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <opencv2/core.hpp>
 
+#include "service/core/statistics.hpp"
 #include "service/teach/bucket.hpp"
 
 namespace oresight::teach {
@@ -37,12 +38,5 @@ inline int distance(Colour left, Colour right) {
 }
 
 Colour median_colour(std::span<const Colour> colours);
-
-template <typename Number>
-Number median_of(std::vector<Number> values) {
-    const auto middle = values.begin() + std::ssize(values) / 2;
-    std::ranges::nth_element(values, middle);
-    return *middle;
-}
 
 }  // namespace oresight::teach

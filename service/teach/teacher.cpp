@@ -79,8 +79,8 @@ private:
             const std::scoped_lock lock(mutex_);
             progress_(std::min(++pairs_read_, pairs_to_read_), pairs_to_read_);
         });
-        pairs_to_read_ += 2 * bucket.spread(most_pairs_a_bucket).size() + bucket.spread(40).size() +
-                          bucket.spread(100).size();
+        pairs_to_read_ += 2 * bucket.recording().spread(most_pairs_a_bucket).size() +
+                          bucket.recording().spread(40).size() + bucket.recording().spread(100).size();
         return bucket;
     }
 
@@ -91,7 +91,7 @@ private:
 
     void survey(const Bucket& bucket, std::vector<Sighting>& sightings) {
         const Recipe& recipe = taught_.recipe;
-        const auto pairs = bucket.spread(most_pairs_a_bucket);
+        const auto pairs = bucket.recording().spread(most_pairs_a_bucket);
         std::vector<Sighting> found(pairs.size());
         const auto faults = bucket.visit(pairs, [&](std::size_t place, const Pictures& pictures) {
             ColourCensus census;
@@ -101,15 +101,14 @@ private:
             }
             const Measurement presence =
                 cpu_->make_inspector()->inspect({recipe.model, Side::front, pictures[Side::front].view});
-            const int step = recipe.model->sampling.step;
+
             const bool is_good = &bucket == &accept_;
             found[place] = {
                 &bucket,
                 pairs[place],
                 presence,
                 {fmt::format("{}/{}", is_good ? "accept" : "reject", bucket.recording().id(pairs[place])),
-                 is_good, static_cast<double>(presence.area) * step * step * recipe.cameras,
-                 census.foreground.histogram()}};
+                 is_good, recipe.pixels_in(presence.area), census.foreground.histogram()}};
             // Whole numbers, so that the order of the threads cannot change the sum.
             const Histogram background = census.background.histogram();
             const std::scoped_lock lock(mutex_);

@@ -28,9 +28,7 @@ int noise_of(const FrameSamples& samples, Channel channel) {
         visit_levels(sample, channel, {}, [&](int level) {
             distances.push_back(std::abs(level - level_of(sample.background, channel)));
         });
-        const auto quartile = distances.begin() + std::ssize(distances) / 4;
-        std::ranges::nth_element(distances, quartile);
-        spreads.push_back(*quartile);
+        spreads.push_back(percentile_of(std::move(distances), 25));
     }
     return 6 + 8 * median_of(spreads);
 }

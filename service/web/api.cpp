@@ -87,8 +87,10 @@ Reply Api::status() const {
     const Status status = plant_.status();
     Json json = to_json(status);
     for (std::size_t lane = 0; lane < lanes_.size(); ++lane) {
-        json["lanes"][lane].update({{"limits", limits_of(*status.lanes[lane].recipe)},
-                                    {"last_minute", trends_.at(lanes_[lane]).last_minute()}});
+        json["lanes"][lane].update(
+            {{"limits", limits_of(*status.lanes[lane].recipe)},
+             {"last_seconds", trends_.at(lanes_[lane]).summary(std::chrono::seconds(4))},
+             {"last_minute", trends_.at(lanes_[lane]).summary(std::chrono::minutes(1))}});
     }
     return as_reply(json);
 }

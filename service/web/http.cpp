@@ -85,6 +85,9 @@ private:
             if (wants_body_ && header.method() != http::verb::get) {
                 throw Refused{405, "read_only", "only GET and HEAD are served"};
             }
+            if (version_ > 10 && header.count(http::field::host) != 1) {
+                throw Refused{400, "bad_request", "HTTP/1.1 needs one Host header"};
+            }
             require_own_page({header[http::field::host], header[http::field::origin],
                               header["Sec-Fetch-Site"], header["Sec-Fetch-Dest"]},
                              settings_.hosts);

@@ -10,11 +10,13 @@
 namespace oresight::web {
 
 Reply Refused::reply() const {
-    return {.status = status, .body = error_json(code, message) + '\n'};
+    return {.status = status, .body = error_line(code, message)};
 }
 
 Request Request::parse(std::string_view target) {
-    const auto url = boost::urls::parse_origin_form({target.data(), target.size()});
+    const auto url = target.starts_with('/')
+                         ? boost::urls::parse_origin_form({target.data(), target.size()})
+                         : boost::urls::parse_absolute_uri({target.data(), target.size()});
     if (!url) throw Refused{400, "bad_request", "the address is not valid; is all of it percent-encoded?"};
     Request request{url->path()};
     for (const auto& parameter : url->params(boost::urls::encoding_opts(true))) {

@@ -43,9 +43,9 @@ std::vector<Trend::Slot> Trend::slots_since(std::int64_t first) const {
     return {std::ranges::lower_bound(slots_, first, {}, &Slot::number), slots_.end()};
 }
 
-Json Trend::last_minute() const {
+Json Trend::summary(std::chrono::seconds time) const {
     const Clock::duration now = age();
-    const std::int64_t first = std::max<std::int64_t>((now - std::chrono::minutes(1)) / slot_length, 0);
+    const std::int64_t first = std::max<std::int64_t>((now - time) / slot_length, 0);
     const std::vector<Slot> slots = slots_since(first);
     Json json;
     double pairs = 0;
@@ -83,7 +83,9 @@ Json Trend::history() const {
     }
     std::unique_lock lock(mutex_);
     const std::deque<Piece> pieces = pieces_;
+    const std::string recipe_hash = recipe_hash_;
     lock.unlock();
+    json["recipe_hash"] = recipe_hash;
     for (const Piece& piece : pieces) {
         json["sums"].push_back(piece.sum);
         json["grades"].push_back(piece.grade);

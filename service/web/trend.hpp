@@ -13,8 +13,8 @@ class Trend {
 public:
     void add(const Result& result);
 
-    /// The rate and the decisions.
-    [[nodiscard]] Json last_minute() const;
+    /// The rate and the decisions over about that long.
+    [[nodiscard]] Json summary(std::chrono::seconds time) const;
     [[nodiscard]] Json history() const;
 
 private:

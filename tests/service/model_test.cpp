@@ -1,5 +1,6 @@
 #include <opencv2/core/hal/interface.h>
 
+#include "service/model/mask_picture.hpp"
 #include "service/model/recipe_reader.hpp"
 #include "service/model/recipe_writer.hpp"
 #include "service/simulation/synthetic_camera.hpp"

@@ -125,7 +125,7 @@ void Soak::stall_clients() {
     stalled_.clear();
     stalled_.push_back(subscriber(""));
     stalled_.emplace_back(address_of("modbus")).write(std::string(3, '\0'));
-    stalled_.emplace_back(address_of("http")).write("GET /api/results.csv HTTP/1.1\r\n\r\n");
+    stalled_.emplace_back(address_of("http")).write("GET /api/results.csv HTTP/1.0\r\n\r\n");
     stalled_.emplace_back(sender(1)).write(text_of(stone_header(stalled_id, front)) + "half");
     for (const char* path :
          {"/api/pictures?lane=1", "/api/evidence?lane=0", "/api/trend?lane=2", "/metrics"}) {

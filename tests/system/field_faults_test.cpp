@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <opencv2/core/hal/interface.h>
 
+#include <fstream>
 #include <thread>
 
 #include "tests/system/plant_systems.hpp"
@@ -33,7 +34,8 @@ TEST_F(FieldFaults, FilesThatOpenCvWouldMisreadAreRightOrFaults) {
         "\xff\xe1\0\x22"
         "Exif\0\0II*\0\x08\0\0\0\1\0\x12\1\3\0\1\0\0\0\6\0\0\0\0\0\0\0"s;
     std::vector<std::uint16_t> twelve_bits;
-    for (const std::uint8_t level : bytes_of(stone_pixels(9))) {
+    const std::string pixels = stone_pixels(9);
+    for (const std::uint8_t level : bytes_of(pixels)) {
         twelve_bits.push_back(static_cast<std::uint16_t>(level * 16 + 7));
     }
     const std::map<std::string, std::string> files{
@@ -131,9 +133,11 @@ TEST_F(FieldFaults, ACounterThatRunsAheadOrRestartsIsNeverSilent) {
     for (const Json& result : restarted.next(10)) EXPECT_EQ(result.at("decision"), "fault");
 }
 
-TEST_F(FieldFaults, ADriverNeedsNoWritableCache) {
+TEST_F(FieldFaults, OnlyTheDriverNeedsAWritableCacheAndItsLackIsNamed) {
     configure(listening, "backend: opencl");
-    start({"XDG_CACHE_HOME=/proc/nowhere", "HOME=/proc/nowhere"});
+    EXPECT_THAT(oresight({"serve", "--config", config}, {"XDG_CACHE_HOME=/proc/nowhere"}).err,
+                HasSubstr("cache folder"));
+    start({"CACHE_DIRECTORY=/proc/nowhere"});
     Client client = sender();
     client.send_pair(1, 9, true);
     EXPECT_EQ(client.next().value("backend", ""), "opencl");
@@ -168,6 +172,7 @@ TEST_F(FieldFaults, AStepOfTheWallClockChangesNeitherTimeoutsNorOrder) {
            "FAKETIME_TIMESTAMP_FILE=" + folder.write("clock", "+0\n").string(), "FAKETIME_NO_CACHE=1",
            "FAKETIME_DONT_FAKE_MONOTONIC=1", "FAKETIME_FORCE_MONOTONIC_FIX=0"});
     Client client = sender();
+    Client asker(results);
     std::vector<Json> got;
     for (const char* step : {"+400d\n", "-400d\n"}) {
         client.send_stone(got.size(), front, 9, true);
@@ -180,9 +185,51 @@ TEST_F(FieldFaults, AStepOfTheWallClockChangesNeitherTimeoutsNorOrder) {
     got.push_back(client.next());
     EXPECT_THAT(briefs(got), ElementsAre("0 accept 180", "1 accept 180", "2 missing_back"));
     EXPECT_LT(got[1].value("time", ""), got[0].value("time", ""));
-    EXPECT_EQ(journal(), got);
+    asker.write("SINCE 0\n");
+    EXPECT_EQ(asker.next(3), got);
+    asker.next();
     folder.write("clock", "-900d\n");
-    EXPECT_GE(Client(results).ask("LATEST").value("age_ms", -1), 0);
+    EXPECT_GE(asker.ask("LATEST").value("age_ms", -1), 0);
+}
+
+TEST_F(FieldFaults, FramesThatWaitedForAStalledDaemonOrALostFolderAreLate) {
+    for (const char* source : {watching, listening}) {
+        start_with(source + ", deadline_ms: 500"s);
+        Client client = subscriber(status().at("seq").dump());
+        std::optional<Client> cameras;
+        if (source == listening) cameras = sender();
+        daemon->signal(SIGSTOP);
+        cameras ? cameras->send_pair(1, 9) : drop_pair("1", 9);
+        std::this_thread::sleep_for(1s);  // the stall itself
+        daemon->signal(SIGCONT);
+        EXPECT_TRUE(client.next().contains("late")) << source;
+    }
+
+    start_with(watching);
+    Client client = subscriber(status().at("seq").dump());
+    rename(folder / "in", folder / "away");
+    await_alarm("folder_unavailable");
+    EXPECT_EQ(lane_status().at("not_ready"), "folder_unavailable");
+    for (const char* side : {"front", "back"}) folder.write(Path("away") / side / "2.bmp", stone_file(9));
+    rename(folder / "away", folder / "in");
+    EXPECT_TRUE(client.next().contains("late"));
+}
+
+TEST_F(FieldFaults, DamageDeepInALargeJournalIsFoundAndSetAside) {
+    start_with(listening);
+    stop();
+    const Path file = folder / "state/journal.db";
+    SQLite::Database(file.string(), SQLite::OPEN_READWRITE)
+        .exec(
+            "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 12000) "
+            "INSERT INTO results SELECT i, i - 1, 0, 'main', i, zeroblob(3000) FROM n");
+    std::fstream(file, std::ios::in | std::ios::out).seekp(20 * megabyte) << std::string(megabyte, '\0');
+    start();
+    await("the damage to be named", [&] {
+        return status().at("alarms").dump().find("a restart will set it aside") != std::string::npos;
+    });
+    start();
+    EXPECT_TRUE(has_alarm("journal_set_aside"));
 }
 
 TEST_F(FieldFaults, NamesStayTextWhereverTheyAreWritten) {

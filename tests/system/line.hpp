@@ -3,7 +3,7 @@
 #include <csignal>
 
 #include "service/capture/frame_header.hpp"
-#include "service/net/sockets.hpp"
+#include "service/net/connection.hpp"
 #include "tests/support/pictures.hpp"
 #include "tests/system/process.hpp"
 

@@ -107,6 +107,7 @@ TEST_F(Modbus, AFullQueueIsFlaggedAndCounted) {
     plc().write(clear_overrun, 1);
     EXPECT_EQ(plc().read()[overrun], 0);
     EXPECT_EQ(lane_status().at("plc_missed"), 3);
+    EXPECT_TRUE(has_alarm("plc_too_slow"));
 }
 
 TEST_F(Modbus, AnOldResultIsWithdrawn) {
@@ -118,10 +119,12 @@ TEST_F(Modbus, AnOldResultIsWithdrawn) {
 
 TEST_F(Modbus, AResultThatMissesItsDeadlineWhileItWaitsNoLongerEjects) {
     start_plc(patient, "deadline_ms: 300,");
-    judge(1, 2);
-    await("the deadline", [&] { return plc().read()[late] == 1; });
+    const bool was_in_time = !judge(1, 2).contains("late");
+    await("the deadline", [&] { return Client(results).ask("LATEST").at("age_ms") > 300; });
     const auto block = plc().read();
-    EXPECT_THAT(std::span(block).subspan(eject, 2), ElementsAre(0, 2));
+    EXPECT_THAT(std::span(block).subspan(eject, 3), ElementsAre(0, 2, 1));
+    EXPECT_EQ(lane_status().at("plc_late") == 1, was_in_time);
+    EXPECT_EQ(has_alarm("plc_too_slow"), was_in_time);
 }
 
 TEST_F(Modbus, FaultsAndSuspectResultsFollowTheirActions) {
@@ -163,16 +166,29 @@ TEST_F(Modbus, ASelectedRecipeOutlastsReloadsAndRestarts) {
     folder.write("strict.yaml", "cube: cube.csv\npresence: {span_above: 2}\naccept: {min_sum: 999}");
     folder.write("small.pgm", "P5 2 1 255 ab");
     folder.write("misfit.yaml", "cube: cube.csv\nmask: small.pgm\naccept: {min_sum: 1}");
-    start_plc("recipes: [recipe.yaml, strict.yaml, misfit.yaml]");
+    folder.write("larger.yaml", "cube: cube.csv\nframe: {width: 999, height: 999}");
+    start_plc("max_age_ms: 600000, recipes: [recipe.yaml, strict.yaml, misfit.yaml, larger.yaml]");
     EXPECT_EQ(plc().read()[recipe], 1);
     EXPECT_EQ(plc().write(select_recipe, 2), "");
     EXPECT_EQ(brief(judge(1, 9)), "1 reject 180");
-    EXPECT_THAT(plc().write(select_recipe, 3), HasSubstr("server failure"));
-    EXPECT_TRUE(has_alarm("recipe_rejected"));
-    EXPECT_THAT(plc().write(select_recipe, 4), HasSubstr("Illegal data value"));
+    for (const unsigned number : {3U, 4U, 5U}) {
+        EXPECT_THAT(plc().write(select_recipe, number), HasSubstr("server failure"));
+    }
+    EXPECT_TRUE(has_alarm("selection_refused"));
+    // A PLC that goes on asking for it still gets its acknowledgements through.
+    const auto offered = static_cast<std::uint8_t>(plc().read()[ticket]);
+    EXPECT_THAT(exchange(Client(address_of("modbus")),
+                         {23, 0, valid, 0, 1, 0, acknowledge, 0, 3, 6, 0, offered, 0, 0, 0, 3}),
+                ElementsAre(23, 2, 0, 0));
+    plc().write(select_recipe, 2);
+    EXPECT_FALSE(has_alarm("selection_refused"));
 
-    daemon->signal(SIGHUP);
-    await("the reload", [&] { return !has_alarm("recipe_rejected"); });
+    const std::string good = content_of(config);
+    for (const bool is_bad : {true, false}) {
+        write_file(config, is_bad ? std::string(good).replace(good.find("recipe.yaml"), 6, "misfit") : good);
+        daemon->signal(SIGHUP);
+        await("the reload", [&] { return has_alarm("recipe_rejected") == is_bad; });
+    }
     EXPECT_EQ(lane_status().at("recipe"), "strict");
     stop(SIGKILL);
     start();
@@ -181,8 +197,9 @@ TEST_F(Modbus, ASelectedRecipeOutlastsReloadsAndRestarts) {
 
     stop();
     start_plc("");
-    EXPECT_THAT(plc().write(select_recipe, 1), HasSubstr("Illegal data value"));
+    EXPECT_THAT(plc().write(select_recipe, 1), HasSubstr("server failure"));
     EXPECT_EQ(lane_status().at("recipe"), "stones");
+    EXPECT_FALSE(lane_status().contains("plc_missed"));
 }
 
 TEST_F(Modbus, BadRequestsAndBadClientsHarmNobody) {

@@ -105,6 +105,17 @@ TEST_F(Mqtt, AMessageThatTheBrokerRefusesIsNotLost) {
     await("the results", [&] { return results_at(broker).size() == 3; });
 }
 
+TEST_F(Mqtt, AStatusThatIsTooLargeForTheBrokerStopsNoResults) {
+    Broker broker("allow_anonymous true\nmax_packet_size 450");
+    broker.subscribe();
+    configure_broker(broker);
+    start();
+    judge(5);
+    await_complaint("broker_refuses_status");
+    await("the results", [&] { return results_at(broker).size() == 5; });
+    EXPECT_EQ(broker.messages("mine/results").size(), 5);
+}
+
 TEST_F(Mqtt, ALanesNameStaysOneLevelOfTheTopic) {
     Broker broker;
     broker.subscribe();

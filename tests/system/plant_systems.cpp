@@ -1,6 +1,7 @@
 #include "tests/system/plant_systems.hpp"
 
 #include <sstream>
+#include "service/net/listener.hpp"
 
 namespace oresight::test {
 namespace {

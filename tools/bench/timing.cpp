@@ -4,6 +4,7 @@
 #include <cmath>
 #include <ctime>
 
+#include "service/core/statistics.hpp"
 #include "service/core/text.hpp"
 #include "tools/frame_sender.hpp"
 
@@ -26,9 +27,9 @@ Figures time_rounds(const Workload& workload, Seconds duration, const std::funct
         rounds.push_back(in_ms(stopwatch() - start));
     }
     const double cpu_ms = cpu_ms_since(cpu_before);
-    std::ranges::sort(rounds);
+
     const std::size_t pairs = rounds.size() * workload.size();
-    return {pairs, rounds[rounds.size() / 2] / static_cast<double>(workload.size()),
+    return {pairs, median_of(rounds) / static_cast<double>(workload.size()),
             cpu_ms / static_cast<double>(pairs)};
 }
 

@@ -12,7 +12,7 @@ function show() {
     const lane = status.lanes.find(each => location.hash === `#${encodeURIComponent(each.name)}`) || null;
     document.body.classList.toggle("overview", !lane);
     byId("place").textContent = lane ? lane.name : "";
-    showAlarms(status.alarms.filter(alarm => !lane || !alarm.lane || alarm.lane === lane.name));
+    showAlarms(status.alarms.filter(alarm => !lane || !alarm.lane || alarm.lane === lane.name), status.lanes);
     showCards(lane ? [lane] : status.lanes, status.alarms);
     showLane(lane);
 }

@@ -53,12 +53,12 @@ function drawTrend(id, slotSeconds, ...series) {
     draw(id, "line", datasets, {min: -Math.ceil(seconds / step) * step, max: 0, ticks: {stepSize: step, callback}});
 }
 
-function drawHistogram(trend, limits) {
+function drawHistogram(trend, {limits, recipe_hash: recipeHash}) {
     const bars = 40;
     const names = Object.keys(limits);
     const quantity = names.some(name => name.endsWith("sum")) ? "sum" : "grade";
     const lines = names.filter(name => name.endsWith(quantity)).map(name => [name, limits[name]]);
-    const values = trend[`${quantity}s`];
+    const values = trend.recipe_hash === recipeHash ? trend[`${quantity}s`] : [];
     const width = (1.05 * Math.max(0, ...values, ...lines.map(line => line[1])) || 1) / bars;
     const data = Array.from({length: bars}, (_, bar) => ({x: (bar + 0.5) * width, y: 0}));
     for (const value of values) data[Math.floor(value / width)].y += 1;
@@ -67,9 +67,9 @@ function drawHistogram(trend, limits) {
         {min: 0, max: bars * width, ticks: {maxTicksLimit: 6, includeBounds: false}}, lines);
 }
 
-export function showTrend(trend, limits) {
+export function showTrend(trend, lane) {
     drawTrend("rate", trend.slot_s, trend.pairs_per_s);
     drawTrend("grade", trend.slot_s, trend.grade);
     drawTrend("latency", trend.slot_s, trend.latency_ms, trend.worst_latency_ms);
-    drawHistogram(trend, limits);
+    drawHistogram(trend, lane);
 }

@@ -8,7 +8,7 @@ let lane = null;
 // Follows one address of the API. An answer to a question that has since changed is dropped.
 class Panel {
     constructor(path, show, parameters = () => ({})) {
-        Object.assign(this, {path, show, parameters, place: {}, asking: null});
+        Object.assign(this, {path, show, parameters, place: {}, asking: null, isSettled: false});
     }
 
     question() {
@@ -26,7 +26,10 @@ class Panel {
         this.asking = question;
         const answer = await get(this.path, this.question()).catch(() => ({error: "silence", message: "no answer"}));
         if (this.asking === question) this.asking = null;
-        if (question === JSON.stringify(this.question())) this.show(answer, this);
+        if (question !== JSON.stringify(this.question())) return;
+        // What is in the past does not change.
+        this.isSettled = Object.keys(this.place).length > 0 && answer.error !== "silence";
+        this.show(answer, this);
     }
 }
 
@@ -92,7 +95,7 @@ const form = byId("filter");
 const filter = () => ({decision: form.elements.decision.value, frame: form.elements.frame.value});
 const results = new Panel("results", showListing, () => Object.assign({limit: 12}, filter()));
 const evidence = new Panel("evidence", showListing, () => ({limit: 6}));
-const trend = new Panel("trend", answer => answer.error || showTrend(answer, lane.limits));
+const trend = new Panel("trend", answer => answer.error || showTrend(answer, lane));
 const panels = [pictures, trend, results, evidence];
 
 function aimDownload() {
@@ -117,10 +120,9 @@ export function showLane(status) {
     aimDownload();
     for (const panel of panels) {
         if (isAnother) {
-            panel.place = {};
+            Object.assign(panel, {place: {}, isSettled: false});
             panel.show({error: "loading", message: "Loading"}, panel);
         }
-        // What is in the past does not change.
-        if (Object.keys(panel.place).length === 0) panel.refresh();
+        if (!panel.isSettled) panel.refresh();
     }
 }

@@ -5,6 +5,7 @@
 
 #include "kernels/cpu/cpu_backend.hpp"
 #include "service/core/parallel.hpp"
+#include "service/net/listener.hpp"
 #include "tools/bench/opencv_peer.hpp"
 #include "tools/bench/peers/peers.hpp"
 #include "tools/frame_sender.hpp"

@@ -6,16 +6,16 @@
 
 #include "kernels/opencl/api.hpp"
 #include "service/core/log.hpp"
+#include "service/core/statistics.hpp"
 #include "service/pipeline/backend_choice.hpp"
 
 namespace oresight::bench {
 namespace {
 
 double median_ms(const std::function<Seconds()>& run) {
-    std::array<Seconds, 21> times{};
+    std::vector<Seconds> times(21);
     std::ranges::generate(times, run);
-    std::ranges::sort(times);
-    return 1000 * times[times.size() / 2].count();
+    return 1000 * median_of(times).count();
 }
 
 class UMatPeer {

@@ -1,18 +1,11 @@
-#include "service/net/sockets.hpp"
-
-#include <netinet/tcp.h>
+#include "service/net/listener.hpp"
 
 #include <boost/asio/basic_socket_acceptor.hpp>
-#include <boost/asio/connect.hpp>
-#include <boost/asio/generic/stream_protocol.hpp>
-#include <boost/asio/io_context.hpp>
-#include <boost/asio/ip/tcp.hpp>
-#include <boost/asio/local/stream_protocol.hpp>
 #include <boost/asio/steady_timer.hpp>
 #include <thread>
 
 #include "service/core/log.hpp"
-#include "service/core/result.hpp"
+#include "service/net/sockets.hpp"
 
 namespace oresight {
 namespace {
@@ -21,28 +14,10 @@ namespace asio = boost::asio;
 using Stream = asio::generic::stream_protocol;
 using Tcp = asio::ip::tcp;
 
-Stream::endpoint endpoint_of(const Address& address) {
-    if (address.is_unix()) return asio::local::stream_protocol::endpoint(address.socket_file.string());
-    asio::io_context io;
-    return Tcp::resolver(io).resolve(address.host, std::to_string(address.port)).begin()->endpoint();
-}
-
 Tcp::endpoint as_tcp(const Stream::endpoint& endpoint) {
     Tcp::endpoint tcp;
     std::memcpy(tcp.data(), endpoint.data(), endpoint.size());
     return tcp;
-}
-
-/// Verdicts leave at once, and a peer that lost power is noticed within a minute.
-void tune_tcp(int socket) {
-    const auto set = [socket](int level, int option, int value) {
-        setsockopt(socket, level, option, &value, sizeof value);
-    };
-    set(IPPROTO_TCP, TCP_NODELAY, 1);
-    set(SOL_SOCKET, SO_KEEPALIVE, 1);
-    set(IPPROTO_TCP, TCP_KEEPIDLE, 30);
-    set(IPPROTO_TCP, TCP_KEEPINTVL, 10);
-    set(IPPROTO_TCP, TCP_KEEPCNT, 3);
 }
 
 /// A killed daemon leaves its socket's file behind.
@@ -137,58 +112,6 @@ Listener::~Listener() = default;
 
 const Address& Listener::address() const {
     return acceptor_->address();
-}
-
-Connection::Connection(const Address& address) : address_(address) {
-    try {
-        asio::io_context io;
-        Stream::socket socket(io);
-        socket.connect(endpoint_of(address));
-        socket_ = FileDescriptor(socket.release());
-    } catch (const boost::system::system_error& error) {
-        throw Error("cannot connect to {}: {}", address.text(), error.code().message());
-    }
-    if (!address.is_unix()) tune_tcp(socket_.get());
-}
-
-void Connection::send(Bytes first, Bytes second) const {
-    for (auto [bytes, flags] : {std::pair(first, second.empty() ? 0 : MSG_MORE), std::pair(second, 0)}) {
-        while (!bytes.empty()) {
-            const ssize_t sent = ::send(socket_.get(), bytes.data(), bytes.size(), flags | MSG_NOSIGNAL);
-            if (sent < 0) throw Error("cannot send to {}: {}", address_.text(), last_error());
-            bytes = bytes.subspan(static_cast<std::size_t>(sent));
-        }
-    }
-}
-
-void Connection::set_receive_timeout(std::chrono::seconds timeout) const {
-    const timeval time{timeout.count(), 0};
-    setsockopt(socket_.get(), SOL_SOCKET, SO_RCVTIMEO, &time, sizeof time);
-}
-
-void Connection::finish_sending() const {
-    shutdown(socket_.get(), SHUT_WR);
-}
-
-std::optional<std::string> Connection::receive_line() {
-    while (true) {
-        if (const std::size_t end = received_.find('\n', line_start_); end != std::string::npos) {
-            const std::size_t start = std::exchange(line_start_, end + 1);
-            return received_.substr(start, end - start);
-        }
-        received_.erase(0, std::exchange(line_start_, 0));
-        std::array<char, 16384> chunk;
-        const ssize_t got = recv(socket_.get(), chunk.data(), chunk.size(), 0);
-        if (got == 0 || (got < 0 && errno == ECONNRESET)) return std::nullopt;
-        if (got < 0 && errno == EINTR) continue;
-        if (got < 0 && errno == EAGAIN) throw Error("{} does not answer", address_.text());
-        if (got < 0) throw Error("cannot receive from {}: {}", address_.text(), last_error());
-        received_.append(chunk.data(), static_cast<std::size_t>(got));
-    }
-}
-
-std::string refusal_as_json(std::string_view code, std::string_view message) {
-    return error_json(code, message) + '\n';
 }
 
 void turn_away(FileDescriptor socket, std::string_view words) {
