@@ -5,7 +5,6 @@
 namespace oresight {
 
 void VolumeWatch::note_free_bytes(std::uintmax_t free_bytes) {
-    constexpr std::size_t fewest_samples = 3;
     constexpr std::size_t most_samples = 30;
     constexpr double warning_minutes = 120;
     constexpr double nearly_full = 64 * megabyte;
@@ -13,9 +12,13 @@ void VolumeWatch::note_free_bytes(std::uintmax_t free_bytes) {
     const auto left = static_cast<double>(free_bytes);
     history_.push_back(left);
     if (history_.size() > most_samples) history_.pop_front();
-    const double minutes = Seconds(period).count() / 60 * static_cast<double>(history_.size() - 1);
+    // Files that come and go are no trend, so both halves of the history must show it.
+    const std::size_t half = (history_.size() - 1) / 2;
+    const double middle = history_.rbegin()[static_cast<std::ptrdiff_t>(half)];
+    const double start = history_.rbegin()[static_cast<std::ptrdiff_t>(2 * half)];
+    const double minutes = Seconds(period).count() / 60 * static_cast<double>(half);
     const double used_each_minute =
-        history_.size() < fewest_samples ? 0 : (history_.front() - left) / minutes;
+        half == 0 ? 0 : std::max(std::min(start - middle, middle - left), 0.0) / minutes;
 
     if (left < nearly_full || left < used_each_minute * warning_minutes) {
         alarm_.raise(fmt::format(

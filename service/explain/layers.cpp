@@ -7,8 +7,8 @@
 
 namespace oresight {
 
-Layers::Layers(SharedModel model) : model_(std::move(model)), table_(ColourCube::all_colours) {
-    model_->cube.for_each([this](Colour colour) { table_[colour.packed()] = 255; });
+Layers::Layers(SharedModel model) : model_(std::move(model)), table_(allocate_pages(ColourCube::all_colours)) {
+    model_->cube.for_each([this](Colour colour) { table_.get()[colour.packed()] = 255; });
 }
 
 Measurement Layers::measure(Side side, cv::Mat3b frame) {
@@ -39,7 +39,7 @@ std::uint32_t Layers::sum_of(const cv::Mat3b& frame, const cv::Mat1b& mask) {
     cv::parallel_for_(
         {0, frame.rows},
         [&](const cv::Range& rows) {
-            const std::uint8_t* table = table_.data();
+            const std::uint8_t* table = table_.get();
             for (int y = rows.start; y < rows.end; ++y) {
                 std::uint8_t* hit = hits_[y];
                 for (const cv::Vec3b& pixel : std::span(frame[y], static_cast<std::size_t>(frame.cols))) {

@@ -2,6 +2,7 @@
 
 #include <opencv2/core.hpp>
 
+#include "kernels/host.hpp"
 #include "service/core/names.hpp"
 
 namespace oresight {
@@ -32,7 +33,7 @@ private:
     void measure_presence(const cv::Mat3b& frame, const cv::Mat1b& mask, Measurement& measured);
 
     SharedModel model_;
-    std::vector<std::uint8_t> table_;
+    HostMemory table_;
     cv::Mat block_ = cv::Mat::ones(2, 2, CV_8U);
     Each<Side, cv::Mat1b> masks_;
     cv::Size frame_size_;

@@ -70,6 +70,8 @@ void TriggerWatch::note_pair(const Pair& pair) {
     const Clock::duration gap = pair.halves[Side::back]->arrival - pair.halves[Side::front]->arrival;
     const Clock::duration interval =
         pair.first_arrival() - std::exchange(previous_trigger_, pair.first_arrival());
+    // A burst is a backlog, whose times say nothing about the cameras.
+    if (std::chrono::abs(interval) < Milliseconds(1)) return;
     // Two transfers on one link finish half an interval apart at most; frames of different triggers, a whole
     // one.
     const bool is_skewed =

@@ -217,6 +217,10 @@ void Soak::run_with(const Load& load) {
     fmt::print("{} pairs in {:.0f} s, each with one right result; {} were sent again after a kill\n", pairs,
                Seconds(Clock::now() - started).count(), sent_again);
     for (const auto& [trouble, count] : troubles_) fmt::print("{} {}\n", count, trouble);
+    for (std::size_t tenth = 0; tenth < 10; ++tenth) {
+        fmt::print("{:.0f} ", samples[tenth * samples.size() / 10].megabytes);
+    }
+    fmt::print("MB resident, from the last kill to the end\n");
     for (const auto& [name, part] :
          {std::pair("MB resident", &Footprint::megabytes), {"descriptors", &Footprint::descriptors}}) {
         fmt::print("{:.0f}, then {:.0f} {}\n", median_of(early, part), median_of(late, part), name);
