@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(oresight VERSION 0.1.0 DESCRIPTION "Inspection daemon for optical ore sorters" LANGUAGES CXX)
+project(oresight VERSION 0.2.0 DESCRIPTION "Inspection daemon for optical ore sorters" LANGUAGES CXX)
 
 option(ORESIGHT_TESTS "Build the tests" OFF)
 option(ORESIGHT_FUZZER "Link the fuzzer, which needs the preset named fuzz" OFF)

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "tests/support/reference.hpp"
@@ -6,7 +7,13 @@
 namespace oresight::test {
 namespace {
 
-using Weights = std::vector<int>;
+using Weights = std::span<const int>;
+
+constexpr std::array ones{1, 1, 1, 1, 1};
+constexpr std::array binomial_3{1, 2, 1};
+constexpr std::array binomial_5{1, 4, 6, 4, 1};
+constexpr std::array slope_3{-1, 0, 1};
+constexpr std::array slope_5{-1, -2, 0, 2, 1};
 
 struct Place {
     int x;
@@ -20,7 +27,7 @@ int level_at(const Raster& image, int x, int y, int channel) {
             row * image.stride)[std::clamp(x, 0, image.size.width - 1) * image.channels + channel];
 }
 
-int weighted_sum(const Raster& image, Place at, const Weights& across, const Weights& down) {
+int weighted_sum(const Raster& image, Place at, Weights across, Weights down) {
     int sum = 0;
     int y = at.y - static_cast<int>(down.size() / 2);
     for (const int vertical : down) {
@@ -33,22 +40,21 @@ int weighted_sum(const Raster& image, Place at, const Weights& across, const Wei
     return sum;
 }
 
-const Weights& binomial(int size) {
-    static const Weights three{1, 2, 1};
-    static const Weights five{1, 4, 6, 4, 1};
-    return size == 3 ? three : five;
+Weights binomial(int size) {
+    return size == 3 ? Weights(binomial_3) : binomial_5;
 }
 
 int gradient(const Raster& image, Place at, int size) {
-    const Weights slope = size == 3 ? Weights{-1, 0, 1} : Weights{-1, -2, 0, 2, 1};
+    const Weights slope = size == 3 ? Weights(slope_3) : slope_5;
     return std::abs(weighted_sum(image, at, slope, binomial(size))) +
            std::abs(weighted_sum(image, at, binomial(size), slope));
 }
 
 double output_at(const Filter& filter, const Raster& image, Place at) {
     if (filter.kind == FilterKind::sobel) return std::min(gradient(image, at, filter.size), 255);
-    const Weights weights = filter.kind == FilterKind::box ? Weights(static_cast<std::size_t>(filter.size), 1)
-                                                           : binomial(filter.size);
+    const Weights weights = filter.kind == FilterKind::box
+                                ? Weights(ones).first(static_cast<std::size_t>(filter.size))
+                                : binomial(filter.size);
     double total = 0;
     for (const int weight : weights) total += weight;
     return weighted_sum(image, at, weights, weights) / (total * total);
