@@ -1,6 +1,7 @@
 #pragma once
 
 #include "service/core/supervision.hpp"
+#include "service/health/ailment.hpp"
 #include "service/pipeline/engine.hpp"
 #include "tools/bench/timing.hpp"
 
@@ -14,6 +15,13 @@ struct Setting {
     const Path& recipe_file;
     Seconds duration;
 };
+
+/// A short recording comes round again and again, as a frozen camera's frames would.
+inline health::Settings health_settings() {
+    health::Settings settings;
+    settings.ignored[health::Ailment::camera_frozen] = true;
+    return settings;
+}
 
 /// How many pairs keep every worker busy.
 std::size_t full_window();

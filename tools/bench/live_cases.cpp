@@ -30,7 +30,8 @@ public:
                    .lanes = {{.name = "bench",
                               .recipe = setting.recipe_file,
                               .source = std::move(source),
-                              .pair_timeout = std::chrono::minutes(1)}}}),
+                              .pair_timeout = std::chrono::minutes(1),
+                              .health = health_settings()}}}),
           subscriber_(Address::parse(daemon_.status().outlets.front().second)) {
         subscriber_.send(bytes_of("SUBSCRIBE 0\n"));
         reader_ = std::jthread([this] {
