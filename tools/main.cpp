@@ -74,6 +74,7 @@ private:
                                    const Choices& choices, const std::string& help) {
         using Enum = typename Choices::value_type;
         std::vector<std::string> names;
+        names.reserve(choices.size());
         for (const Enum choice : choices) names.emplace_back(name_of(choice));
         const auto choose = [&value](const std::string& name) { value = named<Enum>(name).value(); };
         return app.add_option_function<std::string>(flag, choose, help)->check(CLI::IsMember(names));

@@ -70,7 +70,7 @@ void Daemon::stop() {
     obstacle_ = stopping;
     ticker_ = {};
     {
-        std::vector<std::jthread> closing;
+        std::deque<std::jthread> closing;
         for (LiveLane& lane : lanes_) closing.emplace_back([&lane] { lane.close(); });
     }
     // Clients get the last results before their ports close.

@@ -7,7 +7,8 @@
 
 namespace oresight {
 
-Layers::Layers(SharedModel model) : model_(std::move(model)), table_(allocate_pages(ColourCube::all_colours)) {
+Layers::Layers(SharedModel model)
+    : model_(std::move(model)), table_(allocate_pages(ColourCube::all_colours)) {
     model_->cube.for_each([this](Colour colour) { table_.get()[colour.packed()] = 255; });
 }
 

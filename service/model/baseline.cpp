@@ -19,6 +19,7 @@ Range read_range(Value value) {
 template <typename Enum, typename Item, typename Read>
 void read_each(Value value, Each<Enum, Item>& items, Read read) {
     std::vector<YamlValue::Key> keys;
+    keys.reserve(items.size());
     for (const Enum key : all<Enum>) {
         keys.push_back({name_of(key), [&, key](Value v) { read(v, items[key]); }});
     }

@@ -110,7 +110,7 @@ void Lane::change_recipe(SharedRecipe recipe, NewFrameSize new_size) {
     engine_.preload(recipe->model);
     const std::scoped_lock lock(mutex_);
     if (recipe->cameras != recipe_->cameras) throw Error("a change of 'cameras' needs a restart");
-    if (frame_size_ && !(recipe->frame_size && new_size == NewFrameSize::announced)) {
+    if (frame_size_ && (!recipe->frame_size || new_size == NewFrameSize::mistaken)) {
         for (const Side side : sides_of(recipe->cameras)) recipe->require_fit(side, *frame_size_);
     }
     recipe_.swap(recipe);

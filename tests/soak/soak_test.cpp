@@ -33,7 +33,7 @@ struct Footprint {
 };
 
 class Soak : public Line {
-protected:
+public:
     Soak() {
         for (const auto& [name, size] : {std::pair("state", "size=400m"), {"in", "size=3g"}}) {
             create_directory(folder / name);
@@ -171,7 +171,7 @@ void Soak::run_with(const Load& load) {
     start();
     follow_results();
     const auto started = Clock::now();
-    std::vector<std::future<void>> cameras;
+    std::deque<std::future<void>> cameras;
     for (Feeder& feeder : feeders_) {
         cameras.push_back(std::async(
             std::launch::async,
@@ -235,7 +235,7 @@ TEST_F(Soak, SmallPairsAtFullSpeed) {
 }
 
 TEST_F(Soak, FullSizePairsAtFiveASecond) {
-    run_with({{1936, 1456}, 1, 5 * 60 * std::stoul(std::getenv("SOAK_MINUTES")), 200ms, 5s});
+    run_with({{1936, 1456}, 1, std::stoul(std::getenv("SOAK_MINUTES")) * 60 * 5, 200ms, 5s});
 }
 
 }  // namespace

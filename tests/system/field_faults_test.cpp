@@ -168,7 +168,7 @@ TEST_F(FieldFaults, ALongReaderOfTheJournalIsAnAlarmUntilItLeaves) {
 
 TEST_F(FieldFaults, AStepOfTheWallClockChangesNeitherTimeoutsNorOrder) {
     configure(listening + ", pair_timeout_ms: 3000, deadline_ms: 600000"s);
-    start({"LD_PRELOAD=" FAKETIME_LIBRARY,
+    start({"LD_PRELOAD="s + FAKETIME_LIBRARY,
            "FAKETIME_TIMESTAMP_FILE=" + folder.write("clock", "+0\n").string(), "FAKETIME_NO_CACHE=1",
            "FAKETIME_DONT_FAKE_MONOTONIC=1", "FAKETIME_FORCE_MONOTONIC_FIX=0"});
     Client client = sender();
