@@ -158,9 +158,9 @@ void Engine::recover(const std::stop_token& stop) {
                 },
                 longest_pause, stop);
             lock.lock();
+            // It is not ready for a recipe that has come meanwhile.
             if (!std::ranges::includes(models, models_, std::owner_less<>())) {
-                release_elsewhere(
-                    std::move(reopened));  // a recipe has come meanwhile, which it is not ready for
+                release_elsewhere(std::move(reopened));
                 continue;
             }
             device_ = std::move(reopened);

@@ -114,6 +114,7 @@ Browser::Browser() : driver_({"chromedriver", "--port=" + port_}) {
         "--disable-gpu",
         "--disable-dev-shm-usage",
         "--no-proxy-server",
+        "--remote-debugging-pipe",
         "--user-data-dir=" + profile_.path().string(),
         "--host-resolver-rules=MAP elsewhere.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"};
     const Json wanted{{"goog:chromeOptions", {{"args", options}}},

@@ -40,6 +40,20 @@ sed -i 's/backend: auto/backend: opencl/; s|/usr/share/oresight/models|/etc/ores
 systemctl restart oresight
 expect_verdict '"backend":"opencl"'
 
+echo "== the page, Modbus on port 502, and a broker's password as a credential"
+http_status() { exec 3<>/dev/tcp/127.0.0.1/7452 && printf 'GET %s HTTP/1.0\r\n\r\n' "$1" >&3 && head -n 1 <&3; }
+install -m 600 /dev/stdin /etc/oresight/password <<<secret
+install -D /dev/stdin /etc/systemd/system/oresight.service.d/mqtt.conf <<<$'[Service]\nLoadCredential=mqtt:/etc/oresight/password'
+cat >>$config <<YAML
+modbus: {listen: "127.0.0.1:502"}
+mqtt: {broker: "127.0.0.1:1883", username: sorter, password_credential: mqtt}
+YAML
+systemctl daemon-reload
+systemctl restart oresight
+status_has '"modbus":"127.0.0.1:502"'
+await status_has "Connection refused"
+[[ $(http_status /healthz) == *200* ]]
+
 echo "== reload"
 pid=$(property MainPID)
 sed -i 's/min_sum: 500/min_sum: 50000000/' /etc/oresight/demo/recipe.yaml
@@ -74,5 +88,6 @@ dpkg --install /root/oresight.deb
 grep -q 'backend: opencl' $config
 await oresight query GET main 1
 dpkg --purge oresight
+rm -r /etc/systemd/system/oresight.service.d
 [[ -f /var/lib/oresight/journal.db ]]
 echo PASSED
