@@ -94,7 +94,9 @@ void Monitor::observe(const Inspection& inspection, const Recipe& recipe, Measur
                  signs.is_frozen ? "sends the same picture again and again; restart it and its grabber" : "");
     }
     glancing.unlock();
-    if (is_sample && !signs.is_black && !signs.is_frozen) study(inspection, recipe, signs.always_hits);
+    if (is_sample && !signs.is_black && !signs.is_frozen && !signs.is_blank) {
+        study(inspection, recipe, signs.always_hits);
+    }
 }
 
 void Monitor::study(const Inspection& inspection, const Recipe& recipe, bool always_hits) {

@@ -103,6 +103,7 @@ StillWatch::Signs StillWatch::note(const ImageView& frame, const Recipe& recipe,
     return {.is_black =
                 black_.note(looks_black, chute_is_black ? black_frames_in_a_black_chute : black_frames, 1),
             .is_frozen = frozen_.note(repeats, repeated_frames, fresh_frames),
+            .is_blank = looks_black && !chute_is_black,
             .always_hits = had_hits_.count() > had_hits_.size() * 3 / 4};
 }
 

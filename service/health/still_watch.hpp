@@ -13,6 +13,8 @@ public:
     struct Signs {
         bool is_black = false;
         bool is_frozen = false;
+        /// This frame is black where none should be, whether or not that is an alarm yet.
+        bool is_blank = false;
         /// Nearly every frame has hits, as it would with a speck in view.
         bool always_hits = false;
     };
