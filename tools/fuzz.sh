@@ -1,6 +1,6 @@
 #!/bin/bash
 # Fuzzes each parser with libFuzzer, under AddressSanitizer and UndefinedBehaviorSanitizer.
-# Usage: tools/fuzz.sh [SECONDS]   For each parser. Without it, a short run that is the same each time.
+# Usage: tools/fuzz.sh [SECONDS]   For each parser. Without it, a short run from a fixed seed.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
