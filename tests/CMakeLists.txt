@@ -14,7 +14,7 @@ set_source_files_properties(support/reference.cpp support/reference_stages.cpp k
     PROPERTIES COMPILE_OPTIONS -O2)
 
 add_executable(kernel_tests kernels/backends_test.cpp kernels/random_case.cpp kernels/stages_test.cpp)
-target_link_libraries(kernel_tests test_support hwy::hwy)
+target_link_libraries(kernel_tests PRIVATE test_support hwy::hwy)
 
 add_executable(service_tests service/codec_test.cpp service/config_test.cpp service/model_test.cpp service/pipeline_test.cpp)
 target_link_libraries(service_tests test_support oresight_daemon oresight_simulation PkgConfig::tiff)
@@ -43,6 +43,14 @@ target_compile_definitions(system_tests PRIVATE
 add_executable(soak soak/feeder.cpp soak/soak_test.cpp)
 target_link_libraries(soak system_support)
 target_compile_options(soak PRIVATE -O1)
+
+add_library(serial_opencv OBJECT support/serial_opencv.cpp)
+target_link_libraries(serial_opencv PRIVATE opencv)
+if(CMAKE_CXX_FLAGS_DEBUG MATCHES sanitize=thread)
+    foreach(program oresight kernel_tests)
+        target_link_libraries(${program} PRIVATE serial_opencv)
+    endforeach()
+endif()
 
 foreach(tests kernel_tests service_tests system_tests)
     gtest_discover_tests(${tests} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
