@@ -24,7 +24,9 @@ cl_int read_buffer(cl_command_queue queue, cl_mem buffer, cl_bool /*blocks*/, st
         driver->clEnqueueReadBuffer(queue, buffer, CL_TRUE, offset, size, into, waits, wait_list, event);
     while (mode() == "hang") std::this_thread::sleep_for(std::chrono::milliseconds(5));
     if (mode() == "lie") ++*static_cast<cl_uint*>(into);
-    return mode() == "fail" ? CL_OUT_OF_RESOURCES : status;
+    if (mode() != "fail") return status;
+    if (event != nullptr) driver->clReleaseEvent(*event);  // a call that fails hands out none
+    return CL_OUT_OF_RESOURCES;
 }
 
 }  // namespace
