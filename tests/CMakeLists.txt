@@ -16,7 +16,8 @@ set_source_files_properties(support/reference.cpp support/reference_stages.cpp k
 add_executable(kernel_tests kernels/backends_test.cpp kernels/random_case.cpp kernels/stages_test.cpp)
 target_link_libraries(kernel_tests PRIVATE test_support hwy::hwy)
 
-add_executable(service_tests service/codec_test.cpp service/config_test.cpp service/model_test.cpp service/pipeline_test.cpp)
+add_executable(service_tests
+    service/backlog_test.cpp service/codec_test.cpp service/config_test.cpp service/model_test.cpp service/pipeline_test.cpp)
 target_link_libraries(service_tests test_support oresight_daemon oresight_simulation PkgConfig::tiff)
 
 add_library(faulty_layer MODULE system/faulty_layer.cpp)
@@ -44,11 +45,11 @@ add_executable(soak soak/feeder.cpp soak/soak_test.cpp)
 target_link_libraries(soak system_support)
 target_compile_options(soak PRIVATE -O1)
 
-add_library(serial_opencv OBJECT support/serial_opencv.cpp)
-target_link_libraries(serial_opencv PRIVATE opencv)
-if(CMAKE_CXX_FLAGS_DEBUG MATCHES sanitize=thread)
+add_library(sanitizer_hooks OBJECT support/sanitizer_hooks.cpp)
+target_link_libraries(sanitizer_hooks PRIVATE opencv)
+if(CMAKE_CXX_FLAGS_DEBUG MATCHES "sanitize=(address|thread)")
     foreach(program oresight kernel_tests)
-        target_link_libraries(${program} PRIVATE serial_opencv)
+        target_link_libraries(${program} PRIVATE sanitizer_hooks)
     endforeach()
 endif()
 

@@ -35,6 +35,22 @@ struct Journal::Database {
         }
     }
 
+    void enter(const Record& record) {
+        Run(insert, record.seq, record.previous, record.time.time_since_epoch().count(), record.lane,
+            record.frame, record.json)
+            .step();
+    }
+
+    void enter(const Obligation& obligation) {
+        const auto [file, stamp] = obligation.receipt.mark();
+        const int side = static_cast<int>(file.side);
+        if (stamp) {
+            Run(mark, obligation.lane, side, file.name, stamp->identity, stamp->changed).step();
+        } else {
+            Run(unmark, obligation.lane, side, file.name).step();
+        }
+    }
+
     const Path state;
     const Path damaged = prepare_journal(state);
     SQLite::Database writer = open_journal(state, SQLite::OPEN_READWRITE);
@@ -73,25 +89,18 @@ Seq Journal::newest_at_start() const {
     return database_->newest_at_start;
 }
 
-void Journal::commit(const std::deque<SharedRecord>& records, const std::deque<Obligation>& obligations) {
+void Journal::commit(std::span<const Change> changes) {
     Database& db = *database_;
+    std::int64_t results = 0;
     db.write([&] {
-        for (const SharedRecord& record : records) {
-            Run(db.insert, record->seq, record->previous, record->time.time_since_epoch().count(),
-                record->lane, record->frame, record->json)
-                .step();
-        }
-        for (const Obligation& obligation : obligations) {
-            const auto [file, stamp] = obligation.receipt.mark();
-            const int side = static_cast<int>(file.side);
-            if (stamp) {
-                Run(db.mark, obligation.lane, side, file.name, stamp->identity, stamp->changed).step();
-            } else {
-                Run(db.unmark, obligation.lane, side, file.name).step();
-            }
+        for (const auto& [record, obligations] : changes) {
+            for (const Obligation& obligation : obligations) db.enter(obligation);
+            if (!record) continue;
+            db.enter(*record);
+            ++results;
         }
     });
-    db.results += std::ssize(records);
+    db.results += results;
 }
 
 void Journal::sync() {

@@ -1,7 +1,8 @@
 #pragma once
 
-#include <deque>
 #include <memory>
+#include <span>
+#include <vector>
 
 #include "service/core/files.hpp"
 #include "service/core/receipt.hpp"
@@ -22,6 +23,12 @@ struct Obligation {
     Receipt receipt;
 };
 
+/// What must reach the journal in one transaction. An amendment of the ledger has no record.
+struct Change {
+    SharedRecord record;
+    std::vector<Obligation> obligations;
+};
+
 /// The journal's writing side. One thread commits and another does the rest. Failures throw.
 class Journal {
 public:
@@ -33,7 +40,7 @@ public:
     [[nodiscard]] Seq newest_at_start() const;
 
     /// All or nothing. It survives a crash of the process at once, and a power cut after `sync`.
-    void commit(const std::deque<SharedRecord>& records, const std::deque<Obligation>& obligations);
+    void commit(std::span<const Change> changes);
 
     void sync();
     /// Keeps the write-ahead log short.

@@ -10,6 +10,8 @@ namespace {
 constexpr Milliseconds sync_period(500);
 // Results that wait for room on the disk are also in the feed, so that clients can still get them.
 constexpr std::size_t most_in_memory = 10'000;
+// Verdicts wait for each commit, so those results reach the journal a few at a time.
+constexpr std::size_t catch_up_step = 128;
 
 /// The alarm stands from a failure of `work` until its next success.
 bool attempt(const AlarmSwitch& alarm, std::string_view consequence, const std::function<void()>& work) {
@@ -35,7 +37,8 @@ Recorder::Recorder(Path state, std::int64_t keep_results, Supervision& supervisi
       sequence_(state_),
       journal_(state_),
       position_(sequence_.start_after(journal_.newest_at_start())),
-      feed_(position_.last_published, std::min(static_cast<std::size_t>(keep_results), most_in_memory)) {
+      feed_(position_.last_published, std::min(static_cast<std::size_t>(keep_results), most_in_memory)),
+      backlog_(most_in_memory) {
     if (!journal_.set_aside_in().empty()) {
         AlarmSwitch(supervision.alarms, "journal_set_aside")
             .raise(fmt::format(
@@ -61,11 +64,8 @@ void Recorder::finish() {
 Recorder::~Recorder() {
     housekeeping_ = {};
     finish();
-    retry_at_ = {};
-    commit_waiting();
-    if (!uncommitted_records_.empty()) {
-        log::error("the last {} results could not be recorded", uncommitted_records_.size());
-    }
+    commit_oldest(backlog_.size());
+    if (backlog_.results() > 0) log::error("the last {} results could not be recorded", backlog_.results());
     keep_house();
     durable_.close();
     attempt(sequence_alarm_, "seq will jump at the next start", [this] { sequence_.close(); });
@@ -92,17 +92,19 @@ void Recorder::record(std::deque<Entry> entries) {
             [&] { sequence_.reserve_through(position_.next + std::ssize(entries)); });
     std::vector<SharedRecord> records;
     for (Entry& entry : entries) {
-        if (entry.result) records.push_back(number(entry));
+        Change change;
+        if (entry.result) change.record = records.emplace_back(number(entry));
         for (Receipt& receipt : entry.receipts) {
             if (!receipt.mark) continue;
-            uncommitted_obligations_.push_back(
+            change.obligations.push_back(
                 {entry.lane,
                  position_.last_published,
                  {.mark = std::move(receipt.mark), .on_durable = std::move(receipt.on_durable)}});
         }
+        backlog_.add(std::move(change));
     }
-    uncommitted_records_.insert(uncommitted_records_.end(), records.begin(), records.end());
-    commit_waiting();
+    if (Clock::now() >= retry_at_) commit_oldest(entries.size() + catch_up_step);
+    backlog_.trim();
 
     if (!records.empty()) {
         sequence_.note_published(position_.last_published);
@@ -133,22 +135,28 @@ SharedRecord Recorder::number(Entry& entry) {
     return record;
 }
 
-void Recorder::commit_waiting() {
-    while (uncommitted_records_.size() > most_in_memory) uncommitted_records_.pop_front();
-    if (retry_at_ > Clock::now()) return;
-    is_failing_ = !attempt(unrecorded_alarm_, "sorting goes on, but results are not being recorded",
-                           [this] { journal_.commit(uncommitted_records_, uncommitted_obligations_); });
-    if (is_failing_) {
+void Recorder::commit_oldest(std::size_t count) {
+    std::vector<Change> changes = backlog_.take(count);
+    try {
+        journal_.commit(changes);
+    } catch (const std::exception& error) {
+        unrecorded_alarm_.raise(
+            fmt::format("sorting goes on, but results are not being recorded: {}", error.what()));
+        backlog_.put_back(std::move(changes));
         retry_at_ = Clock::now() + 2 * sync_period;
+        is_failing_ = true;
         return;
     }
-    uncommitted_records_.clear();
+    is_failing_ = false;
+    backlog_.size() == 0 ? unrecorded_alarm_.clear() : submit({});
+
     const std::scoped_lock lock(mutex_);
     ++commits_;
-    for (Obligation& obligation : uncommitted_obligations_) {
-        if (obligation.receipt.on_durable) unsynced_.push_back(std::move(obligation));
+    for (Change& change : changes) {
+        for (Obligation& obligation : change.obligations) {
+            if (obligation.receipt.on_durable) unsynced_.push_back(std::move(obligation));
+        }
     }
-    uncommitted_obligations_.clear();
 }
 
 void Recorder::keep_house() {

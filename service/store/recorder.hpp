@@ -8,6 +8,7 @@
 #include "service/core/queue.hpp"
 #include "service/core/supervision.hpp"
 #include "service/core/tally.hpp"
+#include "service/store/backlog.hpp"
 #include "service/store/feed.hpp"
 #include "service/store/sequence.hpp"
 
@@ -45,7 +46,7 @@ public:
 private:
     void record(std::deque<Entry> entries);
     SharedRecord number(Entry& entry);
-    void commit_waiting();
+    void commit_oldest(std::size_t count);
     void keep_house();
     void sync();
 
@@ -62,9 +63,8 @@ private:
     Queue<Entry> entries_;
     Queue<Obligation> durable_;
 
-    // Only the recording thread touches these. They pile up while the journal cannot be written.
-    std::deque<SharedRecord> uncommitted_records_;
-    std::deque<Obligation> uncommitted_obligations_;
+    // Only the recording thread touches these.
+    Backlog backlog_;
     Clock::time_point retry_at_;
 
     mutable std::mutex mutex_;

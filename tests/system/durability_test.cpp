@@ -96,6 +96,21 @@ TEST_F(Durability, OnAFullDiskSortingGoesOnAndRecordingResumes) {
     EXPECT_EQ(journal().back(), unrecorded);
 }
 
+TEST_F(Durability, ALongBacklogReachesTheJournalWithNoNewResultToPushIt) {
+    constexpr std::size_t pairs = 600;
+    start_with(watching + std::string(", after: delete"));
+    Client client = subscriber();
+    limit_file_size(4096);
+    for (std::size_t id = 1; id <= pairs; ++id) drop_pair(std::to_string(id), 9);
+    const std::vector<Json> published = client.next(pairs);
+    EXPECT_TRUE(exists(folder / "in/front/1.bmp"));
+    limit_file_size(RLIM_INFINITY);
+    await("the files to be deleted", [&] { return is_empty(folder / "in/front"); });
+    stop(SIGKILL);
+    start();
+    EXPECT_EQ(subscriber().next(pairs), published);
+}
+
 TEST_F(Durability, ResultsLostToAFullDiskAreAGapAndTheirNumbersAreNotReused) {
     start_with(listening);
     judge_pair(1);
