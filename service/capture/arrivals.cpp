@@ -142,6 +142,8 @@ Arrivals::State Arrivals::look_at(const WatchedFile& file, Pending& pending) {
     const auto status = opened ? status_of(opened) : status_of(path);
     if (!status) return State::gone;
     if (std::exchange(pending.stamp, status->stamp) != status->stamp) pending.last_change = Clock::now();
+    pending.first_bytes =
+        status->size > 0 ? std::min(pending.first_bytes, pending.last_change) : Clock::time_point::max();
 
     const auto judged = claims_.stamp_of(file);
     if (judged &&
@@ -204,6 +206,7 @@ Frame Arrivals::frame_of(std::span<const WatchedFile> twins, const VersionCheck&
     const Pending& pending = pending_.at(twins.front());
     Frame frame = frame_of_files(folders_.folder(side), side, names, is_meant);
     frame.arrival = pending.last_change;
+    frame.earliest = std::min(pending.first_bytes, frame.arrival);
     frame.is_stale = pending.is_stale;
     frame.history = {WallTime(Microseconds(pending.stamp.changed / 1000)), pending.reuses_name};
     return frame;

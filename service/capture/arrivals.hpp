@@ -42,6 +42,8 @@ private:
         bool reuses_name = false;
         FileStamp stamp;
         Clock::time_point last_change = Clock::now();
+        /// When it was first seen to have any bytes. A writer may open it before its trigger.
+        Clock::time_point first_bytes = Clock::time_point::max();
         Clock::time_point next_look;  ///< zero until it has been looked at since its last close
     };
     enum class State { gone, waiting, ready };

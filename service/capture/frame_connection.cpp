@@ -62,9 +62,7 @@ private:
                     .origin = fmt::format("the {} frame", name_of(side))};
         try {
             Payload payload = checked_layout(header);
-            const auto announced = Clock::now();
             Lease place = intake_.admit(side, header.payload_bytes, sides_carried_);
-            frame.held_up = Clock::now() - announced;
             is_lent ? borrow(loan, header.payload_bytes, payload) : receive(header.payload_bytes, payload);
             if (stream_.is_cut_off()) {
                 throw FrameError(FaultCode::unreadable, "the sender stalled or left in mid-frame");

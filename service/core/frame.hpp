@@ -60,9 +60,10 @@ struct Frame {
     std::string origin;
     /// Runs once, on a worker. Throws `FrameError` where the frame is bad.
     std::function<Payload(const Allocate&)> fetch;
+    /// Of its last byte.
     Clock::time_point arrival = Clock::now();
-    /// How long it may have waited for the daemon before that.
-    Clock::duration held_up{};
+    /// When it began to arrive, or may have begun to wait for the daemon.
+    Clock::time_point earliest = arrival;
     /// It was found by a scan, after a time in which nobody watched, so its stone is gone.
     bool is_stale = false;
     std::optional<FileHistory> history;

@@ -59,9 +59,7 @@ void Lane::finish() {
 
 void Lane::submit(Frame frame) {
     std::unique_lock lock(mutex_);
-    if (const auto since = stalled_since(frame.arrival)) {
-        frame.held_up = std::max(frame.held_up, frame.arrival - *since);
-    }
+    if (const auto since = stalled_since(frame.arrival)) frame.earliest = std::min(frame.earliest, *since);
     triggers_.note_frame(frame);
     auto pair = pairing_.add(frame, recipe_);
     if (!pair) ++late_partners_;

@@ -26,7 +26,7 @@ std::optional<Fault> most_telling_fault(const Pair& pair) {
 void Pair::add(Frame& frame) {
     halves[frame.side] = {frame.origin, frame.arrival};
     is_stale = is_stale || frame.is_stale;
-    earliest = std::min(earliest, frame.arrival - frame.held_up);
+    earliest = std::min(earliest, frame.earliest);
     for (Receipt& receipt : frame.receipts) {
         if (std::ranges::find(receipts, receipt.asker, &Receipt::asker) != receipts.end()) {
             receipt.asker = nullptr;

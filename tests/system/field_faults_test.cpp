@@ -13,6 +13,7 @@ namespace oresight::test {
 namespace {
 
 using namespace std::string_literals;
+using testing::AllOf;
 
 class FieldFaults : public Line {
 protected:
@@ -213,6 +214,28 @@ TEST_F(FieldFaults, FramesThatWaitedForAStalledDaemonOrALostFolderAreLate) {
     for (const char* side : {"front", "back"}) folder.write(Path("away") / side / "2.bmp", stone_file(9));
     rename(folder / "away", folder / "in");
     EXPECT_TRUE(client.next().contains("late"));
+}
+
+TEST_F(FieldFaults, FramesWhoseSenderStalledHalfwayAreLate) {
+    start_with(listening + ", deadline_ms: 300"s);
+    Client cameras = sender();
+    const std::string pixels = stone_pixels(9);
+    cameras.write(text_of(stone_header(1, front)) + pixels.substr(0, 100));
+    std::this_thread::sleep_for(1s);  // the stall itself
+    cameras.write(pixels.substr(100));
+    cameras.send_stone(1, back, 9, true);
+    EXPECT_THAT(cameras.next().dump(), AllOf(HasSubstr(R"("accept")"), HasSubstr(R"("late":true)")));
+
+    start_with(watching + ", deadline_ms: 300"s);
+    Client client = subscriber(status().at("seq").dump());
+    const std::string file = stone_file(9);
+    std::ofstream writer(folder / "in/front/2.bmp");
+    writer << file.substr(0, 100) << std::flush;
+    std::this_thread::sleep_for(1s);
+    writer << file.substr(100);
+    writer.close();
+    drop("2.bmp", back, 9);
+    EXPECT_THAT(client.next().dump(), AllOf(HasSubstr(R"("accept")"), HasSubstr(R"("late":true)")));
 }
 
 TEST_F(FieldFaults, DamageDeepInALargeJournalIsFoundAndSetAside) {
