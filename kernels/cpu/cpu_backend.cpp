@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <mutex>
 
 #include "kernels/cpu/crew.hpp"
 #include "kernels/cpu/stages.hpp"
@@ -15,13 +16,12 @@ namespace {
 
 class CpuInspector final : public Inspector {
 public:
-    explicit CpuInspector(cpu::Crew& crew) : crew_(crew) {}
+    CpuInspector(cpu::Crew& crew, std::timed_mutex& opencv_threads)
+        : crew_(crew), opencv_threads_(opencv_threads) {}
 
     Measurement inspect(const Inspection& inspection) override {
-        const auto& prefilter = inspection.model->prefilter;
-        if (!prefilter) return measure(inspection);
-        return measure({inspection.model, inspection.side,
-                        cpu::transformed(*prefilter, inspection.frame, filtered_), inspection.cores});
+        if (!inspection.model->prefilter) return measure(inspection);
+        return measure({inspection.model, inspection.side, prefiltered(inspection), inspection.cores});
     }
 
     StageTimes run_stage(const Stage& stage, const Raster& input, std::span<std::uint8_t> output) override {
@@ -31,6 +31,15 @@ public:
     }
 
 private:
+    /// OpenCV lends its threads to one call at a time, and runs any other on a single core. With cores to
+    /// spare, a short wait for the pair's other frame is the faster way.
+    ImageView prefiltered(const Inspection& inspection) {
+        constexpr std::chrono::milliseconds longest_wait(1);
+        std::unique_lock turn(opencv_threads_, std::defer_lock);
+        if (inspection.cores == Cores::idle) std::ignore = turn.try_lock_for(longest_wait);
+        return cpu::transformed(inspection.model->prefilter.value(), inspection.frame, filtered_);
+    }
+
     Measurement measure(const Inspection& inspection) {
         const Size size = inspection.frame.size;
         const bool is_front = inspection.side == Side::front;
@@ -61,6 +70,7 @@ private:
     }
 
     cpu::Crew& crew_;
+    std::timed_mutex& opencv_threads_;
     cpu::SolidCells solid_;
     std::vector<std::uint8_t> filtered_;
 };
@@ -73,13 +83,16 @@ public:
     [[nodiscard]] std::string device() const override {
         return fmt::format("{} {} with {}", cores_, cores_ == 1 ? "core" : "cores", cpu::instruction_set());
     }
-    std::unique_ptr<Inspector> make_inspector() override { return std::make_unique<CpuInspector>(crew_); }
+    std::unique_ptr<Inspector> make_inspector() override {
+        return std::make_unique<CpuInspector>(crew_, opencv_threads_);
+    }
     void preload(const SharedModel& /*model*/) override {}
     HostMemory allocate(std::size_t bytes) override { return allocate_pages(bytes); }
 
 private:
     int cores_;
     cpu::Crew crew_;
+    std::timed_mutex opencv_threads_;
 };
 
 }  // namespace
