@@ -53,8 +53,14 @@ const DeviceStages::Image& DeviceStages::enqueue(const Stage& stage, const Raste
     prepare(output_, output_of(stage, input));
     queue_.enqueueWriteBufferRect(input_.buffer, CL_FALSE, Triple{}, Triple{}, region_of(input), input_.pitch,
                                   0, input.stride, 0, input.first_row, nullptr, &upload_);
-    std::visit([&](const auto& settings) { launch(settings, input); }, stage);
+    launch_ = std::visit([&](const auto& settings) { return launch_for(settings, input); }, stage);
+    queue_.enqueueNDRangeKernel(launch_.kernel, cl::NullRange, launch_.items, launch_.group, nullptr,
+                                &kernel_run_);
     return output_;
+}
+
+void DeviceStages::repeat() {
+    queue_.enqueueNDRangeKernel(launch_.kernel, cl::NullRange, launch_.items, launch_.group);
 }
 
 StageTimes DeviceStages::run(const Stage& stage, const Raster& input, std::span<std::uint8_t> output) {
@@ -64,10 +70,11 @@ StageTimes DeviceStages::run(const Stage& stage, const Raster& input, std::span<
     queue_.enqueueReadBufferRect(output_.buffer, CL_TRUE, Triple{}, Triple{}, region_of(shape), output_.pitch,
                                  0, shape.stride, 0, output.data(), nullptr, &download);
     if ((queue_.getInfo<CL_QUEUE_PROPERTIES>() & CL_QUEUE_PROFILING_ENABLE) == 0) return {};
-    return {duration_of(upload_), duration_of(launch_), duration_of(download)};
+    return {duration_of(upload_), duration_of(kernel_run_), duration_of(download)};
 }
 
-void DeviceStages::convolve(int kind, const Filter& shape, int limit, const Raster& input) {
+DeviceStages::Launch DeviceStages::convolution(int kind, const Filter& shape, int limit,
+                                               const Raster& input) {
     const std::size_t group = std::min(tuning_.group_size, widest_group);
     cl::Kernel& kernel = kernel_for(
         Source::convolve,
@@ -79,20 +86,19 @@ void DeviceStages::convolve(int kind, const Filter& shape, int limit, const Rast
     set_arguments(kernel, input_.buffer, output_.buffer, static_cast<cl_int>(runs),
                   static_cast<cl_int>(input.row_bytes()), input.size.height, limit);
     const auto tiles_down = static_cast<std::size_t>(divide_up(input.size.height, convolved_rows));
-    queue_.enqueueNDRangeKernel(kernel, cl::NullRange, {divide_up(runs, convolved_runs) * group, tiles_down},
-                                {group, 1}, nullptr, &launch_);
+    return {kernel, {divide_up(runs, convolved_runs) * group, tiles_down}, {group, 1}};
 }
 
 // convolve.cl numbers the kinds as `FilterKind` does, and edges after them.
-void DeviceStages::launch(const Filter& filter, const Raster& input) {
-    convolve(static_cast<int>(filter.kind), filter, 0, input);
+DeviceStages::Launch DeviceStages::launch_for(const Filter& filter, const Raster& input) {
+    return convolution(static_cast<int>(filter.kind), filter, 0, input);
 }
 
-void DeviceStages::launch(const Edges& edges, const Raster& input) {
-    convolve(static_cast<int>(FilterKind::sobel) + 1, Filter(), edges.above, input);
+DeviceStages::Launch DeviceStages::launch_for(const Edges& edges, const Raster& input) {
+    return convolution(static_cast<int>(FilterKind::sobel) + 1, Filter(), edges.above, input);
 }
 
-void DeviceStages::launch(const Resize& resize, const Raster& input) {
+DeviceStages::Launch DeviceStages::launch_for(const Resize& resize, const Raster& input) {
     const std::size_t group = std::clamp(tuning_.group_size / run_bytes * run_bytes, run_bytes, widest_group);
     cl::Kernel& kernel = kernel_for(
         Source::resize, fmt::format("-DCHANNELS={} -DGROUP_SIZE={} -DITEM_ROWS={} -DWEIGHT_BITS={}",
@@ -105,11 +111,11 @@ void DeviceStages::launch(const Resize& resize, const Raster& input) {
     set_arguments(kernel, input_.buffer, output_.buffer, table,
                   static_cast<cl_int>(input_.pitch / sizeof(cl_uint)),
                   static_cast<cl_int>(output_.pitch / run_bytes), resize.size.width, resize.size.height);
-    queue_.enqueueNDRangeKernel(
-        kernel, cl::NullRange,
-        {round_up(static_cast<std::size_t>(resize.size.width), group),
-         static_cast<std::size_t>(divide_up(resize.size.height, resized_rows_an_item))},
-        {group, 1}, nullptr, &launch_);
+    const auto groups_down = static_cast<std::size_t>(divide_up(resize.size.height, resized_rows_an_item));
+    return {kernel,
+            {round_up(static_cast<std::size_t>(resize.size.width), group), groups_down},
+            {group, 1},
+            table};
 }
 
 }  // namespace oresight::opencl

@@ -22,14 +22,24 @@ public:
     const Image& enqueue(const Stage& stage, const Raster& input);
     /// The times are zero unless the queue keeps them.
     StageTimes run(const Stage& stage, const Raster& input, std::span<std::uint8_t> output);
+    /// Enqueues the last stage's kernel once more, for timing it in batches.
+    void repeat();
 
 private:
+    struct Launch {
+        cl::Kernel kernel;
+        cl::NDRange items;
+        cl::NDRange group;
+        /// A kernel does not keep its arguments alive.
+        cl::Buffer table;
+    };
+
     void prepare(Image& image, const Raster& shape);
     cl::Kernel& kernel_for(Source source, const std::string& options);
-    void convolve(int kind, const Filter& shape, int limit, const Raster& input);
-    void launch(const Filter& filter, const Raster& input);
-    void launch(const Edges& edges, const Raster& input);
-    void launch(const Resize& resize, const Raster& input);
+    Launch convolution(int kind, const Filter& shape, int limit, const Raster& input);
+    Launch launch_for(const Filter& filter, const Raster& input);
+    Launch launch_for(const Edges& edges, const Raster& input);
+    Launch launch_for(const Resize& resize, const Raster& input);
 
     Programs& programs_;
     const Tuning& tuning_;
@@ -37,8 +47,9 @@ private:
     std::map<std::string, cl::Kernel> kernels_;
     Image input_;
     Image output_;
+    Launch launch_;
     cl::Event upload_;
-    cl::Event launch_;
+    cl::Event kernel_run_;
 };
 
 }  // namespace oresight::opencl

@@ -4,17 +4,26 @@
 #include <opencv2/core/ocl.hpp>
 #include <opencv2/imgproc.hpp>
 
-#include "kernels/opencl/api.hpp"
+#include "kernels/opencl/device_stages.hpp"
+#include "kernels/opencl/devices.hpp"
 #include "service/core/log.hpp"
 #include "service/core/statistics.hpp"
-#include "service/pipeline/backend_choice.hpp"
+#include "service/core/time.hpp"
+#include "service/model/recipe.hpp"
 
 namespace oresight::bench {
 namespace {
 
-double median_ms(const std::function<Seconds()>& run) {
+/// By the clock, in batches, so that the wait for the device weighs little. UMat gives no profiling events.
+double median_ms(const std::function<void()>& enqueue, const std::function<void()>& finish) {
+    constexpr int batch = 50;
     std::vector<Seconds> times(21);
-    std::ranges::generate(times, run);
+    std::ranges::generate(times, [&] {
+        const auto start = Clock::now();
+        for (int count = 0; count < batch; ++count) enqueue();
+        finish();
+        return Seconds(Clock::now() - start) / batch;
+    });
     return 1000 * median_of(times).count();
 }
 
@@ -22,17 +31,9 @@ class UMatPeer {
 public:
     explicit UMatPeer(const cv::Mat& image) { image.copyTo(input_); }
 
-    /// In batches, so that the wait for the device weighs little.
     double time(const Stage& stage) {
-        constexpr int batch = 10;
-        return median_ms([&] {
-            const auto start = Clock::now();
-            for (int count = 0; count < batch; ++count) {
-                std::visit([this](const auto& settings) { run(settings); }, stage);
-            }
-            cv::ocl::finish();
-            return Seconds(Clock::now() - start) / batch;
-        });
+        return median_ms([&] { std::visit([this](const auto& settings) { run(settings); }, stage); },
+                         cv::ocl::finish);
     }
 
 private:
@@ -61,8 +62,8 @@ private:
     cv::UMat input_, output_, across_, down_, other_;
 };
 
-double time_traffic(const cl::Device& device, const cv::Mat& image, std::size_t bytes_out) {
-    const cl::Context context(device);
+double time_traffic(cl::CommandQueue& queue, const cv::Mat& image, std::size_t bytes_out) {
+    const auto context = queue.getInfo<CL_QUEUE_CONTEXT>();
     const std::size_t bytes_in = image.total() * image.elemSize();
     const cl::Program program(context,
 #include "traffic.cl.inc"
@@ -70,20 +71,20 @@ double time_traffic(const cl::Device& device, const cv::Mat& image, std::size_t 
     program.build(fmt::format("-DSHARE={}", bytes_in / bytes_out).c_str());
     const cl::Buffer in(context, CL_MEM_READ_ONLY, bytes_in);
     const cl::Buffer out(context, CL_MEM_READ_WRITE, bytes_out);
-    cl::CommandQueue queue(context, CL_QUEUE_PROFILING_ENABLE);
-    cl::KernelFunctor<cl::Buffer, cl::Buffer> move_bytes(program, "move_bytes");
-    return median_ms([&] {
-        queue.enqueueWriteBuffer(in, CL_FALSE, 0, bytes_in, image.data);  // as before each stage
-        const cl::Event event = move_bytes({queue, bytes_out / 16 / 256 * 256, 256}, in, out);
-        event.wait();
-        return Seconds(opencl::duration_of(event));
-    });
+    queue.enqueueWriteBuffer(in, CL_TRUE, 0, bytes_in, image.data);
+    cl::Kernel move_bytes(program, "move_bytes");
+    opencl::set_arguments(move_bytes, in, out);
+    return median_ms(
+        [&] { queue.enqueueNDRangeKernel(move_bytes, cl::NullRange, bytes_out / 16 / 256 * 256, 256); },
+        [&] { queue.finish(); });
 }
 
 void run_contest() {
     const opencl::Device device = opencl::find_devices().at(0);
-    const auto backend = open_device(device, {.times_kernels = true});
-    const auto worker = backend->make_inspector();
+    opencl::Programs programs(cl::Context(*device.handle), {});
+    const opencl::Tuning tuning(*device.handle, false);
+    cl::CommandQueue queue(programs.context());
+    opencl::DeviceStages stages(programs, tuning, queue);
     fmt::print("{}; UMat on {}\n{:<32}{:>9}{:>9}{:>9}{:>7}{:>9}{:>7}\n", device.name,
                cv::ocl::useOpenCL() ? cv::ocl::Device::getDefault().name() : "the CPU", "ms", "oresight",
                "direct", "UMat", "ratio", "traffic", "ratio");
@@ -92,15 +93,15 @@ void run_contest() {
         cv::Mat image(size.height, size.width, CV_8UC(channels));
         cv::randu(image, 0, 256);
         const Raster input{image.data, image.step[0], size, channels};
-        std::vector<std::uint8_t> output(output_of(stage, input).tight_bytes());
         const auto time_ours = [&] {
-            return median_ms([&] { return worker->run_stage(stage, input, output).kernel; });
+            stages.enqueue(stage, input);
+            return median_ms([&] { stages.repeat(); }, [&] { queue.finish(); });
         };
         const double ours = time_ours();
         auto* filter = std::get_if<Filter>(&stage);
         if (filter != nullptr) filter->form = Filter::Form::direct;
         const double peer = UMatPeer(image).time(stage);
-        const double traffic = time_traffic(*device.handle, image, output.size());
+        const double traffic = time_traffic(queue, image, output_of(stage, input).tight_bytes());
         fmt::print("{:<32}{:>9.4f}{:>9}{:>9.4f}{:>7.1f}{:>9.4f}{:>7.2f}\n",
                    fmt::format("{}, {}x{}x{}", name, size.width, size.height, channels), ours,
                    filter != nullptr ? fmt::format("{:.4f}", time_ours()) : "", peer, peer / ours, traffic,
