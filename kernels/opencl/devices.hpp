@@ -10,6 +10,9 @@ class Device;
 
 namespace oresight::opencl {
 
+/// The kinds of device for which the kernels have a tuning of their own.
+enum class TunedFor { processor, gpu, nvidia };
+
 /// In order of preference.
 enum class DeviceKind { gpu, accelerator, cpu };
 

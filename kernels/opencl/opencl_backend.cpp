@@ -13,7 +13,7 @@ public:
         : device_name_(device.name),
           context_(*device.handle),
           frames_(std::make_shared<opencl::FrameMemory>(context_, *device.handle, options.always_copy)),
-          tuning_(*device.handle, frames_->reads_in_place()),
+          tuning_(*device.handle, frames_->reads_in_place(), options.tuned_for),
           programs_(context_, options.cache),
           models_(context_),
           times_kernels_(options.times_kernels) {}

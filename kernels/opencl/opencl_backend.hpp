@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 
 #include "kernels/backend.hpp"
 #include "kernels/opencl/devices.hpp"
@@ -11,6 +12,8 @@ struct OpenClOptions {
     std::filesystem::path cache;  ///< for compiled programs; empty for none
     bool always_copy = false;     ///< never lets a kernel read a frame in host memory
     bool times_kernels = false;
+    /// Tunes the kernels for this kind of device, whatever the real one is, so that tests reach every tuning.
+    std::optional<opencl::TunedFor> tuned_for;
 };
 
 /// One context on the device, which has passed the self-test. Otherwise `DeviceError` says why it is

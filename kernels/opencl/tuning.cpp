@@ -5,14 +5,23 @@
 #include <algorithm>
 
 namespace oresight::opencl {
+namespace {
 
-Tuning::Tuning(const cl::Device& device, bool reads_host_memory)
-    : is_processor((device.getInfo<CL_DEVICE_TYPE>() & CL_DEVICE_TYPE_CPU) != 0),
-      reads_in_place(reads_host_memory),
-      compute_units(static_cast<int>(device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>())) {
+TunedFor kind_of(const cl::Device& device) {
     constexpr cl_uint nvidia = 0x10de;
+    if ((device.getInfo<CL_DEVICE_TYPE>() & CL_DEVICE_TYPE_CPU) != 0) return TunedFor::processor;
+    return device.getInfo<CL_DEVICE_VENDOR_ID>() == nvidia ? TunedFor::nvidia : TunedFor::gpu;
+}
+
+}  // namespace
+
+Tuning::Tuning(const cl::Device& device, bool reads_host_memory, std::optional<TunedFor> forced)
+    : reads_in_place(reads_host_memory),
+      compute_units(static_cast<int>(device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>())) {
+    const TunedFor kind = forced.value_or(kind_of(device));
+    is_processor = kind == TunedFor::processor;
     // From its own memory a GPU is bound by latency, so where groups can be large, each item takes one run.
-    const bool takes_large_groups = !reads_in_place && device.getInfo<CL_DEVICE_VENDOR_ID>() == nvidia;
+    const bool takes_large_groups = !reads_in_place && kind == TunedFor::nvidia;
     // A processor runs a group's items in turn, so with one item it reads a tile in order.
     const std::size_t wanted = is_processor ? 1 : takes_large_groups ? 896 : 256;
     group_size = std::min(wanted, device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>());

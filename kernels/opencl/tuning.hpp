@@ -1,6 +1,9 @@
 #pragma once
 
+#include <optional>
+
 #include "kernels/opencl/api.hpp"
+#include "kernels/opencl/devices.hpp"
 
 namespace oresight::opencl {
 
@@ -11,7 +14,7 @@ inline constexpr int max_tile_rows = 32;
 
 /// How the kernel is built and launched on one device.
 struct Tuning {
-    Tuning(const cl::Device& device, bool reads_host_memory);
+    Tuning(const cl::Device& device, bool reads_host_memory, std::optional<TunedFor> forced);
 
     /// Even, and a multiple of `step`.
     [[nodiscard]] int tile_rows(int frame_height, int step) const;

@@ -97,8 +97,10 @@ TEST(OpenClBackend, AgreesWithTheReferenceOnCopies) {
 
 // CTest also runs this one under Oclgrind, which is slow, and reports races and stray accesses.
 TEST(OpenClBackend, AgreesWithTheReferenceOnSmallFrames) {
-    expect_agreement(*best_opencl(), {.count = 60, .most_pixels = 3'000});
-    expect_agreement(*best_opencl({.always_copy = true}), {.count = 60, .most_pixels = 3'000, .first = 60});
+    std::uint32_t first = 0;
+    for (const OpenClOptions& tuning : every_tuning()) {
+        expect_agreement(*best_opencl(tuning), {.count = 40, .most_pixels = 3'000, .first = first += 40});
+    }
 }
 
 TEST(Backends, CountTheWidestAndTheTallestFrame) {

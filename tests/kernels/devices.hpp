@@ -11,4 +11,13 @@ inline std::shared_ptr<Backend> best_opencl(const OpenClOptions& options = {}) {
     return make_opencl_backend(devices.front(), options);
 }
 
+inline std::vector<OpenClOptions> every_tuning() {
+    using enum opencl::TunedFor;
+    return {{.tuned_for = processor},
+            {.always_copy = true, .tuned_for = processor},
+            {.tuned_for = gpu},
+            {.always_copy = true, .tuned_for = gpu},
+            {.always_copy = true, .tuned_for = nvidia}};
+}
+
 }  // namespace oresight::test

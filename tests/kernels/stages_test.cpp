@@ -106,7 +106,7 @@ TEST(Stages, EdgesAreExactAndResizeIsWithinOneLevel) {
 // CTest also runs this one under Oclgrind.
 TEST(Stages, AgreeOnSmallFrames) {
     const std::array<Size, 3> sizes{{{1, 1}, {171, 5}, {7, 34}}};
-    const auto device = best_opencl();
+    const auto device = best_opencl({.tuned_for = opencl::TunedFor::gpu});
     const auto worker = device->make_inspector();
     expect_agreement(*worker, Filter{FilterKind::gaussian, 5}, 3, sizes);
     expect_agreement(*worker, Edges(), 1, sizes);
