@@ -8,7 +8,7 @@ add_subdirectory(fuzz)
 add_compile_options(-O0)
 
 add_library(test_support support/pictures.cpp support/reference.cpp support/reference_stages.cpp)
-target_link_libraries(test_support PUBLIC oresight_core opencv GTest::gmock_main)
+target_link_libraries(test_support PUBLIC oresight_domain opencv GTest::gmock_main)
 target_compile_definitions(test_support PUBLIC SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
 set_source_files_properties(support/reference.cpp support/reference_stages.cpp kernels/random_case.cpp
     PROPERTIES COMPILE_OPTIONS -O2)
@@ -25,7 +25,7 @@ add_library(faulty_layer MODULE system/faulty_layer.cpp)
 find_library(FAKETIME faketimeMT NAMES libfaketimeMT.so.1 PATH_SUFFIXES faketime REQUIRED)
 
 add_library(system_support system/line.cpp system/plant_systems.cpp system/process.cpp)
-target_link_libraries(system_support PUBLIC test_support oresight_capture oresight_simulation)
+target_link_libraries(system_support PUBLIC test_support oresight_sources oresight_simulation)
 add_dependencies(system_support oresight)
 target_compile_definitions(system_support PUBLIC ORESIGHT_PROGRAM="$<TARGET_FILE:oresight>")
 

@@ -1,14 +1,14 @@
 add_library(oresight_tools
-    bench.cpp check.cpp devices.cpp explain.cpp export.cpp frame_sender.cpp image.cpp output.cpp query.cpp
-    recipe_fit.cpp recipe_text.cpp record.cpp replay.cpp report.cpp result_printer.cpp send.cpp simulate.cpp teach.cpp
-    tradeoff.cpp
+    cli/bench.cpp cli/check.cpp cli/devices.cpp cli/explain.cpp cli/export.cpp cli/frame_sender.cpp cli/image.cpp
+    cli/output.cpp cli/query.cpp cli/recipe_fit.cpp cli/recipe_text.cpp cli/record.cpp cli/replay.cpp cli/report.cpp
+    cli/result_printer.cpp cli/send.cpp cli/simulate.cpp cli/teach.cpp cli/tradeoff.cpp
     bench/lane_cases.cpp bench/live_cases.cpp bench/opencv_peer.cpp bench/stage_cases.cpp bench/timing.cpp
     bench/workload.cpp)
 target_link_libraries(oresight_tools
     PUBLIC oresight_daemon oresight_explain oresight_simulation oresight_teach
     PRIVATE oresight_modbus Boost::headers)
 
-add_executable(oresight main.cpp)
+add_executable(oresight cli/main.cpp)
 target_link_libraries(oresight PRIVATE oresight_tools CLI11::CLI11)
 set_target_properties(oresight PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 

@@ -6,6 +6,6 @@ cd "$(dirname "$0")/.."
 tools/setup.sh test lint peers
 cmake -B build-lint --log-level=WARNING -DORESIGHT_TESTS=ON -DORESIGHT_PEERS=ON
 git ls-files -z '*.cpp' '*.hpp' '*.cl' | xargs -0 clang-format-16 --dry-run --Werror
-NODE_PATH=/usr/share/nodejs eslint --format unix service/web/page
+NODE_PATH=/usr/share/nodejs eslint --format unix service/outlets/web/page
 shellcheck .ci/run tools/*.sh tests/system/*.sh systemd/debian/{postinst,prerm,postrm}
 git ls-files -z '*.cpp' | xargs -0 -n 1 -P "$(nproc)" clang-tidy-16 -p build-lint --quiet 2> >(grep -v 'warnings generated' >&2)

@@ -5,10 +5,10 @@
 #include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
 
+#include "service/base/text.hpp"
 #include "service/codec/image_header.hpp"
 #include "service/codec/matrix.hpp"
 #include "service/codec/tiff.hpp"
-#include "service/core/text.hpp"
 
 namespace oresight {
 namespace {

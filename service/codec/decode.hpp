@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "service/core/frame.hpp"
+#include "service/domain/frame.hpp"
 
 namespace oresight {
 
@@ -18,7 +18,7 @@ struct Decoding {
 };
 
 struct Picture {
-    Lease owner;
+    Owner owner;
     ImageView view;
 };
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "service/core/frame.hpp"
+#include "service/domain/frame.hpp"
 
 namespace oresight {
 

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cctype>
 
+#include "service/base/error.hpp"
+#include "service/base/text.hpp"
 #include "service/codec/tiff.hpp"
-#include "service/core/error.hpp"
-#include "service/core/text.hpp"
 
 namespace oresight {
 namespace {
@@ -196,7 +196,7 @@ ImageHeader ppm_header(const ImageBytes& bytes, std::string_view start) {
 std::size_t ImageBytes::read(std::size_t offset, std::span<std::uint8_t> into) const {
     if (offset >= size_) return 0;
     into = into.first(std::min(into.size(), size_ - offset));
-    if (file_ != nullptr) return read_at(*file_, offset, into);
+    if (file_ != nullptr) return read_frame_bytes(*file_, offset, into);
     std::ranges::copy(memory_.subspan(offset, into.size()), into.begin());
     return into.size();
 }

@@ -4,7 +4,8 @@
 #include <string>
 
 #include "kernels/image.hpp"
-#include "service/core/files.hpp"
+#include "service/base/files.hpp"
+#include "service/domain/fault.hpp"
 
 namespace oresight {
 

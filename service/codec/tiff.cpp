@@ -6,7 +6,7 @@
 #include <memory>
 #include <opencv2/imgproc.hpp>
 
-#include "service/core/error.hpp"
+#include "service/base/error.hpp"
 
 namespace oresight {
 namespace {

@@ -2,13 +2,13 @@
 
 #include <variant>
 
-#include "service/capture/folder_watcher.hpp"
 #include "service/health/ailment.hpp"
-#include "service/modbus/settings.hpp"
-#include "service/mqtt/settings.hpp"
+#include "service/outlets/modbus/settings.hpp"
+#include "service/outlets/mqtt/settings.hpp"
+#include "service/outlets/web/settings.hpp"
 #include "service/pipeline/backend_choice.hpp"
+#include "service/sources/folder/folder_watcher.hpp"
 #include "service/store/archive.hpp"
-#include "service/web/settings.hpp"
 
 namespace oresight {
 

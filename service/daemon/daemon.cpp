@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
-#include "service/core/log.hpp"
-#include "service/core/ticker.hpp"
-#include "service/modbus/modbus_port.hpp"
-#include "service/mqtt/publisher.hpp"
-#include "service/publish/results_port.hpp"
-#include "service/web/web_port.hpp"
+#include "service/base/log.hpp"
+#include "service/base/ticker.hpp"
+#include "service/outlets/modbus/modbus_port.hpp"
+#include "service/outlets/mqtt/publisher.hpp"
+#include "service/outlets/results/results_port.hpp"
+#include "service/outlets/web/web_port.hpp"
 
 namespace oresight {
 namespace {

@@ -3,12 +3,12 @@
 #include <deque>
 
 #include "service/daemon/live_lane.hpp"
-#include "service/publish/outlet.hpp"
+#include "service/outlets/outlet.hpp"
 
 namespace oresight {
 
 /// The whole service. It serves from construction, and destruction finishes the pairs in hand.
-class Daemon final : public Plant {
+class Daemon final : public DaemonView {
 public:
     /// Throws where anything in the configuration cannot be set up.
     explicit Daemon(Config config);

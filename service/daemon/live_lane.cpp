@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "service/capture/frame_socket.hpp"
-#include "service/core/log.hpp"
+#include "service/base/log.hpp"
+#include "service/sources/socket/frame_socket.hpp"
 
 namespace oresight {
 namespace {

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "service/core/guarded.hpp"
+#include "service/base/guarded.hpp"
 #include "service/daemon/recipe_menu.hpp"
+#include "service/outlets/status.hpp"
 #include "service/pipeline/lane.hpp"
-#include "service/publish/status.hpp"
 #include "service/store/recorder.hpp"
 
 namespace oresight {

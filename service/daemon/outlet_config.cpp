@@ -1,6 +1,6 @@
 #include "service/daemon/outlet_config.hpp"
 
-#include "service/core/text.hpp"
+#include "service/base/text.hpp"
 
 namespace oresight {
 namespace {

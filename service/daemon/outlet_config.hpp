@@ -1,6 +1,6 @@
 #pragma once
 
-#include "service/core/yaml.hpp"
+#include "service/base/yaml.hpp"
 #include "service/daemon/config.hpp"
 
 /// The parts of the configuration that are about ports and the plant's systems.

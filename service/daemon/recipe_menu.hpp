@@ -1,7 +1,7 @@
 #pragma once
 
 #include "service/daemon/config.hpp"
-#include "service/model/recipe_reader.hpp"
+#include "service/recipe/recipe_reader.hpp"
 
 namespace oresight {
 

@@ -5,9 +5,9 @@
 
 #include <csignal>
 
-#include "service/core/log.hpp"
-#include "service/core/signals.hpp"
-#include "service/core/ticker.hpp"
+#include "service/base/log.hpp"
+#include "service/base/signals.hpp"
+#include "service/base/ticker.hpp"
 #include "service/daemon/daemon.hpp"
 
 namespace oresight {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "service/core/files.hpp"
+#include "service/base/files.hpp"
 
 namespace oresight {
 

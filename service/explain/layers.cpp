@@ -3,7 +3,7 @@
 #include <opencv2/imgproc.hpp>
 
 #include "kernels/cpu/stages.hpp"
-#include "service/model/mask_picture.hpp"
+#include "service/recipe/mask_picture.hpp"
 
 namespace oresight {
 

@@ -3,7 +3,7 @@
 #include <opencv2/core.hpp>
 
 #include "kernels/host.hpp"
-#include "service/core/names.hpp"
+#include "service/domain/names.hpp"
 
 namespace oresight {
 

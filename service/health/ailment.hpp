@@ -2,7 +2,7 @@
 
 #include <chrono>
 
-#include "service/core/names.hpp"
+#include "service/domain/names.hpp"
 
 namespace oresight::health {
 

@@ -1,7 +1,7 @@
 #include "service/health/gauge.hpp"
 
 #include <algorithm>
-#include "service/core/statistics.hpp"
+#include "service/base/statistics.hpp"
 
 namespace oresight::health {
 namespace {

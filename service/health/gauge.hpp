@@ -3,8 +3,8 @@
 #include <deque>
 #include <vector>
 
-#include "service/core/time.hpp"
-#include "service/model/baseline.hpp"
+#include "service/base/time.hpp"
+#include "service/recipe/baseline.hpp"
 
 namespace oresight::health {
 

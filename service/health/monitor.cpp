@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "service/core/log.hpp"
-#include "service/model/recipe_writer.hpp"
+#include "service/base/log.hpp"
+#include "service/recipe/recipe_writer.hpp"
 
 namespace oresight::health {
 namespace {

@@ -3,7 +3,7 @@
 #include <atomic>
 #include <mutex>
 
-#include "service/core/alarms.hpp"
+#include "service/domain/alarms.hpp"
 #include "service/health/light_watch.hpp"
 #include "service/health/speck_watch.hpp"
 #include "service/health/still_watch.hpp"

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "service/model/baseline.hpp"
+#include "service/recipe/baseline.hpp"
 
 namespace oresight::health {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "service/health/probes.hpp"
-#include "service/model/recipe.hpp"
+#include "service/recipe/recipe.hpp"
 
 namespace oresight::health {
 

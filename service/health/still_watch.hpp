@@ -3,7 +3,7 @@
 #include <bitset>
 
 #include "service/health/ailment.hpp"
-#include "service/model/recipe.hpp"
+#include "service/recipe/recipe.hpp"
 
 namespace oresight::health {
 

@@ -5,8 +5,8 @@
 
 #include <boost/asio/ip/host_name.hpp>
 
-#include "service/core/error.hpp"
-#include "service/core/text.hpp"
+#include "service/base/error.hpp"
+#include "service/base/text.hpp"
 
 namespace oresight {
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "service/core/files.hpp"
+#include "service/base/files.hpp"
 
 namespace oresight {
 

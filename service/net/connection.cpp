@@ -1,6 +1,6 @@
 #include "service/net/connection.hpp"
 
-#include "service/core/error.hpp"
+#include "service/base/error.hpp"
 #include "service/net/sockets.hpp"
 
 namespace oresight {

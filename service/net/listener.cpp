@@ -4,7 +4,7 @@
 #include <boost/asio/steady_timer.hpp>
 #include <thread>
 
-#include "service/core/log.hpp"
+#include "service/base/log.hpp"
 #include "service/net/sockets.hpp"
 
 namespace oresight {

@@ -4,7 +4,7 @@
 #include <memory>
 #include <optional>
 
-#include "service/core/result.hpp"
+#include "service/domain/result.hpp"
 #include "service/net/address.hpp"
 
 namespace oresight {

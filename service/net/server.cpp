@@ -2,7 +2,7 @@
 
 #include <boost/asio/post.hpp>
 
-#include "service/core/log.hpp"
+#include "service/base/log.hpp"
 
 namespace oresight {
 

@@ -6,7 +6,7 @@
 #include <set>
 #include <thread>
 
-#include "service/core/time.hpp"
+#include "service/base/time.hpp"
 #include "service/net/listener.hpp"
 
 namespace oresight {

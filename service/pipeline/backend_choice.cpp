@@ -2,10 +2,10 @@
 
 #include <cstdlib>
 
-#include "service/core/files.hpp"
-#include "service/core/guard_thread.hpp"
-#include "service/core/log.hpp"
-#include "service/core/text.hpp"
+#include "service/base/files.hpp"
+#include "service/base/guard_thread.hpp"
+#include "service/base/log.hpp"
+#include "service/base/text.hpp"
 #include "service/pipeline/speed_trial.hpp"
 
 namespace oresight {

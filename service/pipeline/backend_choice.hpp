@@ -4,8 +4,8 @@
 #include <string>
 
 #include "kernels/opencl/opencl_backend.hpp"
-#include "service/core/names.hpp"
-#include "service/core/time.hpp"
+#include "service/base/time.hpp"
+#include "service/domain/names.hpp"
 
 namespace oresight {
 

@@ -1,8 +1,8 @@
 #include "service/pipeline/engine.hpp"
 
 #include "kernels/cpu/cpu_backend.hpp"
-#include "service/core/log.hpp"
-#include "service/core/ticker.hpp"
+#include "service/base/log.hpp"
+#include "service/base/ticker.hpp"
 
 namespace oresight {
 namespace {
@@ -14,7 +14,7 @@ void release_elsewhere(std::shared_ptr<void> objects) {
 
 }  // namespace
 
-struct Engine::Seat::DeviceShare {
+struct Engine::Worker::DeviceShare {
     Inspector& inspector() {
         if (!made) made = backend->make_inspector();
         return *made;
@@ -24,15 +24,15 @@ struct Engine::Seat::DeviceShare {
     std::unique_ptr<Inspector> made;
 };
 
-Engine::Seat::Seat(Engine& engine) : engine_(engine), cpu_(engine.cpu_->make_inspector()) {
+Engine::Worker::Worker(Engine& engine) : engine_(engine), cpu_(engine.cpu_->make_inspector()) {
     move_to(engine.device());
 }
 
-Engine::Seat::~Seat() {
+Engine::Worker::~Worker() {
     move_to(nullptr);
 }
 
-void Engine::Seat::move_to(const std::shared_ptr<Backend>& device) {
+void Engine::Worker::move_to(const std::shared_ptr<Backend>& device) {
     if (device == (share_ ? share_->backend : nullptr)) return;
     if (guard_) guard_->post([released = std::move(share_)] {});
     guard_.reset();
@@ -47,7 +47,7 @@ void Engine::Seat::move_to(const std::shared_ptr<Backend>& device) {
     });
 }
 
-Engine::Measured Engine::Seat::inspect(const Inspection& inspection, const Lease& pixels) {
+Engine::Measured Engine::Worker::inspect(const Inspection& inspection, const Owner& pixels) {
     move_to(engine_.device());
     if (guard_) {
         try {

@@ -7,9 +7,9 @@
 #include <set>
 #include <thread>
 
-#include "service/core/alarms.hpp"
-#include "service/core/frame.hpp"
-#include "service/core/guard_thread.hpp"
+#include "service/base/guard_thread.hpp"
+#include "service/domain/alarms.hpp"
+#include "service/domain/frame.hpp"
 #include "service/pipeline/backend_choice.hpp"
 
 namespace oresight {
@@ -24,15 +24,15 @@ public:
     };
 
     /// One thread's share of the engine.
-    class Seat {
+    class Worker {
     public:
-        explicit Seat(Engine& engine);
-        ~Seat();
-        Seat(const Seat&) = delete;
-        Seat& operator=(const Seat&) = delete;
+        explicit Worker(Engine& engine);
+        ~Worker();
+        Worker(const Worker&) = delete;
+        Worker& operator=(const Worker&) = delete;
 
         /// `pixels` keeps the frame alive for a device that answers too late.
-        Measured inspect(const Inspection& inspection, const Lease& pixels);
+        Measured inspect(const Inspection& inspection, const Owner& pixels);
 
     private:
         struct DeviceShare;

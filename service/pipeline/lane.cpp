@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "service/core/log.hpp"
-#include "service/core/ticker.hpp"
+#include "service/base/log.hpp"
+#include "service/base/ticker.hpp"
 
 namespace oresight {
 namespace {
@@ -15,7 +15,7 @@ constexpr std::size_t huge_frame_bytes = 64 * megabyte;
 constexpr Milliseconds preview_period(200);
 
 std::shared_ptr<Evidence> hold(const Payload& payload, const Budget& budget) {
-    Lease room = budget.try_reserve(payload.bytes.size());
+    Reservation room = budget.try_reserve(payload.bytes.size());
     return room ? std::make_shared<Evidence>(payload, std::move(room)) : std::make_shared<Evidence>();
 }
 
@@ -77,9 +77,9 @@ void Lane::begin(Pair& pair) {
     if (pair.is_preview) next_preview_ = Clock::now() + preview_period;
 }
 
-Lease Lane::admit(Side side, std::size_t bytes, Each<Side, bool> held_up) {
-    if (Lease lease = admitted_[side].try_reserve(bytes)) return lease;
-    const Lease paused = pause(held_up);
+Reservation Lane::admit(Side side, std::size_t bytes, Each<Side, bool> held_up) {
+    if (Reservation lease = admitted_[side].try_reserve(bytes)) return lease;
+    const Pause paused = pause(held_up);
     return admitted_[side].reserve(bytes);
 }
 
@@ -90,7 +90,7 @@ HostMemory Lane::allocate(std::size_t bytes) {
     return pool_.take(bytes);
 }
 
-Lease Lane::pause(Each<Side, bool> sides) {
+Pause Lane::pause(Each<Side, bool> sides) {
     const auto change = [this, sides](int by) {
         for (const Side side : both_sides) pauses_[side] += sides[side] ? by : 0;
     };
@@ -115,7 +115,7 @@ void Lane::change_recipe(SharedRecipe recipe, NewFrameSize new_size) {
 }
 
 void Lane::work() {
-    Engine::Seat seat(engine_);
+    Engine::Worker seat(engine_);
     while (auto job = jobs_.pop()) {
         const Progress::Step step(progress_, "inspecting a frame");
         auto [finding, picture] = inspect(*job, seat);
@@ -149,12 +149,12 @@ void Lane::show_monitor(const Job& job, const ImageView& frame, Measurement meas
     log::warning("lane {}: a frame's health was not checked: {}", settings_.name, error.what());
 }
 
-std::pair<Finding, Picture> Lane::inspect(const Job& job, Engine::Seat& seat) {
+std::pair<Finding, Picture> Lane::inspect(const Job& job, Engine::Worker& seat) {
     const Frame& frame = job.frame;
     const Recipe& recipe = *job.pair->recipe;
     Finding finding;
     Picture picture;
-    Lease turn;  // without it, every worker could hold gigabytes at once
+    Reservation turn;  // without it, every worker could hold gigabytes at once
     const Allocate allocate_in_turn = [&](std::size_t bytes) {
         if (bytes > huge_frame_bytes && !turn) turn = huge_frames_.reserve(bytes);
         return allocate(bytes);

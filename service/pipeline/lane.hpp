@@ -5,11 +5,11 @@
 #include <thread>
 
 #include "kernels/host.hpp"
-#include "service/core/budget.hpp"
-#include "service/core/buffer_pool.hpp"
-#include "service/core/intake.hpp"
-#include "service/core/queue.hpp"
-#include "service/core/supervision.hpp"
+#include "service/base/budget.hpp"
+#include "service/base/buffer_pool.hpp"
+#include "service/base/queue.hpp"
+#include "service/domain/intake.hpp"
+#include "service/domain/supervision.hpp"
 #include "service/health/monitor.hpp"
 #include "service/pipeline/pairing.hpp"
 #include "service/pipeline/trigger_watch.hpp"
@@ -51,9 +51,9 @@ public:
     void finish();
 
     void submit(Frame frame) override;
-    Lease admit(Side side, std::size_t bytes, Each<Side, bool> held_up) override;
+    Reservation admit(Side side, std::size_t bytes, Each<Side, bool> held_up) override;
     HostMemory allocate(std::size_t bytes) override;
-    Lease pause_timeouts() override { return pause({true, true}); }
+    Pause pause_timeouts() override { return pause({true, true}); }
     void expect(const Frame& unfinished) override;
     [[nodiscard]] std::size_t backlog() const override { return backlog_; }
 
@@ -70,10 +70,10 @@ private:
 
     void begin(Pair& pair);
     void work();
-    std::pair<Finding, Picture> inspect(const Job& job, Engine::Seat& seat);
+    std::pair<Finding, Picture> inspect(const Job& job, Engine::Worker& seat);
     void show_monitor(const Job& job, const ImageView& frame, Measurement measured) const;
 
-    Lease pause(Each<Side, bool> sides);
+    Pause pause(Each<Side, bool> sides);
     std::optional<Clock::time_point> stalled_since(Clock::time_point now);
     void tick();
     void hand_on_finished();

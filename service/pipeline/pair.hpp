@@ -3,9 +3,9 @@
 #include <optional>
 #include <variant>
 
-#include "service/core/evidence.hpp"
-#include "service/model/recipe.hpp"
+#include "service/domain/evidence.hpp"
 #include "service/pipeline/engine.hpp"
+#include "service/recipe/recipe.hpp"
 
 namespace oresight {
 

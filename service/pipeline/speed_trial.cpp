@@ -4,9 +4,9 @@
 #include <fstream>
 
 #include "kernels/cpu/cpu_backend.hpp"
-#include "service/core/names.hpp"
-#include "service/core/statistics.hpp"
-#include "service/core/time.hpp"
+#include "service/base/statistics.hpp"
+#include "service/base/time.hpp"
+#include "service/domain/names.hpp"
 #include "service/simulation/synthetic_camera.hpp"
 
 namespace oresight {

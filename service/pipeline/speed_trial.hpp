@@ -1,7 +1,7 @@
 #pragma once
 
 #include "kernels/backend.hpp"
-#include "service/core/files.hpp"
+#include "service/base/files.hpp"
 
 namespace oresight {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "service/core/text.hpp"
+#include "service/base/text.hpp"
 
 namespace oresight {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "service/core/alarms.hpp"
+#include "service/domain/alarms.hpp"
 #include "service/pipeline/pair.hpp"
 
 namespace oresight {

@@ -1,2 +1,2 @@
 add_library(oresight_simulation mishap.cpp synthetic_camera.cpp)
-target_link_libraries(oresight_simulation PUBLIC oresight_core PRIVATE opencv)
+target_link_libraries(oresight_simulation PUBLIC oresight_domain PRIVATE opencv)

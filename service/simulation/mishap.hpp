@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "service/core/names.hpp"
+#include "service/domain/names.hpp"
 
 namespace oresight {
 

@@ -1,4 +1,4 @@
 add_library(oresight_store
     archive.cpp backlog.cpp feed.cpp journal.cpp journal_file.cpp journal_reader.cpp journal_scan.cpp recorder.cpp
     sequence.cpp)
-target_link_libraries(oresight_store PUBLIC oresight_model PRIVATE SQLiteCpp SQLite::SQLite3)
+target_link_libraries(oresight_store PUBLIC oresight_recipe PRIVATE SQLiteCpp SQLite::SQLite3)

@@ -1,9 +1,9 @@
 #include "service/store/archive.hpp"
 
+#include "service/base/priority.hpp"
+#include "service/base/text.hpp"
 #include "service/codec/frame_file.hpp"
-#include "service/core/priority.hpp"
-#include "service/core/text.hpp"
-#include "service/model/recipe_writer.hpp"
+#include "service/recipe/recipe_writer.hpp"
 
 namespace oresight {
 namespace {

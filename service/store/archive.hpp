@@ -4,10 +4,10 @@
 #include <map>
 #include <thread>
 
-#include "service/core/alarms.hpp"
-#include "service/core/evidence.hpp"
-#include "service/core/queue.hpp"
-#include "service/model/recipe.hpp"
+#include "service/base/queue.hpp"
+#include "service/domain/alarms.hpp"
+#include "service/domain/evidence.hpp"
+#include "service/recipe/recipe.hpp"
 
 namespace oresight {
 

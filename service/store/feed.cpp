@@ -15,7 +15,7 @@ void Feed::publish(std::span<const SharedRecord> records) {
     }
 }
 
-Lease Feed::listen(Listener listener) {
+Subscription Feed::listen(Listener listener) {
     const std::scoped_lock lock(mutex_);
     return {this,
             [this, entry = listeners_.insert(listeners_.end(), std::move(listener))](const void* /*feed*/) {

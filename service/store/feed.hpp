@@ -4,7 +4,7 @@
 #include <list>
 #include <mutex>
 
-#include "service/core/frame.hpp"
+#include "service/domain/frame.hpp"
 #include "service/store/journal_reader.hpp"
 
 namespace oresight {
@@ -17,8 +17,8 @@ public:
 
     void publish(std::span<const SharedRecord> records);
     using Listener = std::function<void(const Record&)>;
-    /// While the lease lasts, `listener` gets each record that is published. It must not block.
-    [[nodiscard]] Lease listen(Listener listener);
+    /// While the subscription lasts, `listener` gets each record that is published. It must not block.
+    [[nodiscard]] Subscription listen(Listener listener);
     [[nodiscard]] Seq newest() const;
 
 private:

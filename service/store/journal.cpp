@@ -36,8 +36,8 @@ struct Journal::Database {
     }
 
     void enter(const Record& record) {
-        Run(insert, record.seq, record.previous, record.time.time_since_epoch().count(), record.lane,
-            record.frame, record.json)
+        Query(insert, record.seq, record.previous, record.time.time_since_epoch().count(), record.lane,
+              record.frame, record.json)
             .step();
     }
 
@@ -45,9 +45,9 @@ struct Journal::Database {
         const auto [file, stamp] = obligation.receipt.mark();
         const int side = static_cast<int>(file.side);
         if (stamp) {
-            Run(mark, obligation.lane, side, file.name, stamp->identity, stamp->changed).step();
+            Query(mark, obligation.lane, side, file.name, stamp->identity, stamp->changed).step();
         } else {
-            Run(unmark, obligation.lane, side, file.name).step();
+            Query(unmark, obligation.lane, side, file.name).step();
         }
     }
 
@@ -130,7 +130,7 @@ void Journal::checkpoint() try {
 bool Journal::prune_some(std::int64_t keep) try {
     Database& db = *database_;
     if (db.counted_to < db.newest_at_start) {
-        Run counted(db.count, db.counted_to, db.newest_at_start);
+        Query counted(db.count, db.counted_to, db.newest_at_start);
         counted.step();
         db.results += counted[0].getInt64();
         db.counted_to = counted[1].isNull() ? db.newest_at_start : counted[1].getInt64();
@@ -139,7 +139,7 @@ bool Journal::prune_some(std::int64_t keep) try {
     // A verdict may wait for one such step, so it is small.
     const std::int64_t excess = std::min<std::int64_t>(db.results - keep, 100);
     if (excess <= 0) return false;
-    db.write([&] { Run(db.prune, excess).step(); });
+    db.write([&] { Query(db.prune, excess).step(); });
     db.results -= excess;
     return true;
 } catch (const SQLite::Exception& error) {

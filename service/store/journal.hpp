@@ -4,8 +4,8 @@
 #include <span>
 #include <vector>
 
-#include "service/core/files.hpp"
-#include "service/core/receipt.hpp"
+#include "service/base/files.hpp"
+#include "service/domain/receipt.hpp"
 
 namespace oresight {
 

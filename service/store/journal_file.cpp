@@ -4,8 +4,8 @@
 
 #include <fstream>
 
-#include "service/core/error.hpp"
-#include "service/core/time.hpp"
+#include "service/base/error.hpp"
+#include "service/base/time.hpp"
 #include "service/store/journal.hpp"
 
 namespace oresight {

@@ -3,7 +3,7 @@
 #include <SQLiteCpp/Database.h>
 #include <SQLiteCpp/VariadicBind.h>
 
-#include "service/core/files.hpp"
+#include "service/base/files.hpp"
 
 namespace oresight {
 
@@ -24,15 +24,15 @@ Path prepare_journal(const Path& state);
 [[noreturn]] void rethrow_noting_damage(const Path& state, const SQLite::Exception& error);
 
 /// Binds a statement's parameters, and resets it at the end, so that no read keeps the log from shrinking.
-class Run {
+class Query {
 public:
     template <typename... Parameters>
-    explicit Run(SQLite::Statement& statement, const Parameters&... parameters) : statement_(statement) {
+    explicit Query(SQLite::Statement& statement, const Parameters&... parameters) : statement_(statement) {
         SQLite::bind(statement, parameters...);
     }
-    ~Run() { statement_.tryReset(); }
-    Run(const Run&) = delete;
-    Run& operator=(const Run&) = delete;
+    ~Query() { statement_.tryReset(); }
+    Query(const Query&) = delete;
+    Query& operator=(const Query&) = delete;
 
     bool step() { return statement_.executeStep(); }
     SQLite::Column operator[](int column) const { return statement_.getColumn(column); }

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "service/core/alarms.hpp"
-#include "service/core/file_ledger.hpp"
+#include "service/domain/alarms.hpp"
+#include "service/domain/file_ledger.hpp"
 #include "service/store/journal_reader.hpp"
 
 namespace oresight {

@@ -5,21 +5,21 @@
 namespace oresight {
 namespace {
 
-SharedRecord next_record(Run& run) {
-    if (!run.step()) return nullptr;
-    return std::make_shared<Record>(Record{run[0].getInt64(), run[1].getInt64(),
-                                           WallTime(Microseconds(run[2].getInt64())), run[3].getString(),
-                                           run[4].getString(), run[5].getString()});
+SharedRecord next_record(Query& query) {
+    if (!query.step()) return nullptr;
+    return std::make_shared<Record>(Record{query[0].getInt64(), query[1].getInt64(),
+                                           WallTime(Microseconds(query[2].getInt64())), query[3].getString(),
+                                           query[4].getString(), query[5].getString()});
 }
 
-std::vector<SharedRecord> all_records(Run&& run) {
+std::vector<SharedRecord> all_records(Query&& query) {
     std::vector<SharedRecord> records;
-    while (SharedRecord record = next_record(run)) records.push_back(std::move(record));
+    while (SharedRecord record = next_record(query)) records.push_back(std::move(record));
     return records;
 }
 
-SharedRecord first_record(Run&& run) {
-    return next_record(run);
+SharedRecord first_record(Query&& query) {
+    return next_record(query);
 }
 
 }  // namespace
@@ -52,36 +52,37 @@ JournalReader::JournalReader(const Path& state) try : database_(std::make_unique
 JournalReader::~JournalReader() = default;
 
 std::vector<SharedRecord> JournalReader::after(Seq seq, std::size_t limit) try {
-    return all_records(Run(database_->after, seq, static_cast<std::int64_t>(limit)));
+    return all_records(Query(database_->after, seq, static_cast<std::int64_t>(limit)));
 } catch (const SQLite::Exception& error) {
     rethrow_noting_damage(database_->state, error);
 }
 
 std::vector<SharedRecord> JournalReader::before(const std::string& lane, Seq seq, std::size_t limit) try {
-    return all_records(Run(database_->before, lane, seq, static_cast<std::int64_t>(limit)));
+    return all_records(Query(database_->before, lane, seq, static_cast<std::int64_t>(limit)));
 } catch (const SQLite::Exception& error) {
     rethrow_noting_damage(database_->state, error);
 }
 
 SharedRecord JournalReader::newest(const std::optional<std::string>& lane,
                                    const std::optional<std::string>& frame) try {
-    if (lane && frame) return first_record(Run(database_->newest_of_frame, *lane, *frame));
-    return lane ? first_record(Run(database_->newest_of_lane, *lane)) : first_record(Run(database_->newest));
+    if (lane && frame) return first_record(Query(database_->newest_of_frame, *lane, *frame));
+    return lane ? first_record(Query(database_->newest_of_lane, *lane))
+                : first_record(Query(database_->newest));
 } catch (const SQLite::Exception& error) {
     rethrow_noting_damage(database_->state, error);
 }
 
 std::optional<FileStamp> JournalReader::stamp_of(const std::string& lane, const WatchedFile& file) try {
-    Run run(database_->stamp, lane, static_cast<int>(file.side), file.name);
-    return run.step() ? std::optional(FileStamp{run[0].getInt64(), run[1].getInt64()}) : std::nullopt;
+    Query query(database_->stamp, lane, static_cast<int>(file.side), file.name);
+    return query.step() ? std::optional(FileStamp{query[0].getInt64(), query[1].getInt64()}) : std::nullopt;
 } catch (const SQLite::Exception& error) {
     rethrow_noting_damage(database_->state, error);
 }
 
 std::vector<WatchedFile> JournalReader::files_after(const std::string& lane, const WatchedFile& file) try {
     std::vector<WatchedFile> files;
-    for (Run run(database_->files, lane, static_cast<int>(file.side), file.name); run.step();) {
-        files.push_back({static_cast<Side>(run[0].getInt()), run[1].getString()});
+    for (Query query(database_->files, lane, static_cast<int>(file.side), file.name); query.step();) {
+        files.push_back({static_cast<Side>(query[0].getInt()), query[1].getString()});
     }
     return files;
 } catch (const SQLite::Exception& error) {

@@ -1,7 +1,7 @@
 #include "service/store/recorder.hpp"
 
-#include "service/core/log.hpp"
-#include "service/core/ticker.hpp"
+#include "service/base/log.hpp"
+#include "service/base/ticker.hpp"
 #include "service/store/journal_ledger.hpp"
 
 namespace oresight {

@@ -3,11 +3,11 @@
 #include <map>
 #include <thread>
 
-#include "service/core/file_ledger.hpp"
-#include "service/core/frame.hpp"
-#include "service/core/queue.hpp"
-#include "service/core/supervision.hpp"
-#include "service/core/tally.hpp"
+#include "service/base/queue.hpp"
+#include "service/domain/file_ledger.hpp"
+#include "service/domain/frame.hpp"
+#include "service/domain/supervision.hpp"
+#include "service/domain/tally.hpp"
 #include "service/store/backlog.hpp"
 #include "service/store/feed.hpp"
 #include "service/store/sequence.hpp"
@@ -26,7 +26,7 @@ public:
         Clock::time_point last_byte;
         /// Published after this, the result is `late`.
         Clock::time_point due = Clock::time_point::max();
-        Lease place_in_queue;
+        Reservation place_in_queue;
     };
 
     Recorder(Path state, std::int64_t keep_results, Supervision& supervision);

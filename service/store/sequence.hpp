@@ -3,8 +3,8 @@
 #include <atomic>
 #include <mutex>
 
-#include "service/core/files.hpp"
-#include "service/core/result.hpp"
+#include "service/base/files.hpp"
+#include "service/domain/result.hpp"
 
 namespace oresight {
 

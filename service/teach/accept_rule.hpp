@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "service/model/recipe.hpp"
+#include "service/recipe/recipe.hpp"
 #include "service/teach/colour_table.hpp"
 
 namespace oresight::teach {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "service/model/baseline.hpp"
+#include "service/recipe/baseline.hpp"
 #include "service/teach/bucket.hpp"
 
 namespace oresight::teach {

@@ -1,8 +1,8 @@
 #include "service/teach/bucket.hpp"
 
 #include "kernels/cpu/stages.hpp"
-#include "service/core/buffer_pool.hpp"
-#include "service/core/parallel.hpp"
+#include "service/base/buffer_pool.hpp"
+#include "service/base/parallel.hpp"
 
 namespace oresight::teach {
 

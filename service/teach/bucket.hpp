@@ -2,8 +2,8 @@
 
 #include <functional>
 
-#include "service/capture/recording.hpp"
 #include "service/codec/decode.hpp"
+#include "service/sources/recording/recording.hpp"
 
 namespace oresight::teach {
 

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <opencv2/imgproc.hpp>
 
-#include "service/model/recipe.hpp"
+#include "service/recipe/recipe.hpp"
 #include "service/teach/threshold.hpp"
 
 namespace oresight::teach {

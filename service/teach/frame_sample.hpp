@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <opencv2/core.hpp>
 
-#include "service/core/statistics.hpp"
+#include "service/base/statistics.hpp"
 #include "service/teach/bucket.hpp"
 
 namespace oresight::teach {

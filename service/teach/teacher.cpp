@@ -5,7 +5,7 @@
 #include <mutex>
 
 #include "kernels/cpu/cpu_backend.hpp"
-#include "service/core/parallel.hpp"
+#include "service/base/parallel.hpp"
 #include "service/teach/accept_rule.hpp"
 #include "service/teach/baseline_survey.hpp"
 #include "service/teach/colour_census.hpp"

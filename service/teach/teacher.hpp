@@ -2,8 +2,8 @@
 
 #include <functional>
 
-#include "service/model/cube_file.hpp"
-#include "service/model/recipe.hpp"
+#include "service/recipe/cube_file.hpp"
+#include "service/recipe/recipe.hpp"
 
 namespace oresight::teach {
 

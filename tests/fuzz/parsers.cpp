@@ -3,18 +3,18 @@
 #include <cstring>
 
 #include "kernels/cpu/cpu_backend.hpp"
-#include "service/capture/frame_header.hpp"
+#include "service/base/json.hpp"
+#include "service/base/scratch_folder.hpp"
 #include "service/codec/image_header.hpp"
-#include "service/core/json.hpp"
-#include "service/core/scratch_folder.hpp"
 #include "service/daemon/config.hpp"
-#include "service/modbus/request.hpp"
-#include "service/model/cube_file.hpp"
-#include "service/model/recipe_reader.hpp"
-#include "service/model/recipe_writer.hpp"
-#include "service/publish/conversation.hpp"
+#include "service/outlets/modbus/request.hpp"
+#include "service/outlets/results/conversation.hpp"
+#include "service/outlets/web/request.hpp"
+#include "service/recipe/cube_file.hpp"
+#include "service/recipe/recipe_reader.hpp"
+#include "service/recipe/recipe_writer.hpp"
+#include "service/sources/socket/frame_header.hpp"
 #include "service/store/journal.hpp"
-#include "service/web/request.hpp"
 
 namespace oresight {
 namespace {

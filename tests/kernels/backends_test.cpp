@@ -7,7 +7,7 @@
 #include <thread>
 
 #include "kernels/cpu/cpu_backend.hpp"
-#include "service/core/scratch_folder.hpp"
+#include "service/base/scratch_folder.hpp"
 #include "tests/kernels/devices.hpp"
 #include "tests/kernels/random_case.hpp"
 #include "tests/support/reference.hpp"

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "kernels/opencl/opencl_backend.hpp"
-#include "service/core/names.hpp"
+#include "service/domain/names.hpp"
 
 namespace oresight::test {
 

@@ -1,8 +1,8 @@
 #include <opencv2/core/hal/interface.h>
 
-#include "service/model/mask_picture.hpp"
-#include "service/model/recipe_reader.hpp"
-#include "service/model/recipe_writer.hpp"
+#include "service/recipe/mask_picture.hpp"
+#include "service/recipe/recipe_reader.hpp"
+#include "service/recipe/recipe_writer.hpp"
 #include "service/simulation/synthetic_camera.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/pictures.hpp"

@@ -1,7 +1,7 @@
-#include "service/capture/volume_watch.hpp"
-#include "service/core/text.hpp"
+#include "service/base/text.hpp"
 #include "service/pipeline/pairing.hpp"
 #include "service/pipeline/trigger_watch.hpp"
+#include "service/sources/folder/volume_watch.hpp"
 #include "tests/support/files.hpp"
 
 namespace oresight::test {

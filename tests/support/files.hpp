@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "service/core/scratch_folder.hpp"
+#include "service/base/scratch_folder.hpp"
 
 namespace oresight::test {
 

@@ -2,8 +2,8 @@
 
 #include <csignal>
 
-#include "service/capture/frame_header.hpp"
 #include "service/net/connection.hpp"
+#include "service/sources/socket/frame_header.hpp"
 #include "tests/support/pictures.hpp"
 #include "tests/system/process.hpp"
 

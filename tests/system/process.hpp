@@ -3,7 +3,7 @@
 #include <functional>
 #include <optional>
 
-#include "service/core/json.hpp"
+#include "service/base/json.hpp"
 #include "tests/support/files.hpp"
 
 namespace oresight::test {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "service/core/supervision.hpp"
+#include "service/domain/supervision.hpp"
 #include "service/health/ailment.hpp"
 #include "service/pipeline/engine.hpp"
 #include "tools/bench/timing.hpp"

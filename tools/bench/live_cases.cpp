@@ -1,11 +1,11 @@
 #include <algorithm>
 
-#include "service/capture/frame_header.hpp"
-#include "service/core/json.hpp"
-#include "service/core/scratch_folder.hpp"
+#include "service/base/json.hpp"
+#include "service/base/scratch_folder.hpp"
 #include "service/daemon/daemon.hpp"
+#include "service/sources/socket/frame_header.hpp"
 #include "tools/bench/cases.hpp"
-#include "tools/frame_sender.hpp"
+#include "tools/cli/frame_sender.hpp"
 
 namespace oresight::bench {
 namespace {

@@ -4,9 +4,9 @@
 #include <cmath>
 #include <ctime>
 
-#include "service/core/statistics.hpp"
-#include "service/core/text.hpp"
-#include "tools/frame_sender.hpp"
+#include "service/base/statistics.hpp"
+#include "service/base/text.hpp"
+#include "tools/cli/frame_sender.hpp"
 
 namespace oresight::bench {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "service/capture/recording.hpp"
-#include "service/model/recipe.hpp"
+#include "service/recipe/recipe.hpp"
+#include "service/sources/recording/recording.hpp"
 
 namespace oresight::bench {
 

@@ -4,11 +4,11 @@
 #include <opencv2/imgcodecs.hpp>
 
 #include "kernels/cpu/cpu_backend.hpp"
-#include "service/core/parallel.hpp"
+#include "service/base/parallel.hpp"
 #include "service/net/listener.hpp"
 #include "tools/bench/opencv_peer.hpp"
 #include "tools/bench/peers/peers.hpp"
-#include "tools/frame_sender.hpp"
+#include "tools/cli/frame_sender.hpp"
 
 namespace oresight::bench {
 namespace {

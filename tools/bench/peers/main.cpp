@@ -1,7 +1,7 @@
 // Times oresight beside its peers and beside the machine's limits, in one run, and prints the ratios.
-#include "service/core/log.hpp"
-#include "service/model/mask_picture.hpp"
-#include "service/model/recipe_reader.hpp"
+#include "service/base/log.hpp"
+#include "service/recipe/mask_picture.hpp"
+#include "service/recipe/recipe_reader.hpp"
 #include "tools/bench/peers/peers.hpp"
 
 namespace oresight::bench {

@@ -6,10 +6,10 @@
 
 #include "kernels/opencl/device_stages.hpp"
 #include "kernels/opencl/devices.hpp"
-#include "service/core/log.hpp"
-#include "service/core/statistics.hpp"
-#include "service/core/time.hpp"
-#include "service/model/recipe.hpp"
+#include "service/base/log.hpp"
+#include "service/base/statistics.hpp"
+#include "service/base/time.hpp"
+#include "service/recipe/recipe.hpp"
 
 namespace oresight::bench {
 namespace {

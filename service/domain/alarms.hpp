@@ -1,0 +1,49 @@
+#pragma once
+
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "service/base/time.hpp"
+
+namespace oresight {
+
+struct Alarm {
+    std::string name;
+    std::string lane;  ///< empty where it concerns the whole daemon
+    std::string message;
+    WallTime since;
+};
+
+/// The alarms on which other parts act.
+inline constexpr const char* folder_unavailable = "folder_unavailable";
+inline constexpr const char* journal_unwritable = "journal_unwritable";
+
+/// The conditions that need a person. Each is logged as it starts and as it ends. Any thread may call it.
+class Alarms {
+public:
+    void raise(Alarm alarm);
+    void clear(const std::string& name, const std::string& lane);
+    [[nodiscard]] std::vector<Alarm> active() const;
+
+private:
+    mutable std::mutex mutex_;
+    std::vector<Alarm> active_;
+};
+
+/// One alarm's switch, for the part that watches its condition.
+class AlarmSwitch {
+public:
+    AlarmSwitch(Alarms& alarms, std::string name, std::string lane = {})
+        : alarms_(alarms), name_(std::move(name)), lane_(std::move(lane)) {}
+
+    void raise(std::string message) const { alarms_.raise({name_, lane_, std::move(message), wall_now()}); }
+    void clear() const { alarms_.clear(name_, lane_); }
+
+private:
+    Alarms& alarms_;
+    std::string name_;
+    std::string lane_;
+};
+
+}  // namespace oresight

@@ -1,0 +1,103 @@
+#include "service/domain/result.hpp"
+
+#include <csv.h>
+
+#include <functional>
+
+#include "service/base/json.hpp"
+
+namespace oresight {
+namespace {
+
+/// A result's field. `of` gives null where the result has none.
+struct Field {
+    const char* name;
+    Json (*of)(const Result&);
+    bool is_live_only = false;
+};
+
+template <auto Member>
+Json of_verdict(const Result& result) {
+    return result.verdict() != nullptr ? Json(std::invoke(Member, result.verdict())) : Json();
+}
+
+constexpr std::array fields{
+    Field{"seq", [](const Result& r) { return Json(r.publication->seq); }, true},
+    Field{"time", [](const Result& r) { return Json(to_iso(r.publication->time)); }, true},
+    Field{"lane", [](const Result& r) { return Json(r.publication->lane); }, true},
+    Field{"frame", [](const Result& r) { return Json(r.frame); }},
+    Field{"decision", [](const Result& r) { return Json(name_of(r.decision())); }},
+    Field{"present", of_verdict<&Verdict::present>},
+    Field{"span", of_verdict<&Verdict::span>},
+    Field{"area", of_verdict<&Verdict::area>},
+    Field{"sum_front", of_verdict<&Verdict::sum_front>},
+    Field{"sum_back", of_verdict<&Verdict::sum_back>},
+    Field{"sum", of_verdict<&Verdict::sum>},
+    Field{"grade", of_verdict<&Verdict::grade>},
+    Field{"recipe", of_verdict<&Verdict::recipe>},
+    Field{"recipe_hash", of_verdict<&Verdict::recipe_hash>},
+    Field{"backend", of_verdict<&Verdict::backend>},
+    Field{"error",
+          [](const Result& r) { return r.fault() != nullptr ? Json(name_of(r.fault()->code)) : Json(); }},
+    Field{"message",
+          [](const Result& r) { return r.fault() != nullptr ? Json(r.fault()->message) : Json(); }},
+    Field{
+        "latency_us",
+        [](const Result& r) { return r.fault() != nullptr ? Json() : Json(r.publication->latency.count()); },
+        true},
+    Field{"late", [](const Result& r) { return r.publication->late ? Json(true) : Json(); }, true},
+    Field{"suspect", [](const Result& r) { return r.suspect.empty() ? Json() : Json(r.suspect); }, true},
+};
+
+std::string csv_cell(const Json& value) {
+    if (!value.is_string()) return value.is_null() ? "" : value.dump();
+    std::string text = value;
+    // A spreadsheet would run such text as a formula.
+    if (text.find_first_of("=+-@\t\r") == 0) text.insert(text.begin(), '\'');
+    if (text.find_first_of(",;\"\r\n\t") == std::string::npos) return text;
+    std::string quoted(2 * text.size() + 2, '\0');
+    quoted.resize(csv_write(quoted.data(), quoted.size(), text.data(), text.size()));
+    return quoted;
+}
+
+std::string csv_line(CsvColumns columns, const std::function<std::string(const Field&)>& cell) {
+    std::string line;
+    for (const Field& field : fields) {
+        if (columns == CsvColumns::live || !field.is_live_only) line += cell(field) + ',';
+    }
+    line.pop_back();
+    return line;
+}
+
+}  // namespace
+
+std::string to_json(const Result& result) {
+    Json::object_t object;
+    object.reserve(fields.size());
+    for (const Field& field : fields) {
+        if (field.is_live_only && !result.publication) continue;
+        if (Json value = field.of(result); !value.is_null()) {
+            object.emplace_back(field.name, std::move(value));
+        }
+    }
+    return to_line(std::move(object));
+}
+
+std::string as_published(const std::string& name) {
+    return Json::parse(to_line(name));
+}
+
+std::string error_json(std::string_view code, std::string_view message) {
+    return to_line({{"error", code}, {"message", message}});
+}
+
+std::string csv_header(CsvColumns columns) {
+    return csv_line(columns, [](const Field& field) { return field.name; });
+}
+
+std::string csv_row(std::string_view json, CsvColumns columns) {
+    Json object = Json::parse(json);
+    return csv_line(columns, [&](const Field& field) { return csv_cell(object[field.name]); });
+}
+
+}  // namespace oresight

@@ -1,2 +1,0 @@
-add_library(oresight_modbus handshake.cpp modbus_port.cpp registers.cpp request.cpp)
-target_link_libraries(oresight_modbus PUBLIC oresight_publish PRIVATE PkgConfig::modbus)

@@ -1,2 +1,0 @@
-add_library(oresight_mqtt publisher.cpp session.cpp settings.cpp)
-target_link_libraries(oresight_mqtt PUBLIC oresight_publish PRIVATE PkgConfig::mosquitto)

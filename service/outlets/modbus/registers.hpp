@@ -1,0 +1,18 @@
+#pragma once
+
+#include "service/outlets/modbus/handshake.hpp"
+#include "service/outlets/status.hpp"
+
+/// The register map. docs/modbus.md describes it, and PLC programs depend on every address.
+namespace oresight::modbus {
+
+inline constexpr std::size_t registers_a_lane = 100;
+
+/// The only ones that can be written.
+enum Command : std::size_t { acknowledge = 60, clear_overrun, select_recipe };
+
+using Block = std::array<std::uint16_t, registers_a_lane>;
+
+Block block_of(const LaneStatus& lane, const Handshake::View& view, std::uint16_t heartbeat, WordOrder order);
+
+}  // namespace oresight::modbus

@@ -1,0 +1,191 @@
+#include "service/outlets/mqtt/publisher.hpp"
+
+#include <mosquitto.h>
+
+#include <fstream>
+
+#include "service/base/guard_thread.hpp"
+#include "service/base/log.hpp"
+#include "service/base/priority.hpp"
+#include "service/base/ticker.hpp"
+#include "service/outlets/mqtt/session.hpp"
+
+namespace oresight::mqtt {
+namespace {
+
+constexpr std::size_t most_unconfirmed = 256;
+constexpr std::chrono::seconds status_period(5);
+constexpr std::chrono::seconds longest_pause(5);
+constexpr std::chrono::seconds longest_farewell(3);
+
+/// The last result that the broker has confirmed, kept across restarts. A crash loses a little of it, so
+/// that some results are sent again.
+class Bookmark {
+public:
+    /// Without a file, it starts at `newest`.
+    Bookmark(Path file, Seq newest) : file_(std::move(file)), seq_(newest) {
+        if (Seq stored = 0; exists(file_)) {
+            std::ifstream(file_) >> stored;  // a damaged one gives 0
+            seq_ = std::clamp<Seq>(stored, 0, newest);
+        }
+        save();
+    }
+
+    [[nodiscard]] Seq seq() const { return seq_; }
+    void move_to(Seq seq) { seq_ = seq; }
+
+    void save() try {
+        if (saved_ == seq_) return;
+        write_file(file_, fmt::format("{}\n", seq_.load()));
+        saved_ = seq_;
+    } catch (const Error&) {
+        return;  // on a full disk, an older place only repeats more
+    }
+
+private:
+    Path file_;
+    std::atomic<Seq> seq_;
+    std::optional<Seq> saved_;
+};
+
+/// What makes the status worth sending before its time.
+std::string headline_of(const Status& status) {
+    std::string headline;
+    for (const Alarm& alarm : status.alarms) headline += alarm.name + alarm.lane;
+    for (const LaneStatus& lane : status.lanes) headline += lane.recipe->hash + std::string(lane.obstacle);
+    return headline;
+}
+
+class Publisher final : public Outlet {
+public:
+    Publisher(Settings settings, DaemonView& daemon)
+        : settings_(std::move(settings)),
+          daemon_(daemon),
+          alarm_(daemon.supervision().alarms, "broker_unreachable"),
+          reader_(daemon.feed(), daemon.state_folder()),
+          bookmark_(daemon.state_folder() / "mqtt-seq", daemon.feed().newest()),
+          listening_(daemon.feed().listen([this](const Record&) {
+              if (!has_news_.exchange(true)) wakeup_.signal();
+          })),
+          thread_([this](const std::stop_token& stop) { run(stop); }) {}
+
+    [[nodiscard]] std::string address() const override { return settings_.broker.text(); }
+    void amend(Status& status) const override { status.broker = {is_connected_, bookmark_.seq()}; }
+
+private:
+    void run(const std::stop_token& stop) {
+        stand_back_for_verdicts(0);
+        const std::stop_callback wake(stop, [this] { wakeup_.signal(); });
+        Clock::duration pause{};
+        while (sleep_unless_stopped(stop, pause)) {
+            try {
+                const auto session = GuardThread().call<std::runtime_error>(
+                    [settings = settings_] { return std::make_shared<Session>(settings); }, patience, stop);
+                converse(*session, stop);
+            } catch (const std::exception& error) {
+                if (!stop.stop_requested()) {
+                    alarm_.raise(fmt::format("results wait in the journal; check the MQTT broker at {}: {}",
+                                             address(), error.what()));
+                }
+            }
+            pause = std::clamp<Clock::duration>(is_connected_.exchange(false) ? pause / 2 : 2 * pause,
+                                                Milliseconds(250), longest_pause);
+            bookmark_.save();
+        }
+    }
+
+    void converse(Session& session, const std::stop_token& stop) {
+        while (!session.is_accepted() && !stop.stop_requested()) session.exchange(wakeup_);
+        if (!session.is_accepted()) return;
+        sent_ = bookmark_.seq();
+        next_status_ = next_chores_ = {};
+        // A broker may take the connection and then refuse the messages.
+        for (const Seq backlog_start = sent_; !stop.stop_requested();) {
+            send_some(session);
+            if (Clock::now() >= next_chores_) do_chores(session);
+            exchange(session);
+            if (!is_connected_ && session.confirmed() &&
+                (session.confirmed() > backlog_start || sent_ == backlog_start)) {
+                is_connected_ = true;
+                alarm_.clear();
+                log::info("publishing to the MQTT broker at {}, under {}", address(), settings_.topic);
+            }
+        }
+        take_leave(session);
+    }
+
+    void take_leave(Session& session) {
+        const auto deadline = Clock::now() + longest_farewell;
+        const auto flush = [&] {
+            for (send_some(session); session.unconfirmed() > 0 && Clock::now() < deadline;
+                 send_some(session)) {
+                exchange(session);
+            }
+            return session.unconfirmed() == 0;
+        };
+        if (!flush()) return;  // the last will then speaks for us
+        session.publish_status(offline_status, sent_);
+        if (flush()) session.take_leave();
+    }
+
+    void exchange(Session& session) {
+        session.exchange(wakeup_);
+        bookmark_.move_to(session.confirmed().value_or(bookmark_.seq()));
+    }
+
+    void send_some(Session& session) {
+        has_news_ = false;
+        if (session.unconfirmed() > most_unconfirmed / 2) return;
+        reader_.read_on(
+            sent_, most_unconfirmed / 2,
+            [&](const Record& record) {
+                session.publish(settings_.results_topic(record.lane), record.json, sent_);
+            },
+            [&](const std::string& gap) { session.publish(settings_.gap_topic(), gap, sent_); });
+    }
+
+    void do_chores(Session& session) {
+        const auto now = Clock::now();
+        next_chores_ = now + std::chrono::seconds(1);
+        bookmark_.save();
+        const AlarmSwitch status_alarm(daemon_.supervision().alarms, "broker_refuses_status");
+        if (!session.status_refusal().empty()) {
+            status_alarm.raise(fmt::format("results go out, but the broker refuses {}: {}",
+                                           settings_.status_topic(), session.status_refusal()));
+        } else if (session.confirmed()) {
+            status_alarm.clear();
+        }
+        const Status status = daemon_.status();
+        if (std::exchange(headline_, headline_of(status)) == headline_ && now < next_status_) return;
+        next_status_ = now + status_period;
+        session.publish_status(to_line(to_json(status)), sent_);
+    }
+
+    const Settings settings_;
+    DaemonView& daemon_;
+    const AlarmSwitch alarm_;
+    FeedReader reader_;
+    Bookmark bookmark_;
+    Wakeup wakeup_;
+    std::atomic<bool> has_news_ = false;
+    std::atomic<bool> is_connected_ = false;
+
+    // Only the publisher's thread touches these.
+    Seq sent_ = 0;
+    std::string headline_;
+    Clock::time_point next_status_;
+    Clock::time_point next_chores_;
+
+    Subscription listening_;
+    std::jthread thread_;
+};
+
+}  // namespace
+
+std::unique_ptr<Outlet> open_publisher(const Settings& settings, DaemonView& daemon) {
+    std::ignore = settings.password();
+    mosquitto_lib_init();
+    return std::make_unique<Publisher>(settings, daemon);
+}
+
+}  // namespace oresight::mqtt

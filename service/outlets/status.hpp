@@ -1,0 +1,66 @@
+#pragma once
+
+#include "service/base/json.hpp"
+#include "service/domain/supervision.hpp"
+#include "service/domain/tally.hpp"
+#include "service/health/monitor.hpp"
+
+namespace oresight {
+
+struct LaneStatus {
+    std::string name;
+    std::string source;
+    SharedRecipe recipe;
+    /// Among those that a PLC may select, from 1; or 0.
+    std::size_t recipe_number = 0;
+
+    /// Why its verdicts cannot be relied on now. Empty where it is ready.
+    std::string_view obstacle;
+    /// Of its own, or of the whole daemon.
+    bool has_alarm = false;
+    Tally tally;
+    std::uint64_t late_partners = 0;
+    std::uint64_t skipped_triggers = 0;
+    std::uint64_t backlog = 0;
+    std::optional<std::uint64_t> archive_saved;
+    std::optional<std::uint64_t> archive_dropped;
+    std::optional<std::uint64_t> plc_missed;
+    std::optional<std::uint64_t> plc_late;
+    Each<Side, Each<Reading, health::Monitor::Dial>> cameras;
+};
+
+/// One of a lane's plain numbers, which JSON and the metrics both give under this name.
+struct LaneFigure {
+    const char* name;
+    const char* meaning;
+    std::optional<std::uint64_t> (*of)(const LaneStatus&);
+    bool is_counter = true;
+};
+std::span<const LaneFigure> lane_figures();
+
+struct Status {
+    struct Broker {
+        bool is_connected = false;
+        /// It has confirmed all results up to this one.
+        Seq seq = 0;
+    };
+
+    bool is_stopping = false;
+    std::chrono::seconds uptime{};
+    std::string backend;
+    std::string device;
+    Seq seq = 0;
+    std::optional<std::uintmax_t> free_bytes;
+    std::vector<Alarm> alarms;
+    std::vector<LaneStatus> lanes;
+    /// Each outlet's key in the configuration, and its address.
+    std::vector<std::pair<std::string, std::string>> outlets;
+    std::optional<Broker> broker;
+};
+
+/// The reply to `STATUS`.
+Json to_json(const Status& status);
+/// One line for people, such as systemd's status text.
+std::string to_summary(const Status& status);
+
+}  // namespace oresight

@@ -1,2 +1,0 @@
-add_library(oresight_publish conversation.cpp results_port.cpp status.cpp)
-target_link_libraries(oresight_publish PUBLIC oresight_health oresight_net oresight_store)

@@ -1,0 +1,150 @@
+#include "service/recipe/recipe_reader.hpp"
+
+#include <algorithm>
+
+#include "service/base/yaml.hpp"
+#include "service/recipe/cube_file.hpp"
+#include "service/recipe/recipe_writer.hpp"
+
+namespace oresight {
+namespace {
+
+using Value = const YamlValue&;
+
+constexpr std::uint32_t largest_count = 2U * max_frame_side * max_frame_side;
+
+void read_presence(Value presence, Recipe& recipe, Sampling& sampling) {
+    bool has_above = false;
+    presence.read_keys({
+        {"channel", [&](Value v) { sampling.channel = v.choice<Channel>(); }},
+        {"above",
+         [&](Value v) {
+             sampling.threshold = v.integer<std::uint8_t>(0, 255);
+             has_above = true;
+         }},
+        {"below",
+         [&](Value v) {
+             if (has_above) {
+                 v.refuse("give 'above' for a dark background or 'below' for a light one, not both");
+             }
+             sampling.threshold = v.integer<std::uint8_t>(0, 255);
+             sampling.polarity = Polarity::below;
+         }},
+        {"step", [&](Value v) { sampling.step = 1 << v.index_among(spelled("1", "2", "4", "8")); }},
+        {"span_above", [&](Value v) { recipe.span_above = v.integer<std::uint32_t>(0, max_frame_side); }},
+        {"area_above", [&](Value v) { recipe.area_above = v.integer(0U, largest_count); }},
+    });
+}
+
+void read_accept(Value accept, Recipe& recipe) {
+    accept.read_keys({
+        {"min_sum", [&](Value v) { recipe.sum.least = v.integer(0U, largest_count); }},
+        {"max_sum", [&](Value v) { recipe.sum.most = v.integer(0U, largest_count); }},
+        {"min_grade", [&](Value v) { recipe.grade.least = v.non_negative(); }},
+        {"max_grade", [&](Value v) { recipe.grade.most = v.non_negative(); }},
+    });
+    if (recipe.sum.most && recipe.sum.least > recipe.sum.most) accept.refuse("min_sum is above max_sum");
+    if (recipe.grade.most && recipe.grade.least > recipe.grade.most) {
+        accept.refuse("min_grade is above max_grade");
+    }
+}
+
+Size read_size(Value frame) {
+    Size size;
+    frame.read_keys({
+        {"width", [&](Value v) { size.width = v.integer(1, max_frame_side); }, YamlValue::required},
+        {"height", [&](Value v) { size.height = v.integer(1, max_frame_side); }, YamlValue::required},
+    });
+    return size;
+}
+
+Filter read_prefilter(Value prefilter) {
+    Filter filter;
+    prefilter.read_keys({
+        {"kind", [&](Value v) { filter.kind = v.choice<FilterKind>(2); }, YamlValue::required},
+        {"size", [&](Value v) { filter.size = v.index_among(spelled("3", "5")) == 0 ? 3 : 5; }},
+    });
+    return filter;
+}
+
+Mask read_mask(const Path& path, int rotation, int step) {
+    try {
+        const auto picture =
+            decode_mask(bytes_of(read_file(path, max_payload_bytes))).turned_anticlockwise(rotation);
+        if (std::ranges::max(picture.pixels) == 0) {
+            throw Error("{}: it is all black, and so keeps nothing", path.string());
+        }
+        return {picture.size, picture.pixels, step};
+    } catch (const FrameError& error) {
+        throw Error("{}: {}", path.string(), error.what());
+    }
+}
+
+}  // namespace
+
+LoadedRecipe read_recipe(const Path& file) {
+    const auto model = std::make_shared<Model>();
+    LoadedRecipe loaded{.recipe = {.name = file.stem(), .model = model}};
+    Recipe& recipe = loaded.recipe;
+    CubeColumns columns;
+    const auto load_mask = [&](Value v, Side side, std::optional<Mask>& mask) {
+        if (side == Side::back && recipe.cameras == 1) {
+            v.refuse("a recipe with 'cameras: 1' has no back camera");
+        }
+        v.blame([&, path = v.path()] {
+            mask = read_mask(path, loaded.mask_rotation, model->sampling.step);
+            if (recipe.frame_size) recipe.require_fit(side, *recipe.frame_size);
+        });
+    };
+    const auto load_cube = [&](Value v) {
+        CubeFile cube = v.blame([&, path = v.path()] { return read_cube(path, columns); });
+        model->cube = std::move(cube.cube);
+        if (!cube.has_header) loaded.unconfirmed_cube_order = columns.order;
+    };
+
+    // The files come last, since they need the other keys.
+    YamlValue::load(file).read_keys({
+        {"name", [&](Value v) { recipe.name = v.text(); }},
+        {"cameras", [&](Value v) { recipe.cameras = v.integer(1, 2); }},
+        {"single_channel", [&](Value v) { recipe.decoding.single_channel = v.choice<SingleChannel>(); }},
+        {"bit_depth", [&](Value v) { recipe.decoding.bit_depth = v.integer(8, 16); }},
+        {"frame", [&](Value v) { recipe.frame_size = read_size(v); }},
+        {"prefilter", [&](Value v) { model->prefilter = read_prefilter(v); }},
+        {"presence", [&](Value v) { read_presence(v, recipe, model->sampling); }},
+        {"accept", [&](Value v) { read_accept(v, recipe); }},
+        {"baseline",
+         [&](Value v) { recipe.baseline = v.blame([path = v.path()] { return read_baseline(path); }); }},
+        {"mask_sums", [&](Value v) { model->mask_sums = v.boolean(); }},
+        {"mask_rotation",
+         [&](Value v) {
+             loaded.mask_rotation = 90 * static_cast<int>(v.index_among(spelled("0", "90", "180", "270")));
+         }},
+        {"mask", [&](Value v) { load_mask(v, Side::front, model->front_mask); }},
+        {"back_mask", [&](Value v) { load_mask(v, Side::back, model->back_mask); }},
+        {"cube_order", [&](Value v) { columns.order = v.choice<ChannelOrder>(); }},
+        {"cube_ignore",
+         [&](Value v) {
+             for (Value name : v.items()) columns.ignored.push_back(name.text());
+         }},
+        {"cube_where",
+         [&](Value v) {
+             for (const auto& [name, value] : v.entries()) columns.where[name] = value.text();
+         }},
+        {"cube", load_cube, YamlValue::required},
+    });
+    recipe.hash = hash_of(recipe);
+    return loaded;
+}
+
+SharedRecipe RecipeShelf::get(const Path& file) {
+    if (const auto known = by_file_.find(file); known != by_file_.end()) return known->second;
+    Recipe recipe = read_recipe(file).recipe;
+    std::erase_if(models_, [](const auto& entry) { return entry.second.expired(); });
+    // With every other setting at its default, a recipe's hash is its model's.
+    auto& twin = models_[hash_of({.model = recipe.model})];
+    if (const SharedModel shared = twin.lock()) recipe.model = shared;
+    twin = recipe.model;
+    return by_file_[file] = std::make_shared<Recipe>(std::move(recipe));
+}
+
+}  // namespace oresight

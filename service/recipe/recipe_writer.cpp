@@ -1,0 +1,124 @@
+#include "service/recipe/recipe_writer.hpp"
+
+#include <fmt/format.h>
+#include <xxhash.h>
+
+#include "service/base/text.hpp"
+#include "service/base/yaml.hpp"
+#include "service/recipe/cube_file.hpp"
+#include "service/recipe/mask_picture.hpp"
+
+namespace oresight {
+namespace {
+
+/// The "key: value" entries of one mapping, without those at their defaults.
+class Entries {
+public:
+    template <typename Value>
+    void add(std::string_view key, const Value& value, const Value& usual = {}) {
+        if (value != usual) entries_.push_back(fmt::format("{}: {}", key, spelling(value)));
+    }
+    [[nodiscard]] std::string in_braces() const {
+        return entries_.empty() ? "" : fmt::format("{{{}}}", fmt::join(entries_, ", "));
+    }
+    [[nodiscard]] std::string as_lines() const {
+        return entries_.empty() ? "" : fmt::format("{}\n", fmt::join(entries_, "\n"));
+    }
+
+private:
+    template <typename Value>
+    static auto spelling(const Value& value) {
+        if constexpr (std::is_enum_v<Value>) {
+            return name_of(value);
+        } else if constexpr (requires { value.has_value(); }) {
+            return spelling(value.value());
+        } else {
+            return value;
+        }
+    }
+
+    std::vector<std::string> entries_;
+};
+
+/// Stored results hold hashes of this text, so its order and spelling must not change.
+std::string settings_of(const Recipe& recipe) {
+    const Recipe usual;
+    const Sampling usual_sampling;
+    const Sampling& sampling = recipe.model->sampling;
+
+    Entries presence;
+    presence.add("channel", sampling.channel, usual_sampling.channel);
+    if (sampling.polarity == Polarity::above) {
+        presence.add("above", sampling.threshold, usual_sampling.threshold);
+    } else {
+        presence.add("below", std::optional(sampling.threshold));
+    }
+    presence.add("step", sampling.step, usual_sampling.step);
+    presence.add("span_above", recipe.span_above, usual.span_above);
+    presence.add("area_above", recipe.area_above, usual.area_above);
+
+    Entries accept;
+    accept.add("min_sum", recipe.sum.least);
+    accept.add("max_sum", recipe.sum.most);
+    accept.add("min_grade", recipe.grade.least);
+    accept.add("max_grade", recipe.grade.most);
+
+    Entries frame;
+    frame.add("width", recipe.frame_size.value_or(Size{}).width);
+    frame.add("height", recipe.frame_size.value_or(Size{}).height);
+
+    Entries prefilter;
+    if (const auto& filter = recipe.model->prefilter) {
+        prefilter.add("kind", std::optional(filter->kind));
+        prefilter.add("size", filter->size);
+    }
+
+    Entries top;
+    top.add("cameras", recipe.cameras, usual.cameras);
+    top.add("mask_sums", recipe.model->mask_sums, true);
+    top.add("single_channel", recipe.decoding.single_channel);
+    top.add("bit_depth", recipe.decoding.bit_depth);
+    top.add("frame", frame.in_braces());
+    top.add("presence", presence.in_braces());
+    top.add("accept", accept.in_braces());
+    top.add("prefilter", prefilter.in_braces());
+    return top.as_lines();
+}
+
+template <typename Element>
+std::uint64_t hash_of_bytes(std::span<const Element> elements) {
+    return XXH3_64bits(elements.data(), elements.size_bytes());
+}
+
+}  // namespace
+
+std::string hash_of(const Recipe& recipe) {
+    std::string summary =
+        fmt::format("{}cube {:016x}\n", settings_of(recipe), hash_of_bytes(recipe.model->cube.words()));
+    for (const Side side : both_sides) {
+        if (const auto& mask = recipe.model->mask(side)) {
+            summary += fmt::format("{} mask {} {:016x}\n", name_of(side), to_string(mask->size()),
+                                   hash_of_bytes(mask->own_rows()));
+        }
+    }
+    return fmt::format("{:016x}", hash_of_bytes(bytes_of(summary)));
+}
+
+void save_recipe(const Recipe& recipe, const Path& folder) {
+    std::string yaml = fmt::format("name: {}\ncube: cube.csv\n", yaml_scalar(recipe.name));
+    write_file(folder / "cube.csv", to_csv(recipe.model->cube));
+    for (const Side side : both_sides) {
+        if (const auto& mask = recipe.model->mask(side)) {
+            const std::string key = side == Side::front ? "mask" : "back_mask";
+            write_file(folder / (key + ".png"), encode_png(picture_of(*mask)));
+            yaml += fmt::format("{0}: {0}.png\n", key);
+        }
+    }
+    if (recipe.baseline != Baseline{}) {
+        write_file(folder / "baseline.yaml", to_yaml(recipe.baseline));
+        yaml += "baseline: baseline.yaml\n";
+    }
+    write_file(folder / "recipe.yaml", yaml + settings_of(recipe));
+}
+
+}  // namespace oresight

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <deque>
+
+#include "service/base/files.hpp"
+#include "service/domain/alarms.hpp"
+
+namespace oresight {
+
+/// Warns before kept frames fill a watched volume, from how fast its free space has been falling.
+class VolumeWatch {
+public:
+    static constexpr std::chrono::seconds period{10};
+
+    VolumeWatch(Path folder, AlarmSwitch alarm) : folder_(std::move(folder)), alarm_(std::move(alarm)) {}
+
+    /// Call it once each `period`.
+    void note_free_bytes(std::uintmax_t free_bytes);
+
+private:
+    Path folder_;
+    AlarmSwitch alarm_;
+    std::deque<double> history_;
+};
+
+}  // namespace oresight

@@ -1,0 +1,126 @@
+#include "service/sources/frame_files.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/stat.h>
+#include <xxhash.h>
+
+#include <algorithm>
+
+#include "service/base/text.hpp"
+#include "service/codec/image_header.hpp"
+
+namespace oresight {
+namespace {
+
+std::optional<FileStatus> status_at(int folder, const char* path, int flags) {
+    struct statx status {};
+    if (statx(folder, path, flags, STATX_BASIC_STATS | STATX_BTIME, &status) != 0) return std::nullopt;
+    const auto nanoseconds = [](const statx_timestamp& time) {
+        return static_cast<std::uint64_t>(time.tv_sec) * 1'000'000'000 + time.tv_nsec;
+    };
+    const std::array<std::uint64_t, 4> identity{
+        status.stx_ino, status.stx_size, nanoseconds(status.stx_mtime),
+        (status.stx_mask & STATX_BTIME) != 0 ? nanoseconds(status.stx_btime) : 0};
+    return FileStatus{.stamp = {static_cast<std::int64_t>(XXH3_64bits(identity.data(), sizeof identity)),
+                                static_cast<std::int64_t>(nanoseconds(status.stx_ctime))},
+                      .size = status.stx_size,
+                      .is_regular = S_ISREG(status.stx_mode)};
+}
+
+}  // namespace
+
+bool is_frame_name(std::string_view name) {
+    // Pictures that cannot be read are frames too, so that they end in a fault and not in silence.
+    constexpr auto extensions =
+        spelled(".bmp", ".png", ".jpg", ".jpeg", ".tif", ".tiff", ".ppm", ".pgm", ".pnm", ".dib", ".jpe",
+                ".jfif", ".webp", ".gif", ".jp2", ".heic", ".avif", ".raw", ".dng");
+    const std::size_t dot = name.rfind('.');
+    return !name.starts_with('.') && dot != std::string_view::npos &&
+           std::ranges::count(extensions, lower_case(name.substr(dot))) > 0;
+}
+
+std::string_view frame_id_of(std::string_view name) {
+    return name.substr(0, name.rfind('.'));
+}
+
+bool frame_name_before(std::string_view left, std::string_view right) {
+    return frame_id_of(left) == frame_id_of(right) ? left < right
+                                                   : naturally_before(frame_id_of(left), frame_id_of(right));
+}
+
+std::optional<Path> find_side_folder(const Path& root, Side side) {
+    std::optional<Path> found;
+    std::error_code error;
+    for (const auto& entry : std::filesystem::directory_iterator(root, error)) {
+        if (lower_case(entry.path().filename().native()) != name_of(side) || !entry.is_directory(error)) {
+            continue;
+        }
+        if (found) throw Error("both {} and {} exist; keep one", found->string(), entry.path().string());
+        found = entry.path();
+    }
+    if (error) throw Error("{}: {}", root.string(), error.message());
+    return found;
+}
+
+bool has_back_frames(const Path& root) {
+    const auto back = find_side_folder(root, Side::back);
+    const auto is_frame = [](const auto& entry) { return is_frame_name(entry.path().filename().native()); };
+    return back && std::ranges::any_of(std::filesystem::directory_iterator(*back), is_frame);
+}
+
+void require_no_back_frames(const Path& root) {
+    if (has_back_frames(root)) {
+        throw Error("{} has back frames, but the recipe says 'cameras: 1'", root.string());
+    }
+}
+
+std::optional<FileStatus> status_of(const Path& path) {
+    return status_at(AT_FDCWD, path.c_str(), 0);
+}
+
+std::optional<FileStatus> status_of(const FileDescriptor& file) {
+    return status_at(file.get(), "", AT_EMPTY_PATH);
+}
+
+Payload read_frame_file(const Path& path, const Allocate& allocate, const VersionCheck& is_meant) {
+    const FileDescriptor file = open_to_read(path);
+    const auto before = file ? status_of(file) : std::nullopt;
+    if (!before) throw FrameError(FaultCode::unreadable, "{}", last_error());
+    if (!before->is_regular) throw FrameError(FaultCode::unreadable, "not a regular file");
+    if (before->size > max_payload_bytes) {
+        throw FrameError(FaultCode::too_large, "larger than the limit of {} MB",
+                         max_payload_bytes / megabyte);
+    }
+    // A small file is read whatever it holds, so that the archive can keep it as evidence.
+    if (before->size > 16 * megabyte) read_header(ImageBytes(file, before->size));
+
+    // The file is someone else's, and a mapping would raise SIGBUS if they cut it short.
+    const HostMemory memory = allocate(before->size);
+    const std::span bytes(memory.get(), before->size);
+    const bool is_filled = read_frame_bytes(file, 0, bytes) == bytes.size();
+    const auto after = status_of(file);
+    if (!is_filled || !after ||
+        !(is_meant ? is_meant(*after) : after->stamp.identity == before->stamp.identity)) {
+        throw FrameError(FaultCode::unreadable, "it was changed before it had been read");
+    }
+    return {memory, bytes};
+}
+
+Frame frame_of_files(const Path& folder, Side side, std::span<const std::string> names,
+                     const VersionCheck& is_meant) {
+    Frame frame{.id = std::string(frame_id_of(names.front())), .side = side};
+    const std::string prefix = folder.filename().string() + '/';
+    if (names.size() > 1) {
+        frame.fetch = failing_with({FaultCode::duplicate, fmt::format("{}{} are the same frame", prefix,
+                                                                      fmt::join(names, " and " + prefix))});
+        return frame;
+    }
+    frame.origin = prefix + names.front();
+    frame.fetch = [path = folder / names.front(), is_meant](const Allocate& allocate) {
+        return read_frame_file(path, allocate, is_meant);
+    };
+    return frame;
+}
+
+}  // namespace oresight

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "service/domain/frame.hpp"
+
+namespace oresight {
+
+/// Hidden files, temporary names and what is no picture are not frames.
+bool is_frame_name(std::string_view name);
+
+/// The name without its extension.
+std::string_view frame_id_of(std::string_view name);
+
+/// Natural order of the frame ids, then bytes.
+bool frame_name_before(std::string_view left, std::string_view right);
+
+/// A side's folder, in whatever letter case it has. Throws `Error` where two differ only in that.
+std::optional<Path> find_side_folder(const Path& root, Side side);
+
+bool has_back_frames(const Path& root);
+/// Throws `Error` where a recipe for one camera meets back frames.
+void require_no_back_frames(const Path& root);
+
+struct FileStatus {
+    FileStamp stamp;
+    std::size_t size = 0;
+    bool is_regular = false;
+};
+std::optional<FileStatus> status_of(const Path& path);
+std::optional<FileStatus> status_of(const FileDescriptor& file);
+
+/// Says whether a file, as it is after being read, is still the version that was meant.
+using VersionCheck = std::function<bool(const FileStatus&)>;
+
+/// Reads a whole frame file, after checking its header. Throws `FrameError`, also where it changes meanwhile.
+Payload read_frame_file(const Path& path, const Allocate& allocate, const VersionCheck& is_meant = {});
+
+/// The frame of one side's files with one id. More than one file is a fault that names them all.
+Frame frame_of_files(const Path& folder, Side side, std::span<const std::string> names,
+                     const VersionCheck& is_meant = {});
+
+}  // namespace oresight

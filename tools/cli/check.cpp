@@ -1,0 +1,103 @@
+#include "service/base/text.hpp"
+#include "service/daemon/recipe_menu.hpp"
+#include "service/outlets/modbus/registers.hpp"
+#include "service/pipeline/engine.hpp"
+#include "tools/cli/commands.hpp"
+#include "tools/cli/output.hpp"
+#include "tools/cli/recipe_fit.hpp"
+#include "tools/cli/recipe_text.hpp"
+
+namespace oresight::tools {
+namespace {
+
+Exit check_recipe(const LoadedRecipe& loaded, const Path& recording) {
+    print_recipe(loaded.recipe);
+    if (recording.empty()) return Exit::done;
+    const RecipeFit fit = try_on_frames(loaded, Recording(recording, loaded.recipe.cameras));
+    if (fit.warnings.empty()) {
+        print_item("  frames", "no other setting fits {} pairs far better", fit.pairs_tried);
+    }
+    for (const std::string& warning : fit.warnings) print_item("  WARNING", "{}", warning);
+    return fit.warnings.empty() ? Exit::done : Exit::some_faults;
+}
+
+std::string describe(const PortSettings& port) {
+    if (port.address.is_unix()) return port.address.text();
+    return port.address.text() + (port.allow.empty()
+                                      ? ", for this machine alone"
+                                      : fmt::format(", for {} allowed networks", port.allow.size()));
+}
+
+void print_source(const WatchSettings& watch) {
+    print_item("  watch", "{}; after a result: {}", watch.root.string(), name_of(watch.after));
+}
+
+void print_source(const PortSettings& port) {
+    print_item("  listen", "{}", describe(port));
+}
+
+void print_lane(const LaneConfig& lane) {
+    print_line("");
+    print_item("lane", "{}", lane.name);
+    std::visit([](const auto& source) { print_source(source); }, lane.source);
+    print_item("  timing", "pair timeout {} ms, {}", lane.pair_timeout.count(),
+               lane.deadline ? fmt::format("deadline {} ms", lane.deadline->count()) : "no deadline");
+    if (lane.archive) {
+        print_item("  archive", "at most {} MB, leaving {} MB free", lane.archive->quota_bytes / megabyte,
+                   lane.archive->reserve_bytes / megabyte);
+    }
+}
+
+void print_plc(const LaneConfig& lane, std::size_t index) {
+    const modbus::Rules& rules = lane.plc;
+    print_item("  plc", "registers from {}; {}", index * modbus::registers_a_lane,
+               rules.eject_on
+                   ? fmt::format("eject on {}, on a fault {}, when suspect {}", name_of(*rules.eject_on),
+                                 name_of(rules.on_fault), name_of(rules.on_suspect))
+                   : "it never ejects, since 'eject_on' is not set");
+    if (rules.on_fault == modbus::Action::eject &&
+        lane.pair_timeout >= std::min(rules.max_age, lane.deadline.value_or(rules.max_age))) {
+        print_item("  note",
+                   "a missing frame is found too late to eject; pair_timeout_ms would have to be below "
+                   "deadline_ms and max_age_ms");
+    }
+    for (std::size_t listed = 0; listed < lane.plc_recipes.size(); ++listed) {
+        print_item("  plc", "recipe {} is {}", listed + 1, lane.plc_recipes[listed].string());
+    }
+}
+
+}  // namespace
+
+Exit check(const CheckJob& job) {
+    if (job.config.empty() && job.recipe.empty()) throw Error("give --config FILE or --recipe FILE");
+    if (job.config.empty()) return check_recipe(read_recipe(job.recipe), job.recording);
+
+    const Config config = read_config(job.config);
+    RecipeShelf shelf;
+    for (const LaneConfig& lane : config.lanes) std::ignore = RecipeMenu(lane, shelf);
+    if (!job.skips_device) {
+        Alarms alarms;
+        const Engine engine(config.backend, alarms);
+        print_item("back end", "{} ({})", engine.backend_name(), engine.device_name());
+    }
+    print_item("state", "{}, keeping {} results", config.state.string(), config.keep_results);
+    print_item("results", "{}", describe(config.results));
+    if (config.http) print_item("http", "{}", describe(config.http->port));
+    if (config.modbus) print_item("modbus", "{}", describe(config.modbus->port));
+    if (config.mqtt) {
+        print_item("mqtt", "{}, {}, under {}", config.mqtt->broker.text(),
+                   config.mqtt->uses_tls ? "with TLS" : "not encrypted", config.mqtt->topic);
+    }
+    Exit exit = Exit::done;
+    for (const LaneConfig& lane : config.lanes) {
+        print_lane(lane);
+        if (config.modbus) print_plc(lane, static_cast<std::size_t>(&lane - config.lanes.data()));
+        // Only trying it on frames needs to know how its files were spelled.
+        exit = std::max(exit, check_recipe(job.recording.empty() ? LoadedRecipe{*shelf.get(lane.recipe)}
+                                                                 : read_recipe(lane.recipe),
+                                           job.recording));
+    }
+    return exit;
+}
+
+}  // namespace oresight::tools

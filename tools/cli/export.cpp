@@ -1,0 +1,32 @@
+#include "service/base/log.hpp"
+#include "service/daemon/config.hpp"
+#include "service/store/journal_scan.hpp"
+#include "tools/cli/commands.hpp"
+#include "tools/cli/output.hpp"
+
+namespace oresight::tools {
+
+Exit export_results(const ExportJob& job) {
+    if (job.config.empty() && job.state.empty()) throw Error("give --config FILE or --state FOLDER");
+    Selection selection{.lane = job.lane};
+    selection.set_times(job.from, job.to);
+    JournalReader journal(job.state.empty() ? read_config(job.config).state : job.state);
+
+    if (job.format == Format::csv) print_line(csv_header(CsvColumns::live));
+    JournalScan scan(journal, selection);
+    std::size_t written = 0;
+    for (auto page = scan.next(); page && !output_has_failed(); page = scan.next()) {
+        for (const auto& [first, last] : page->gaps) {
+            log::warning("results {} to {} are not in the journal; they were pruned or lost", first, last);
+        }
+        for (const SharedRecord& record : page->records) {
+            print_line(job.format == Format::csv ? csv_row(record->json, CsvColumns::live) : record->json);
+        }
+        written += page->records.size();
+    }
+    flush_output();
+    log::info("{} results", written);
+    return Exit::done;
+}
+
+}  // namespace oresight::tools

@@ -1,0 +1,85 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <opencv2/imgcodecs.hpp>
+#include <opencv2/imgproc.hpp>
+
+#include "kernels/cpu/cpu_backend.hpp"
+#include "service/base/json.hpp"
+#include "service/base/statistics.hpp"
+#include "service/base/text.hpp"
+#include "service/codec/image_header.hpp"
+#include "service/codec/matrix.hpp"
+#include "service/sources/frame_files.hpp"
+#include "tools/cli/commands.hpp"
+#include "tools/cli/output.hpp"
+
+namespace oresight::tools {
+namespace {
+
+/// Grey where the file is, or where the stage needs that. Otherwise BGR.
+cv::Mat read_image(const ImageJob& job) try {
+    const Payload file = read_frame_file(job.in, allocate_pages);
+    Decoding decoding = job.decoding;
+    decoding.single_channel = decoding.single_channel.value_or(SingleChannel::grey);
+    cv::Mat pixels = to_matrix(decode(file, decoding, allocate_pages).view);
+    const bool is_grey = read_header(ImageBytes(file.bytes)).is_single_channel &&
+                         decoding.single_channel == SingleChannel::grey;
+    if (is_grey || std::holds_alternative<Edges>(job.stage)) cv::cvtColor(pixels, pixels, cv::COLOR_BGR2GRAY);
+    return pixels;
+} catch (const FrameError& error) {
+    throw Error("{}: {}", job.in.string(), error.what());
+}
+
+void write_image(const Path& file, cv::Mat pixels) {
+    const std::string extension = lower_case(file.extension().native());
+    if (extension == ".ppm" && pixels.channels() == 1) cv::cvtColor(pixels, pixels, cv::COLOR_GRAY2BGR);
+    if (extension == ".pgm" && pixels.channels() > 1) {
+        throw Error("{}: a PGM file holds no colour", file.string());
+    }
+    write_file(file, encode(extension, pixels));
+}
+
+double median_ms(std::span<const StageTimes> runs, std::chrono::nanoseconds StageTimes::*part) {
+    std::vector<std::chrono::nanoseconds> times(runs.size());
+    std::ranges::transform(runs, times.begin(), part);
+    return static_cast<double>(median_of(times).count()) / 1e6;
+}
+
+}  // namespace
+
+Exit run_image(const ImageJob& job) {
+    constexpr auto writable = spelled(".bmp", ".png", ".jpg", ".jpeg", ".tif", ".tiff", ".ppm", ".pgm");
+    if (std::ranges::count(writable, lower_case(job.out.extension().native())) == 0) {
+        throw Error("{}: the name must end in one of {}", job.out.string(), fmt::join(writable, ", "));
+    }
+    const cv::Mat image = read_image(job);
+    const Raster input{image.data, image.step[0], {image.cols, image.rows}, image.channels()};
+    const Raster shape = output_of(job.stage, input);
+    const cv::Mat output(shape.size.height, shape.size.width, image.type());
+
+    std::shared_ptr<Backend> backend = choose_device(job.backend, {.times_kernels = true});
+    if (!backend) backend = make_cpu_backend();
+    const auto worker = backend->make_inspector();
+    std::vector<StageTimes> runs(job.runs);
+    std::ranges::generate(runs, [&] {
+        return worker->run_stage(job.stage, input, {output.data, shape.tight_bytes()});
+    });
+    write_image(job.out, output);
+
+    const double kernel = median_ms(runs, &StageTimes::kernel);
+    const double upload = median_ms(runs, &StageTimes::upload);
+    const double download = median_ms(runs, &StageTimes::download);
+    print_line(job.format == Format::table
+                   ? fmt::format("kernel {:.4f} ms; transfer {:.4f} ms up and {:.4f} ms down; on {} ({})",
+                                 kernel, upload, download, backend->name(), backend->device())
+                   : to_line({{"kernel_ms", kernel},
+                              {"transfer_ms", upload + download},
+                              {"upload_ms", upload},
+                              {"download_ms", download},
+                              {"backend", backend->name()},
+                              {"device", backend->device()}}));
+    return Exit::done;
+}
+
+}  // namespace oresight::tools

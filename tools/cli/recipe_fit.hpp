@@ -1,0 +1,17 @@
+#pragma once
+
+#include "service/recipe/recipe_reader.hpp"
+#include "service/sources/recording/recording.hpp"
+
+namespace oresight::tools {
+
+struct RecipeFit {
+    std::size_t pairs_tried = 0;
+    /// Settings for which another value suits the frames far better, and frames that the recipe cannot judge.
+    std::vector<std::string> warnings;
+};
+
+/// Tries the other `cube_order` and the other values of `mask_rotation` on a sample of the recording.
+RecipeFit try_on_frames(const LoadedRecipe& loaded, const Recording& recording);
+
+}  // namespace oresight::tools

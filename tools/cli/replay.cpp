@@ -1,0 +1,150 @@
+#include <algorithm>
+
+#include "service/base/log.hpp"
+#include "service/base/text.hpp"
+#include "service/pipeline/lane.hpp"
+#include "service/recipe/recipe_reader.hpp"
+#include "tools/cli/output.hpp"
+#include "tools/cli/report.hpp"
+#include "tools/cli/result_printer.hpp"
+
+namespace oresight::tools {
+namespace {
+
+struct Input {
+    Recording recording;
+    std::optional<bool> is_good;
+
+    /// Two labelled recordings may use the same names.
+    [[nodiscard]] std::string prefix() const { return !is_good ? "" : *is_good ? "accept/" : "reject/"; }
+};
+
+std::vector<Input> inputs_of(const ReplayJob& job, int cameras) {
+    if (job.recording.empty() && job.accept.empty()) {
+        throw Error("give a recording, or --accept and --reject");
+    }
+    std::vector<Input> inputs;
+    if (!job.recording.empty()) inputs.push_back({{job.recording, cameras}});
+    if (!job.accept.empty()) inputs = {{{job.accept, cameras}, true}, {{job.reject, cameras}, false}};
+    if (job.shard.empty()) return inputs;
+
+    const std::size_t slash = job.shard.find('/');
+    const auto part = parse_number<std::uint32_t>(job.shard.substr(0, slash));
+    const auto parts = parse_number<std::uint32_t>(job.shard.substr(slash + 1));
+    if (slash == std::string::npos || part < 1U || part > parts) {
+        throw Error("--shard: '{}' is not I/N with I from 1 to N", job.shard);
+    }
+    for (Input& input : inputs) input.recording.keep_part(part.value() - 1, parts.value());
+    return inputs;
+}
+
+class Replay {
+public:
+    Replay(const ReplayJob& job, int cameras)
+        : job_(job), inputs_(inputs_of(job, cameras)), engine_(job.backend, supervision_.alarms) {
+        for (const Input& input : inputs_) {
+            pairs_ += input.recording.size();
+            for (std::size_t pair = 0; pair < input.recording.size(); ++pair) {
+                longest_name_ =
+                    std::max(longest_name_, input.prefix().size() + input.recording.id(pair).size());
+            }
+        }
+    }
+
+    [[nodiscard]] ResultPrinter printer() const { return {job_.format, longest_name_}; }
+
+    /// Returns the summary. `take` gets the pairs in order, and may print.
+    std::string run(const SharedRecipe& recipe, const std::function<void(Replayed)>& take) {
+        const auto started = Clock::now();
+        Each<Decision, std::size_t> counts{};
+        ProgressBar progress(pairs_);
+        std::size_t done = 0;
+        for (const Input& input : inputs_) {
+            std::size_t next_pair = 0;
+            Lane lane({}, recipe, engine_, supervision_, [&](const Pair&, std::optional<Result> result) {
+                Replayed replayed{std::move(result).value(), input.is_good, &input.recording, next_pair++};
+                replayed.result.frame.insert(0, input.prefix());
+                ++counts[replayed.result.decision()];
+                progress.make_way();
+                take(std::move(replayed));
+                progress.show(++done);
+            });
+            input.recording.play(lane, [] { return !output_has_failed(); });
+        }
+        flush_output();
+
+        using enum Decision;
+        has_faults_ = has_faults_ || counts[fault] > 0;
+        const double seconds = Seconds(Clock::now() - started).count();
+        return fmt::format(
+            "{} pairs: {} accept, {} reject, {} empty, {} fault; {:.2f} s, {:.0f} pairs a second, on {} ({})",
+            pairs_, counts[accept], counts[reject], counts[empty], counts[fault], seconds,
+            static_cast<double>(pairs_) / seconds, engine_.backend_name(), engine_.device_name());
+    }
+
+    [[nodiscard]] bool has_faults() const { return has_faults_; }
+
+private:
+    const ReplayJob& job_;
+    const std::vector<Input> inputs_;
+    Supervision supervision_;
+    Engine engine_;
+    std::size_t pairs_ = 0;
+    std::size_t longest_name_ = 0;
+    bool has_faults_ = false;
+};
+
+void add_yield(std::vector<std::string>& summary, std::span<const Replayed> pairs, const Recipe& recipe) {
+    const Yield now = yield_of(pairs, recipe);
+    summary.push_back(
+        fmt::format("recovery {}, purity {}", as_percent(now.recovery), as_percent(now.purity)));
+    summary.push_back(fmt::format("{:>12}{:>10}{:>10}", MainLimit(recipe).key(), "recovery", "purity"));
+    for (const Yield& point : yield_curve(pairs, recipe, 11)) {
+        summary.push_back(fmt::format("{:>12.7g}{:>10}{:>10}{}", point.limit, as_percent(point.recovery),
+                                      as_percent(point.purity),
+                                      point.limit == now.limit ? "  the recipe's" : ""));
+    }
+}
+
+}  // namespace
+
+Exit replay(const ReplayJob& job) {
+    const SharedRecipe recipe = std::make_shared<Recipe>(read_recipe(job.recipe).recipe);
+    const SharedRecipe other =
+        job.against.empty() ? nullptr : std::make_shared<Recipe>(read_recipe(job.against).recipe);
+    if (other && other->cameras != recipe->cameras) throw Error("the two recipes differ in 'cameras'");
+    Replay replay(job, recipe->cameras);
+    const ResultPrinter printer = replay.printer();
+
+    const bool is_labelled = !job.accept.empty();
+    std::vector<Replayed> kept;
+    std::vector<std::string> summary{replay.run(recipe, [&](Replayed pair) {
+        if (!other) printer.print(pair.result);
+        if (other || is_labelled || !job.report.empty()) kept.push_back(std::move(pair));
+    })};
+    if (is_labelled) add_yield(summary, kept, *recipe);
+
+    if (other) {
+        std::vector<Replayed> after;
+        std::size_t changes = 0;
+        summary.push_back(
+            fmt::format("with {}: {}", job.against.string(), replay.run(other, [&](Replayed pair) {
+                const Result& before = kept[after.size()].result;
+                if (after.emplace_back(std::move(pair)).result.decision() == before.decision()) return;
+                ++changes;
+                printer.print(before);
+                printer.print(after.back().result);
+            })));
+        if (is_labelled) add_yield(summary, after, *other);
+        summary.push_back(fmt::format("{} decisions change; each is listed before, then after", changes));
+    }
+    if (!job.report.empty()) write_file(job.report, html_report(kept, *recipe));
+
+    if (job.format == Format::table) print_line("");
+    for (const std::string& line : summary) {
+        job.format == Format::table ? print_line(printable(line)) : log::info("{}", line);
+    }
+    return replay.has_faults() ? Exit::some_faults : Exit::done;
+}
+
+}  // namespace oresight::tools

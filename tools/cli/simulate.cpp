@@ -1,0 +1,79 @@
+#include "service/base/log.hpp"
+#include "service/base/text.hpp"
+#include "service/codec/decode.hpp"
+#include "service/codec/image_header.hpp"
+#include "service/simulation/synthetic_camera.hpp"
+#include "tools/cli/frame_sender.hpp"
+
+namespace oresight::tools {
+namespace {
+
+/// The camera's triggers go ore, waste, ore, nothing.
+std::uint64_t trigger_for(std::uint64_t id, std::optional<Decision> only) {
+    if (!only) return id;
+    return 4 * id + (only == Decision::accept ? 1 : only == Decision::reject ? 2 : 0);
+}
+
+using Deliver = std::function<void(std::uint64_t id, Side side, const Payload& pixels)>;
+
+/// Returns how many triggers had any frame.
+std::uint64_t run_line(const SimulateJob& job, Size size, const Deliver& deliver) {
+    const SyntheticCamera camera(size, job.seed);
+    Each<Side, std::vector<std::uint8_t>> frames;
+    Pacer pacer(job.rate);
+    std::uint64_t delivered = 0;
+    for (std::uint64_t number = 1; job.pairs == 0 || number <= job.pairs; ++number) {
+        const std::uint64_t id = job.first_id + number - 1;
+        const bool drops_one = job.drop_every > 0 && number % job.drop_every == 0;
+        std::vector<Side> sides;
+        for (const Side side : sides_of(job.cameras - (drops_one ? 1 : 0))) {
+            const auto mishap =
+                side == job.mishap_side && number > job.mishap_after ? job.mishap : std::nullopt;
+            if (mishap == Mishap::dead) continue;
+            sides.push_back(side);
+            if (mishap == Mishap::frozen && !frames[side].empty()) continue;
+            frames[side].resize(size.pixels() * bytes_per_pixel);
+            camera.draw(trigger_for(id, job.only), side, frames[side]);
+            if (mishap) spoil(*mishap, size, frames[side]);
+        }
+        pacer.wait();
+        for (const Side side : sides) {
+            deliver(id, side,
+                    {.bytes = frames[side],
+                     .format = PayloadFormat::bgr8,
+                     .size = size,
+                     .stride = static_cast<std::size_t>(size.width) * bytes_per_pixel});
+        }
+        if (!sides.empty()) ++delivered;
+    }
+    return delivered;
+}
+
+}  // namespace
+
+Exit simulate(const SimulateJob& job) {
+    const Size size = job.size;
+    if (job.mishap_side == Side::back && job.cameras == 1) {
+        throw Error("a line with one camera has no back camera");
+    }
+    if (!job.address.empty()) {
+        FrameSender sender(job.address);
+        return sender.finish(run_line(job, size, [&](std::uint64_t id, Side side, const Payload& pixels) {
+            sender.send(id, side, pixels);
+        }));
+    }
+    if (job.folder.empty()) throw Error("give a folder to write to, or --connect ADDRESS");
+    for (const Side side : sides_of(job.cameras)) create_directories(job.folder / name_of(side));
+    const std::uint64_t pairs = run_line(job, size, [&](std::uint64_t id, Side side, const Payload& pixels) {
+        // The folder may be a real recording, or a real camera's.
+        const Path file = job.folder / name_of(side) / fmt::format("{}.bmp", id);
+        if (exists(file)) {
+            throw Error("{} already exists; choose another folder or a higher --first-id", file.string());
+        }
+        write_file(file, encode_bmp(decode(pixels, {}, {}).view));
+    });
+    log::info("wrote {} synthetic pairs to {}", pairs, job.folder.string());
+    return Exit::done;
+}
+
+}  // namespace oresight::tools

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "service/recipe/recipe.hpp"
+#include "service/sources/recording/recording.hpp"
+
+namespace oresight::tools {
+
+/// A replayed pair, kept for what needs them all.
+struct Replayed {
+    Result result;
+    std::optional<bool> is_good;
+    const Recording* recording = nullptr;
+    std::size_t pair = 0;
+};
+
+/// Among the pairs that show a piece: the share of the good ones that is accepted, and the share of the
+/// accepted ones that is good. With none accepted, there is no purity.
+struct Yield {
+    double limit = 0;
+    double recovery = 0;
+    std::optional<double> purity;
+};
+
+/// The accept limit that a recipe's curve runs over: the first that it sets, else `min_sum`.
+struct MainLimit {
+    explicit MainLimit(const Recipe& recipe);
+
+    [[nodiscard]] double value_of(const Verdict& verdict) const {
+        return is_on_grade ? verdict.grade : verdict.sum();
+    }
+    [[nodiscard]] std::string key() const;
+
+    bool is_on_grade;
+    bool is_minimum;
+    double value;
+};
+
+Yield yield_of(std::span<const Replayed> pairs, const Recipe& recipe);
+
+/// At up to `points` values of the main limit, rising, with the other limits as they are.
+std::vector<Yield> yield_curve(std::span<const Replayed> pairs, const Recipe& recipe, std::size_t points);
+
+std::string as_percent(std::optional<double> share);
+
+}  // namespace oresight::tools
