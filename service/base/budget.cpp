@@ -31,6 +31,18 @@ Reservation Budget::reserve(std::size_t bytes) const {
     return take(bytes);
 }
 
+Reservation Budget::reserve_within(Clock::duration patience, std::size_t bytes) const {
+    std::unique_lock lock(account_->mutex);
+    const bool has_room =
+        account_->released.wait_for(lock, patience, [&] { return account_->has_room(bytes); });
+    return has_room ? take(bytes) : nullptr;
+}
+
+Reservation Budget::overdraw(std::size_t bytes) const {
+    const std::scoped_lock lock(account_->mutex);
+    return take(bytes);
+}
+
 Reservation Budget::take(std::size_t bytes) const {
     ++account_->used.frames;
     account_->used.bytes += bytes;

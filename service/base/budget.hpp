@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "service/base/held.hpp"
+#include "service/base/time.hpp"
 
 namespace oresight {
 
@@ -20,6 +21,9 @@ public:
     /// An empty reservation where there is no room.
     [[nodiscard]] Reservation try_reserve(std::size_t bytes) const;
     [[nodiscard]] Reservation reserve(std::size_t bytes) const;
+    [[nodiscard]] Reservation reserve_within(Clock::duration patience, std::size_t bytes) const;
+    /// Succeeds whatever the limit.
+    [[nodiscard]] Reservation overdraw(std::size_t bytes) const;
 
 private:
     struct Account;

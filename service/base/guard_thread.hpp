@@ -17,7 +17,7 @@ namespace oresight {
 class GuardThread {
 public:
     GuardThread();
-    /// Waits a moment for the last call, then abandons the thread.
+    /// Leaves the thread to end by itself.
     ~GuardThread();
     GuardThread(const GuardThread&) = delete;
     GuardThread& operator=(const GuardThread&) = delete;
@@ -36,26 +36,20 @@ public:
                 promise->set_exception(std::current_exception());
             }
         });
-        for (Milliseconds left = patience; left.count() > 0 && !stop.stop_requested();
-             left -= stop_check_period) {
-            if (outcome.wait_for(std::min(left, stop_check_period)) == std::future_status::ready) {
-                return outcome.get();
-            }
+        if (!wait_until_idle(patience, stop)) {
+            throw Failure(fmt::format("it gave no answer within {} ms", patience.count()));
         }
-        is_stuck_ = true;
-        throw Failure(fmt::format("it gave no answer within {} ms", patience.count()));
+        return outcome.get();
     }
 
     /// Does not wait. The task is also destroyed on the other thread.
     void post(std::function<void()> task);
+    /// False where a task is still unfinished after `patience`, or at a stop.
+    bool wait_until_idle(Milliseconds patience, const std::stop_token& stop = {});
 
 private:
     struct Mailbox;
-    static constexpr Milliseconds stop_check_period{100};
-
     std::shared_ptr<Mailbox> mailbox_;
-    std::future<void> ended_;
-    bool is_stuck_ = false;
 };
 
 }  // namespace oresight

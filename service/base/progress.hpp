@@ -2,52 +2,41 @@
 
 #include <list>
 #include <mutex>
-#include <optional>
-#include <string_view>
 
 #include "service/base/time.hpp"
 
 namespace oresight {
 
-/// The steps that threads are in the middle of, from which the watchdog tells stuck from idle.
-/// Any thread may call it.
+/// The steps that threads are in the middle of, which tells stuck from idle. Any thread may call it.
 class Progress {
 public:
-    struct Started {
-        std::string_view activity;
-        Clock::time_point time;
-    };
-
     class Step {
     public:
-        /// `activity` is a literal, such as "inspecting a frame".
-        Step(Progress& progress, std::string_view activity) : progress_(progress) {
+        explicit Step(Progress& progress) : progress_(progress) {
             const std::scoped_lock lock(progress.mutex_);
-            entry_ = progress.steps_.insert(progress.steps_.end(), {activity, Clock::now()});
+            start_ = progress.starts_.insert(progress.starts_.end(), Clock::now());
         }
         ~Step() {
             const std::scoped_lock lock(progress_.mutex_);
-            progress_.steps_.erase(entry_);
+            progress_.starts_.erase(start_);
         }
         Step(const Step&) = delete;
         Step& operator=(const Step&) = delete;
 
     private:
         Progress& progress_;
-        std::list<Started>::iterator entry_;
+        std::list<Clock::time_point>::iterator start_;
     };
 
-    /// What some thread has been at for longer than `patience`.
-    [[nodiscard]] std::optional<std::string_view> stuck(
-        Clock::duration patience = std::chrono::seconds(10)) const {
+    /// How long the oldest unfinished step has taken.
+    [[nodiscard]] Clock::duration longest(Clock::time_point now) const {
         const std::scoped_lock lock(mutex_);
-        if (steps_.empty() || Clock::now() - steps_.front().time <= patience) return std::nullopt;
-        return steps_.front().activity;
+        return starts_.empty() ? Clock::duration::zero() : now - starts_.front();
     }
 
 private:
     mutable std::mutex mutex_;
-    std::list<Started> steps_;
+    std::list<Clock::time_point> starts_;
 };
 
 }  // namespace oresight

@@ -4,7 +4,7 @@
 #include <deque>
 #include <mutex>
 #include <optional>
-#include <utility>
+#include <stop_token>
 
 namespace oresight {
 
@@ -20,19 +20,15 @@ public:
         filled_.notify_one();
     }
 
-    /// Waits for an item. Nothing once the queue is closed and empty.
-    std::optional<Item> pop() {
-        const auto lock = wait();
+    /// Waits for an item. Nothing once the queue is empty, and closed or told to `stop`.
+    std::optional<Item> pop(const std::stop_token& stop = {}) {
+        const std::stop_callback on_stop(stop, [this] { close(); });
+        std::unique_lock lock(mutex_);
+        filled_.wait(lock, [this] { return is_closed_ || !items_.empty(); });
         if (items_.empty()) return std::nullopt;
         std::optional<Item> item = std::move(items_.front());
         items_.pop_front();
         return item;
-    }
-
-    /// Like `pop`, but takes all that waits.
-    std::deque<Item> pop_all() {
-        const auto lock = wait();
-        return std::exchange(items_, {});
     }
 
     void close() {
@@ -42,12 +38,6 @@ public:
     }
 
 private:
-    std::unique_lock<std::mutex> wait() {
-        std::unique_lock lock(mutex_);
-        filled_.wait(lock, [this] { return is_closed_ || !items_.empty(); });
-        return lock;
-    }
-
     std::mutex mutex_;
     std::condition_variable filled_;
     std::deque<Item> items_;

@@ -19,9 +19,10 @@ int main(int argc, char** argv) try {
     for (header.id = 1; header.id <= 3; ++header.id) {
         for (header.side = 0; header.side < 2; ++header.side) {
             const auto buffer = frames.acquire();
-            // A real grabber has its camera write here.
+            // A real grabber has its camera write here, and knows when that took the picture.
+            const auto exposure = std::chrono::system_clock::now();
             std::fill_n(buffer.bytes, header.payload_bytes, header.id == 2 ? 90 : 0);
-            frames.submit(buffer, header);
+            frames.submit(buffer, {header, exposure});
         }
     }
     frames.finish();

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <chrono>
 #include <cstdint>
 #include <cstring>
 #include <deque>
@@ -40,6 +41,20 @@ struct Header {
     std::uint32_t payload_bytes = 0;
 };
 static_assert(sizeof(Header) == 32);
+
+/// Version 2 adds when the frame was taken, so that time in the sender's queue counts towards its age.
+struct TimedHeader {
+    TimedHeader(Header first, std::chrono::system_clock::time_point exposure)
+        : header(first),
+          exposure_us(static_cast<std::uint64_t>(
+              std::chrono::duration_cast<std::chrono::microseconds>(exposure.time_since_epoch()).count())) {
+        header.version = 2;
+    }
+
+    Header header;
+    std::uint64_t exposure_us;  ///< since 1970 in UTC, or 0 where it is not known
+};
+static_assert(sizeof(TimedHeader) == 40);
 
 /// Hands frames to a daemon on the same machine without copying them. One thread at a time uses it.
 /// Failures throw `std::system_error`.
@@ -76,11 +91,11 @@ public:
     /// The buffer is the daemon's until `acquire` returns it again.
     void submit(Buffer buffer, Header header) {
         header.flags |= Header::is_in_shared_buffer;
-        std::array<iovec, 2> parts{{{&header, sizeof header}, {&buffer.number, sizeof buffer.number}}};
-        msghdr message{};
-        message.msg_iov = parts.data();
-        message.msg_iovlen = parts.size();
-        check(sendmsg(*socket_, &message, MSG_NOSIGNAL) > 0, "send");
+        send_frame({&header, sizeof header}, buffer.number);
+    }
+    void submit(Buffer buffer, TimedHeader timed) {
+        timed.header.flags |= Header::is_in_shared_buffer;
+        send_frame({&timed, sizeof timed}, buffer.number);
     }
 
     /// Waits for more lines from the daemon. False once it has closed.
@@ -117,6 +132,14 @@ private:
         check(descriptor >= 0, what);
         const auto value = std::make_shared<int>(descriptor);
         return {value.get(), [value](const int* open) { close(*open); }};
+    }
+
+    void send_frame(iovec header, std::uint32_t buffer_number) {
+        std::array<iovec, 2> parts{header, {&buffer_number, sizeof buffer_number}};
+        msghdr message{};
+        message.msg_iov = parts.data();
+        message.msg_iovlen = parts.size();
+        check(sendmsg(*socket_, &message, MSG_NOSIGNAL) > 0, "send");
     }
 
     void offer_buffer(std::uint32_t number, std::size_t bytes) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "service/base/guard_thread.hpp"
 #include "service/base/text.hpp"
 #include "service/daemon/outlet_config.hpp"
 
@@ -104,6 +105,13 @@ LaneConfig read_lane(Value value, const Config& config) {
     return lane;
 }
 
+/// Without its links, unless it is on a share that hangs.
+Path resolved(const Path& path) try {
+    return GuardThread().call<Error>([path] { return weakly_canonical(path); }, Milliseconds(250));
+} catch (const std::exception&) {
+    return path.lexically_normal();
+}
+
 /// Notices two parts of the configuration that would take each other's frames or clients.
 class Places {
 public:
@@ -118,7 +126,7 @@ public:
         if (port.address.is_unix() || port.address.port != 0) claim(value, port.address.text(), part);
     }
     void claim(Value value, const WatchSettings& watch, const std::string& part) {
-        claim(value, weakly_canonical(absolute(watch.root / "front")).string(), part);
+        claim(value, resolved(absolute(watch.root / "front")).string(), part);
     }
 
 private:
@@ -148,6 +156,16 @@ void read_lanes(Value lanes, Config& config) {
 
 }  // namespace
 
+std::optional<Milliseconds> LaneConfig::time_limit() const {
+    return policy.eject_on ? std::min(policy.max_age, deadline.value_or(policy.max_age)) : deadline;
+}
+
+Milliseconds LaneConfig::wait_for_partner() const {
+    const bool is_too_long =
+        policy.on_fault == eject::Action::eject && 4 * pair_timeout > 3 * time_limit().value();
+    return is_too_long ? std::max(*time_limit() / 2, Milliseconds(1)) : pair_timeout;
+}
+
 Config read_config(const Path& file) {
     Config config{.file = file, .state = file.parent_path() / "state"};
     YamlValue::load(file).read_keys({
@@ -156,7 +174,8 @@ Config read_config(const Path& file) {
         {"device_timeout_ms", [&](Value v) { config.backend.device_timeout = milliseconds(v, 10); }},
         {"state", [&](Value v) { config.state = v.path(); }},
         {"keep_results",
-         [&](Value v) { config.keep_results = v.integer<std::int64_t>(1, 1'000'000'000'000); }},
+         [&](Value v) { config.keep.results = v.integer<std::int64_t>(1, 1'000'000'000'000); }},
+        {"keep_mb", [&](Value v) { config.keep.stated_bytes = megabytes(v, 1); }},
         {"results", [&](Value v) { v.read_keys(port_keys(config.results)); }},
         {"http", [&](Value v) { config.http = read_http(v); }},
         {"modbus", [&](Value v) { config.modbus = read_modbus(v); }},

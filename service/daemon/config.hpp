@@ -2,13 +2,15 @@
 
 #include <variant>
 
+#include "service/eject/policy.hpp"
 #include "service/health/ailment.hpp"
 #include "service/outlets/modbus/settings.hpp"
 #include "service/outlets/mqtt/settings.hpp"
 #include "service/outlets/web/settings.hpp"
 #include "service/pipeline/backend_choice.hpp"
-#include "service/sources/folder/folder_watcher.hpp"
+#include "service/sources/folder/settings.hpp"
 #include "service/store/archive.hpp"
+#include "service/store/journal.hpp"
 
 namespace oresight {
 
@@ -22,8 +24,14 @@ struct LaneConfig {
     std::optional<Milliseconds> deadline;
     std::optional<ArchiveSettings> archive;
     health::Settings health;
-    modbus::Rules plc;
+    eject::Policy policy;
+    std::size_t plc_queue = 16;
     std::vector<Path> plc_recipes;
+
+    /// From a frame's exposure until its stone is past the ejector, where that is known.
+    [[nodiscard]] std::optional<Milliseconds> time_limit() const;
+    /// The pair timeout, cut short where a missing frame must be known in time to eject its stone.
+    [[nodiscard]] Milliseconds wait_for_partner() const;
 
     friend bool operator==(const LaneConfig&, const LaneConfig&) = default;
 };
@@ -32,7 +40,7 @@ struct Config {
     Path file;
     BackendSettings backend;
     Path state;
-    std::int64_t keep_results = 10'000'000;
+    JournalBounds keep;
     PortSettings results{.address = Address::parse(default_results_address), .max_connections = 512};
     std::optional<web::Settings> http;
     std::optional<modbus::Settings> modbus;

@@ -14,30 +14,66 @@ namespace {
 
 constexpr const char* stopping = "stopping";
 
+constexpr std::chrono::seconds longest_inspection(10);
+
+/// A stall matters once it takes a good part of some lane's time.
+Clock::duration shortest_stall(const Config& config) {
+    Milliseconds limit(1000);
+    for (const LaneConfig& lane : config.lanes) limit = std::min(limit, lane.time_limit().value_or(limit));
+    return std::max(limit / 4, Milliseconds(10));
+}
+
+/// Does `work` with all the lanes at once, and returns those whose folders did not hang meanwhile.
+std::vector<LiveLane*> with_each(const std::vector<LiveLane*>& lanes, void (*work)(LiveLane&)) {
+    std::deque<GuardThread> threads;
+    for (LiveLane* lane : lanes) threads.emplace_back().post([work, lane] { work(*lane); });
+    std::vector<LiveLane*> done;
+    for (LiveLane* lane : lanes) {
+        bool is_done = false;
+        while (!is_done && !lane->folder_hangs(Clock::now()))
+            is_done = threads.front().wait_until_idle(Milliseconds(100));
+        if (is_done) done.push_back(lane);
+        threads.pop_front();
+    }
+    return done;
+}
+
 }  // namespace
 
-Daemon::Daemon(Config config) : config_(std::move(config)) {
+Daemon::Daemon(Config config) : config_(std::move(config)), stalls_(shortest_stall(config_), Clock::now()) {
     // Cheap mistakes show before the journal is touched or a device is opened.
     for (const LaneConfig& lane : config_.lanes) std::ignore = RecipeMenu(lane, recipes_);
-    recorder_.emplace(config_.state, config_.keep_results, supervision_);
+    stall_ticker_ = every(stalls_.period(), [this] { stalls_.tick(Clock::now()); });
+    recorder_.emplace(config_.state, config_.keep, supervision_.alarms);
     engine_.emplace(config_.backend, supervision_.alarms);
     log::info("back end {} on {}", engine_->backend_name(), engine_->device_name());
-    for (const LaneConfig& lane : config_.lanes) {
-        lanes_.emplace_back(lane, RecipeMenu(lane, recipes_),
-                            LaneContext{config_, *engine_, *recorder_, supervision_});
-    }
-    try {
-        open_outlets();
-        open_sources();
-    } catch (...) {
-        stop();
-        throw;
-    }
-    ticker_ = every(std::chrono::seconds(1), [this] {
-        for (LiveLane& lane : lanes_) lane.tick();
+}
+
+Daemon::Running Daemon::start(Config config) {
+    Running daemon(new Daemon(std::move(config)));
+    daemon->open_lanes();
+    daemon->open_outlets();
+    daemon->open_sources();
+    daemon->obstacle_ = nullptr;
+    log::info("ready, with results on {}", daemon->outlets_.front().second->address());
+    return daemon;
+}
+
+void Daemon::Stopper::operator()(Daemon* daemon) const {
+    if (daemon->stop()) delete daemon;
+}
+
+void Daemon::open_lanes() {
+    const LaneContext context{config_,      *engine_, *recorder_,
+                              supervision_, stalls_,  [this] { save_nudge_.give(); }};
+    for (const LaneConfig& lane : config_.lanes)
+        lanes_.emplace_back(lane, RecipeMenu(lane, recipes_), context);
+    saver_ = std::jthread([this](const std::stop_token& stop) {
+        for (bool goes_on = true; goes_on;) {
+            goes_on = save_nudge_.wait_for(stop, std::chrono::seconds(1));
+            for (LiveLane& lane : lanes_) lane.save();
+        }
     });
-    obstacle_ = nullptr;
-    log::info("ready, with results on {}", outlets_.front().second->address());
 }
 
 void Daemon::open_outlets() {
@@ -50,34 +86,56 @@ void Daemon::open_outlets() {
         log::info("the page is at http://{}/", add("http", web::open_port(*config_.http, *this)));
     }
     if (config_.modbus) {
-        std::vector<modbus::Rules> rules(lanes_.size());
-        std::ranges::transform(config_.lanes, rules.begin(), &LaneConfig::plc);
-        log::info("Modbus is on {}", add("modbus", modbus::open_port(*config_.modbus, rules, *this)));
+        log::info("Modbus is on {}", add("modbus", modbus::open_port(*config_.modbus, lanes_.size(), *this)));
     }
     if (config_.mqtt) add("mqtt", mqtt::open_publisher(*config_.mqtt, *this));
 }
 
 void Daemon::open_sources() {
+    // Each folder that hangs takes a while to give up on.
+    std::deque<std::future<void>> opened;
+    for (LiveLane& lane : lanes_)
+        opened.push_back(std::async(std::launch::async, &LiveLane::open_source, &lane));
     for (LiveLane& lane : lanes_) {
-        lane.open_source();
+        opened.front().get();
+        opened.pop_front();
         const LaneStatus status = lane.status();
         log::info("lane {}: recipe {} ({}), frames from {}", status.name, status.recipe->name,
                   status.recipe->hash, status.source);
     }
+    tick();
+    ticker_ = every(Milliseconds(500), [this] { tick(); });
 }
 
-void Daemon::stop() {
+void Daemon::tick() {
+    const auto now = Clock::now();
+    recorder_->tick(now);
+    for (LiveLane& lane : lanes_) lane.tick(now);
+}
+
+bool Daemon::stop() {
     obstacle_ = stopping;
     ticker_ = {};
-    {
-        std::deque<std::jthread> closing;
-        for (LiveLane& lane : lanes_) closing.emplace_back([&lane] { lane.close(); });
-    }
+    recorder_->stop_waiting_for_locks();
+    std::vector<LiveLane*> lanes;
+    for (LiveLane& lane : lanes_) lanes.push_back(&lane);
+    lanes = with_each(lanes, [](LiveLane& lane) { lane.close(); });
     // Clients get the last results before their ports close.
     recorder_->finish();
     std::unique_lock lock(outlets_mutex_);
-    const auto outlets = std::exchange(outlets_, {});
+    auto outlets = std::exchange(outlets_, {});
     lock.unlock();
+    outlets.clear();
+    saver_ = {};
+    recorder_->close();
+    return with_each(lanes, [](LiveLane& lane) { lane.dispatcher().finish(); }).size() == lanes_.size();
+}
+
+std::optional<std::string> Daemon::stuck_lane(Clock::duration patience) const {
+    const auto now = Clock::now();
+    const auto lane =
+        std::ranges::find_if(lanes_, [&](const LiveLane& one) { return one.stuck_for(now) > patience; });
+    return lane == lanes_.end() ? std::nullopt : std::optional(lane->name());
 }
 
 void Daemon::reload() {
@@ -116,7 +174,7 @@ LaneStatus Daemon::lane_status(std::size_t lane) const {
         status.has_alarm = true;
         if (alarm.name == folder_unavailable) status.obstacle = folder_unavailable;
     }
-    if (supervision_.progress.stuck()) status.obstacle = "stuck";
+    if (lanes_[lane].stuck_for(Clock::now()) > longest_inspection) status.obstacle = stuck;
     if (const char* obstacle = obstacle_) status.obstacle = obstacle;
     return status;
 }

@@ -1,10 +1,11 @@
 #pragma once
 
-#include "service/base/guarded.hpp"
-#include "service/daemon/recipe_menu.hpp"
+#include "service/base/stall_watch.hpp"
+#include "service/daemon/dispatcher.hpp"
+#include "service/daemon/recipe_selection.hpp"
+#include "service/health/baseline_files.hpp"
 #include "service/outlets/status.hpp"
 #include "service/pipeline/lane.hpp"
-#include "service/store/recorder.hpp"
 
 namespace oresight {
 
@@ -14,10 +15,13 @@ struct LaneContext {
     Engine& engine;
     Recorder& recorder;
     Supervision& supervision;
+    const StallWatch& stalls;
+    /// Has another thread call each lane's `save`.
+    std::function<void()> save_soon;
 };
 
-/// A lane with its source, its recipes, its monitor and its archive, wired to the recorder. One thread opens
-/// and closes it, and any may call the rest.
+/// Wires a lane to its source, its recipes, its monitor and its dispatcher. One thread at a time opens and
+/// closes it, and any may call the rest.
 class LiveLane {
 public:
     LiveLane(const LaneConfig& config, RecipeMenu menu, const LaneContext& context);
@@ -29,56 +33,52 @@ public:
 
     /// With a bad recipe it keeps those that it has, with an alarm.
     void reload(const LaneConfig& changed, RecipeShelf& shelf);
-    /// False, with an alarm, where that one is not listed or does not fit.
+    /// False, with an alarm, where that one is not listed or does not fit. `save` does the part that needs
+    /// the disk.
     bool select_recipe(std::size_t number);
 
-    /// About once a second.
-    void tick();
+    /// One thread calls it about once a second. It touches no disk.
+    void tick(Clock::time_point now);
+    /// Brings the lane's files in the state folder up to date.
+    void save();
 
     [[nodiscard]] const std::string& name() const { return config_.name; }
     [[nodiscard]] LaneStatus status() const;
-    [[nodiscard]] std::shared_ptr<const Archive> archive() const { return archive_; }
-    [[nodiscard]] std::optional<KeptPair> preview() const { return preview_->get(); }
+    [[nodiscard]] Dispatcher& dispatcher() { return dispatcher_; }
+    [[nodiscard]] const Dispatcher& dispatcher() const { return dispatcher_; }
+    [[nodiscard]] Clock::duration stuck_for(Clock::time_point now) const {
+        return progress_.inspecting.longest(now);
+    }
+    [[nodiscard]] bool folder_hangs(Clock::time_point now) const;
 
 private:
-    struct Choice {
-        RecipeMenu menu;
-        std::size_t number = 0;
+    using Choice = RecipeSelection::Choice;
 
-        [[nodiscard]] const SharedRecipe& recipe() const { return menu[number]; }
-    };
-
-    [[nodiscard]] Path selection_file() const { return context_.config.state / "selected" / name(); }
-    [[nodiscard]] std::shared_ptr<const Choice> remembered_choice(RecipeMenu menu) const;
+    [[nodiscard]] LaneSettings lane_settings();
     void preload(const RecipeMenu& menu) const;
-    void change_to(const std::shared_ptr<const Choice>& choice, NewFrameSize new_size);
-    void remember_choice(Durability durability);
+    void change_to(const Choice& choice, NewFrameSize new_size);
     void note_rejection(const AlarmSwitch& alarm, std::string_view cause) const;
 
     std::unique_ptr<Source> source_for(const PortSettings& port);
     std::unique_ptr<Source> source_for(const WatchSettings& watch);
 
-    void deliver(Pair& pair, std::optional<Result> result);
-    void keep_evidence(Pair& pair);
-    void keep_preview(Pair& pair);
-    void log_fault(const Result& result);
-
     const LaneConfig config_;
     const LaneContext context_;
     const AlarmSwitch recipe_alarm_;
     const AlarmSwitch selection_alarm_;
-    const AlarmSwitch memory_alarm_;
+    const AlarmSwitch folder_alarm_;
+    bool folder_hung_ = false;
+    LaneProgress progress_;
+
+    /// The PLC waits for this one, so it is never held across I/O.
     std::mutex changing_mutex_;
-    std::atomic<bool> has_unsynced_choice_ = true;
-    Guarded<std::shared_ptr<const Choice>> choice_;
-    // These two are shared with results that are still on their way to being published.
-    const std::shared_ptr<Archive> archive_;
-    const std::shared_ptr<Guarded<std::optional<KeptPair>>> preview_;
-    /// A flood on this lane waits here, and not in front of other lanes' results.
-    Budget unpublished_{{.frames = 256}};
-    Clock::time_point log_window_start_;
-    int faults_in_log_window_ = 0;
+    RecipeSelection selection_;
     health::Monitor monitor_;
+    std::mutex saving_mutex_;
+    health::BaselineFiles baselines_;
+    SharedRecipe monitored_;
+
+    Dispatcher dispatcher_;
     Lane lane_;
     std::unique_ptr<Source> source_;
     Guarded<std::string> source_description_;

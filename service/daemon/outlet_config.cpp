@@ -102,18 +102,18 @@ mqtt::Settings read_mqtt(Value value) {
 }
 
 void read_plc(Value value, LaneConfig& lane) {
-    using modbus::Action;
-    modbus::Rules& rules = lane.plc;
+    using eject::Action;
+    eject::Policy& policy = lane.policy;
     const auto action = [&](Value v, std::size_t choices) {
-        if (!rules.eject_on) v.refuse("it needs 'eject_on'");
+        if (!policy.eject_on) v.refuse("it needs 'eject_on'");
         return v.choice<Action>(choices);
     };
     value.read_keys({
-        {"eject_on", [&](Value v) { rules.eject_on = v.choice<Decision>(2); }},
-        {"on_fault", [&](Value v) { rules.on_fault = action(v, 2); }},
-        {"on_suspect", [&](Value v) { rules.on_suspect = action(v, 3); }},
-        {"queue", [&](Value v) { rules.queue = v.integer<std::size_t>(1, 1000); }},
-        {"max_age_ms", [&](Value v) { rules.max_age = Milliseconds(v.integer(1, 3'600'000)); }},
+        {"eject_on", [&](Value v) { policy.eject_on = v.choice<Decision>(2); }},
+        {"on_fault", [&](Value v) { policy.on_fault = action(v, 2); }},
+        {"on_suspect", [&](Value v) { policy.on_suspect = action(v, 3); }},
+        {"queue", [&](Value v) { lane.plc_queue = v.integer<std::size_t>(1, 1000); }},
+        {"max_age_ms", [&](Value v) { policy.max_age = Milliseconds(v.integer(1, 3'600'000)); }},
         {"recipes",
          [&](Value v) {
              for (Value item : v.items()) lane.plc_recipes.push_back(item.path());

@@ -3,6 +3,11 @@
 #include <algorithm>
 
 namespace oresight {
+namespace {
+
+constexpr std::string_view in_place_of = "\nin place of\n";
+
+}  // namespace
 
 RecipeMenu::RecipeMenu(const LaneConfig& lane, RecipeShelf& shelf) : files_{lane.recipe} {
     std::ranges::copy(lane.plc_recipes, std::back_inserter(files_));
@@ -11,7 +16,7 @@ RecipeMenu::RecipeMenu(const LaneConfig& lane, RecipeShelf& shelf) : files_{lane
         if (recipe.cameras != recipes_.front()->cameras) {
             throw Error("{}: 'cameras' differs from that of lane {}'s own recipe", file.string(), lane.name);
         }
-        if (lane.plc.eject_on && !recipe.has_limits()) {
+        if (lane.policy.eject_on && !recipe.has_limits()) {
             throw Error(
                 "{}: lane {} has 'eject_on', and with no limits under 'accept' every stone would be accepted",
                 file.string(), lane.name);
@@ -26,26 +31,21 @@ std::size_t RecipeMenu::listed_number_of(std::size_t number) const {
 }
 
 std::string RecipeMenu::note_for(std::size_t number) const {
-    return fmt::format("{}\nin place of\n{}\n", files_.at(number).string(), files_.front().string());
+    return number == 0
+               ? ""
+               : fmt::format("{}{}{}\n", files_.at(number).string(), in_place_of, files_.front().string());
 }
 
-void RecipeMenu::remember(std::size_t number, const Path& file, Durability durability) const {
-    if (number == 0) {
-        remove(file);
-        return;
-    }
-    create_directories(file.parent_path());
-    write_file(file, note_for(number), durability);
-}
-
-std::size_t RecipeMenu::remembered(const Path& file) const {
-    if (!exists(file)) return 0;
-    const std::string note = read_file(file, megabyte);
+std::size_t RecipeMenu::number_in(const std::string& note) const {
     for (std::size_t number = 1; number < files_.size(); ++number) {
         if (note == note_for(number)) return number;
     }
-
     return 0;
+}
+
+bool RecipeMenu::is_note(const std::string& text) {
+    return text.starts_with('/') && text.ends_with('\n') && text.find('\0') == std::string::npos &&
+           text.find(fmt::format("{}/", in_place_of)) != std::string::npos;
 }
 
 }  // namespace oresight

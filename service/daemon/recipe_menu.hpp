@@ -17,13 +17,12 @@ public:
     /// For the lane's own recipe, that of its twin in the list, if it has one.
     [[nodiscard]] std::size_t listed_number_of(std::size_t number) const;
 
-    /// A selection outlasts restarts, until it leaves the list or the lane's own recipe is another file.
-    void remember(std::size_t number, const Path& file, Durability durability) const;
-    [[nodiscard]] std::size_t remembered(const Path& file) const;
+    /// Names a selection, until it leaves the list or the lane's own recipe is another file. Empty for 0.
+    [[nodiscard]] std::string note_for(std::size_t number) const;
+    [[nodiscard]] std::size_t number_in(const std::string& note) const;
+    [[nodiscard]] static bool is_note(const std::string& text);
 
 private:
-    [[nodiscard]] std::string note_for(std::size_t number) const;
-
     std::vector<Path> files_;
     std::vector<SharedRecipe> recipes_;
 };

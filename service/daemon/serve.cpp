@@ -16,7 +16,7 @@ namespace {
 sigset_t take_over_signals() {
     std::signal(SIGPIPE, SIG_IGN);
     std::signal(SIGXFSZ, SIG_IGN);  // a file size limit is then an error like a full disk
-    return block_signals({SIGTERM, SIGINT, SIGHUP});
+    return take_signals({SIGTERM, SIGINT, SIGHUP});
 }
 
 /// The usual soft limit of 1024 is too low for many lanes and clients.
@@ -31,19 +31,37 @@ void notify(const std::string& message) {
     sd_notify(0, message.c_str());
 }
 
-/// Feeds systemd's watchdog only while no step of the pipeline is stuck.
+/// Feeds systemd's watchdog only while no inspection is stuck. A restart would not mend a disk or a share.
 std::jthread start_reporting(Daemon& daemon) {
     std::uint64_t microseconds = 0;
     const bool has_watchdog = sd_watchdog_enabled(0, &microseconds) > 0;
     const Microseconds watchdog = has_watchdog ? Microseconds(microseconds) : std::chrono::seconds(20);
     return every(std::min<Clock::duration>(watchdog / 4, std::chrono::seconds(1)),
                  [&daemon, watchdog, was_stuck = false]() mutable {
-                     const auto activity = daemon.supervision().progress.stuck(watchdog / 2);
-                     if (activity && !was_stuck) log::error("stuck while {}", *activity);
-                     was_stuck = activity.has_value();
-                     notify(activity ? fmt::format("STATUS=stuck while {}", *activity)
-                                     : "WATCHDOG=1\nSTATUS=" + to_summary(daemon.status()));
+                     const auto lane = daemon.stuck_lane(watchdog / 2);
+                     if (lane && !was_stuck) log::error("lane {}: stuck while inspecting a frame", *lane);
+                     was_stuck = lane.has_value();
+                     notify(lane ? "STATUS=stuck while inspecting a frame"
+                                 : "WATCHDOG=1\nSTATUS=" + to_summary(daemon.status()));
                  });
+}
+
+/// A start can take minutes where a device hangs, and must not outlast a stop for long.
+Daemon::Running start_unless_stopped(const Path& config_file) {
+    constexpr std::chrono::seconds grace(3);
+    auto started = std::async(std::launch::async, [&] { return Daemon::start(read_config(config_file)); });
+    const auto is_told_to_stop = [] {
+        sigset_t pending;
+        sigpending(&pending);
+        return sigismember(&pending, SIGTERM) == 1 || sigismember(&pending, SIGINT) == 1;
+    };
+    while (started.wait_for(Milliseconds(100)) != std::future_status::ready) {
+        if (!is_told_to_stop() || started.wait_for(grace) == std::future_status::ready) continue;
+        log::info("stopped before it was ready");
+        log::finish();
+        std::quick_exit(EXIT_SUCCESS);
+    }
+    return started.get();
 }
 
 }  // namespace
@@ -53,7 +71,8 @@ void run_daemon(const Path& config_file) {
     allow_more_files();
     log::start_daemon_log();
     {
-        Daemon daemon(read_config(config_file));
+        const Daemon::Running running = start_unless_stopped(config_file);
+        Daemon& daemon = *running;
         const std::jthread reporting = start_reporting(daemon);
         notify("READY=1\nSTATUS=" + to_summary(daemon.status()));
         for (int signal = 0; sigwait(&signals, &signal) == 0 && signal == SIGHUP;) {

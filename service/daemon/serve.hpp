@@ -5,7 +5,7 @@
 namespace oresight {
 
 /// Runs the daemon until SIGTERM or SIGINT, reloads on SIGHUP, and reports to systemd where that listens.
-/// Call it before any thread exists, so that all of them inherit its signal mask.
+/// Call it on the main thread, before starting any other.
 void run_daemon(const Path& config_file);
 
 }  // namespace oresight

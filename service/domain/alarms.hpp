@@ -18,6 +18,8 @@ struct Alarm {
 /// The alarms on which other parts act.
 inline constexpr const char* folder_unavailable = "folder_unavailable";
 inline constexpr const char* journal_unwritable = "journal_unwritable";
+inline constexpr const char* journal_slow = "journal_slow";
+inline constexpr const char* selection_lost = "selection_lost";
 
 /// The conditions that need a person. Each is logged as it starts and as it ends. Any thread may call it.
 class Alarms {
@@ -39,6 +41,11 @@ public:
 
     void raise(std::string message) const { alarms_.raise({name_, lane_, std::move(message), wall_now()}); }
     void clear() const { alarms_.clear(name_, lane_); }
+    /// Raises it, or with no message clears it.
+    void set(std::string message) const {
+        if (message.empty()) return clear();
+        raise(std::move(message));
+    }
 
 private:
     Alarms& alarms_;

@@ -5,6 +5,7 @@
 
 namespace oresight {
 
+/// PLCs know these by their place, so a new one goes last.
 enum class FaultCode {
     missing_front,
     missing_back,
@@ -13,12 +14,13 @@ enum class FaultCode {
     unsupported,
     wrong_size,
     too_large,
-    internal
+    internal,
+    overloaded
 };
 template <>
 inline constexpr auto names_of<FaultCode> =
     spelled("missing_front", "missing_back", "duplicate", "unreadable", "unsupported", "wrong_size",
-            "too_large", "internal");
+            "too_large", "internal", "overloaded");
 
 /// Why a pair could not be inspected.
 struct Fault {

@@ -15,8 +15,8 @@ public:
     [[nodiscard]] virtual std::vector<WatchedFile> after(const WatchedFile& file) = 0;
     /// A damaged ledger knows no file, until the next start replaces it.
     [[nodiscard]] virtual bool is_damaged() const = 0;
-    /// Commits a receipt that belongs to no result.
-    virtual void amend(Receipt receipt) = 0;
+    /// Has a mark committed that belongs to no result. It does not wait for that.
+    virtual void amend(FileMark mark) = 0;
 };
 
 }  // namespace oresight

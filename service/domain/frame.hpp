@@ -9,6 +9,9 @@
 #include "service/base/buffer_pool.hpp"
 #include "service/base/files.hpp"
 #include "service/base/held.hpp"
+#include "service/base/time.hpp"
+#include "service/domain/fault.hpp"
+#include "service/domain/names.hpp"
 #include "service/domain/receipt.hpp"
 
 namespace oresight {
@@ -38,12 +41,8 @@ struct Payload {
     bool is_borrowed = false;
 };
 
-/// What is known of a watched file's past.
-struct FileHistory {
-    WallTime written;
-    /// An earlier file of this name has been judged.
-    bool reuses_name = false;
-};
+/// Gives a frame's bytes, or throws `FrameError`. It runs once, on a worker.
+using Fetch = std::function<Payload(const Allocate&)>;
 
 /// One camera's picture of one trigger.
 struct Frame {
@@ -51,16 +50,22 @@ struct Frame {
     Side side = Side::front;
     /// Names the frame in messages, as in "front/7.bmp".
     std::string origin;
-    /// Runs once, on a worker. Throws `FrameError` where the frame is bad.
-    std::function<Payload(const Allocate&)> fetch;
+    Fetch fetch;
+    /// The trigger's count, where the id is one.
+    std::optional<std::uint64_t> number;
     /// Of its last byte.
     Clock::time_point arrival = Clock::now();
-    /// When it began to arrive, or may have begun to wait for the daemon.
-    Clock::time_point earliest = arrival;
-    /// It was found by a scan, after a time in which nobody watched, so its stone is gone.
+    /// When it was taken, as well as its source can tell. Its age runs from here.
+    Clock::time_point exposure = arrival;
+    /// It is from a time in which nobody watched, so its stone is gone.
     bool is_stale = false;
-    std::optional<FileHistory> history;
-    std::vector<Receipt> receipts;
+    /// Its camera has used this id before.
+    bool reuses_id = false;
+    /// And for the very same picture.
+    bool is_repeat = false;
+    /// Its source will hand it in again after a restart, unless it has had a result.
+    bool outlasts_stop = false;
+    Receipt receipt;
 
     /// A message that names this frame.
     [[nodiscard]] std::string about(const std::string& cause) const {
@@ -73,8 +78,8 @@ inline Fault missing(Side side, std::string_view detail) {
             fmt::format("no {} frame {}", name_of(side), detail)};
 }
 
-/// A `Frame::fetch` for a frame that is known to be bad.
-inline auto failing_with(Fault fault) {
+/// For a frame that is known to be bad.
+inline Fetch failing_with(Fault fault) {
     return [fault = std::move(fault)](const Allocate&) -> Payload {
         throw FrameError(fault.code, "{}", fault.message);
     };

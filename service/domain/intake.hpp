@@ -9,21 +9,22 @@ class Intake {
 public:
     virtual ~Intake() = default;
 
-    /// Does not wait for a worker. The frame will be part of exactly one result, unless it is a partner that
-    /// came too late.
-    virtual void submit(Frame frame) = 0;
-
-    /// Waits until that side may hold `bytes` more, which is a sender's back-pressure. Keep the lease in the
-    /// frame's `fetch`. The wait is our own backlog, so it does not count against the `held_up` sides.
+    /// Waits until that side may hold `bytes` more, which is a sender's back-pressure. Keep the reservation
+    /// in the frame's `fetch`. The wait is our own backlog, so it does not count against the `held_up` sides.
     [[nodiscard]] virtual Reservation admit(Side side, std::size_t bytes, Each<Side, bool> held_up) = 0;
     [[nodiscard]] virtual HostMemory allocate(std::size_t bytes) = 0;
+    /// The frame will be part of exactly one result, unless it is a partner that came too late.
+    virtual void submit(Frame frame) = 0;
+};
 
-    /// While the lease lasts no frame times out, since its partner may be among those not yet handed in.
+/// An intake that pairs frames, for the sources that know more of what is still to come.
+class PairingIntake : public Intake {
+public:
+    /// Meanwhile no frame times out, since its partner may be among those not yet handed in.
     [[nodiscard]] virtual Pause pause_timeouts() = 0;
-    /// Says that this frame is still being written. A partner that waits for it starts its timeout anew, and
+    /// Says that this frame has begun to arrive. A partner that waits for it starts its timeout anew, and
     /// an older frame that it replaces becomes a fault.
     virtual void expect(const Frame& unfinished) = 0;
-
     /// Frames that wait for a worker or are being inspected.
     [[nodiscard]] virtual std::size_t backlog() const = 0;
 };

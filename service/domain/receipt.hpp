@@ -1,11 +1,11 @@
 #pragma once
 
-#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
-#include "service/domain/record.hpp"
+#include "kernels/model.hpp"
 
 namespace oresight {
 
@@ -20,6 +20,7 @@ struct WatchedFile {
 struct FileStamp {
     std::int64_t identity = 0;  ///< a hash of inode, birth, size and modification time
     std::int64_t changed = 0;   ///< the status change time, which `chmod` moves too
+    std::int64_t digest = 0;    ///< of inode, birth, size and content, which `touch` leaves alone; or 0
 
     friend bool operator==(FileStamp, FileStamp) = default;
 };
@@ -30,25 +31,21 @@ struct FileMark {
     std::optional<FileStamp> stamp;
 };
 
-/// Whoever asked for a pair's result line.
-class Asker {
+/// A sender that has asked for its pair's result line. Any thread may call it.
+class Requester {
 public:
-    virtual ~Asker() = default;
+    virtual ~Requester() = default;
     /// Tells a lane's connections apart.
     [[nodiscard]] virtual std::uint64_t connection() const = 0;
-    /// Must not block.
+    /// Does not block.
     virtual void answer(const std::string& line) = 0;
 };
 
-/// What a frame's source is owed once the frame has a result. Every part is optional.
+/// What a frame's source is owed once the frame has a result. The pipeline only carries it.
 struct Receipt {
     /// Committed in one transaction with the result.
-    std::function<FileMark()> mark;
-    std::shared_ptr<Asker> asker;
-    /// Runs once the result has been sent on, and must not block.
-    std::function<void(const Record&)> on_published;
-    /// Runs once a power cut can no longer lose the result and its `mark`, which it needs.
-    std::function<void(Seq)> on_durable;
+    std::vector<FileMark> marks;
+    std::shared_ptr<Requester> requester;
 };
 
 }  // namespace oresight

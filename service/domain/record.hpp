@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 
@@ -10,14 +11,20 @@ namespace oresight {
 /// A result as the journal holds it and as clients get it.
 struct Record {
     Seq seq = 0;
-    /// The result published before this one. `seq` may jump, so only this can show that some are gone.
+    /// The result numbered before this one. `seq` may jump, so only this can show that some are gone.
     Seq previous = 0;
     WallTime time;
     std::string lane;
     std::string frame;
     std::string json;
+    Decision decision = Decision::fault;
     /// Only where it was not read back from the journal.
     std::optional<Result> result;
+
+    /// About what it takes in memory, even before it has its `json`.
+    [[nodiscard]] std::size_t bytes() const { return sizeof(Record) + std::max(json.size(), sizeof(Result)); }
 };
+
+using SharedRecord = std::shared_ptr<const Record>;
 
 }  // namespace oresight

@@ -40,7 +40,10 @@ struct Publication {
     std::string lane;
     Microseconds latency{};
     bool late = false;
-    Clock::time_point first_arrival;
+    /// The frame's id as a number, where it is one.
+    std::optional<std::uint64_t> trigger;
+    /// Of the pair's earlier frame.
+    Clock::time_point exposure;
     /// From then on its stone is past the ejector.
     Clock::time_point due = Clock::time_point::max();
 };

@@ -13,6 +13,8 @@ enum class Ailment {
     camera_dark,
     camera_frozen,
     camera_blind,
+    cameras_out_of_step,
+    mostly_faults,
     pieces_unseen,
     camera_dim,
     camera_blurred,
@@ -24,16 +26,21 @@ enum class Ailment {
 
 /// The lane is then not ready, and its results are suspect.
 constexpr bool stops_lane(Ailment ailment) {
-    return ailment <= Ailment::camera_blind;
+    return ailment <= Ailment::mostly_faults;
+}
+
+constexpr bool is_of_one_camera(Ailment ailment) {
+    using enum Ailment;
+    return ailment != cameras_silent && ailment != cameras_out_of_step && ailment != mostly_faults;
 }
 
 }  // namespace oresight::health
 
 template <>
 inline constexpr auto oresight::names_of<oresight::health::Ailment> =
-    spelled("camera_dead", "cameras_silent", "camera_dark", "camera_frozen", "camera_blind", "pieces_unseen",
-            "camera_dim", "camera_blurred", "camera_saturated", "background_bright", "stuck_hits",
-            "hits_while_empty");
+    spelled("camera_dead", "cameras_silent", "camera_dark", "camera_frozen", "camera_blind",
+            "cameras_out_of_step", "mostly_faults", "pieces_unseen", "camera_dim", "camera_blurred",
+            "camera_saturated", "background_bright", "stuck_hits", "hits_while_empty");
 
 namespace oresight::health {
 

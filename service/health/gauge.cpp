@@ -18,11 +18,11 @@ Range range_of(const std::vector<double>& readings) {
     return {percentile_of(readings, 25), percentile_of(readings, 75)};
 }
 
-void Gauge::add(double reading, bool is_healthy) {
+void Gauge::add(double reading, bool is_healthy, Clock::time_point time) {
     recent_.push_back({reading, is_healthy});
     if (recent_.size() > window) {
         // By now a fault that began with this reading would have raised its alarm.
-        if (is_learning_ && is_healthy && recent_.front().was_healthy) learn(recent_.front().reading);
+        if (is_learning_ && is_healthy && recent_.front().was_healthy) learn(recent_.front().reading, time);
         recent_.pop_front();
     }
     if (recent_.size() < window) return;
@@ -31,8 +31,7 @@ void Gauge::add(double reading, bool is_healthy) {
     now_ = median_of(std::move(values));
 }
 
-void Gauge::learn(double reading) {
-    const auto time = Clock::now();
+void Gauge::learn(double reading, Clock::time_point time) {
     if (learned_.size() >= learned_at_once && time - last_learned_ < learning_period) return;
     if (learned_.empty()) first_learned_ = time;
     last_learned_ = time;

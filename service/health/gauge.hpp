@@ -19,7 +19,7 @@ public:
     Gauge() = default;
     explicit Gauge(std::optional<Range> usual) : usual_(usual), is_learning_(!usual) {}
 
-    void add(double reading, bool is_healthy);
+    void add(double reading, bool is_healthy, Clock::time_point time);
 
     /// Nothing until the window is full.
     [[nodiscard]] std::optional<double> now() const { return now_; }
@@ -31,7 +31,7 @@ private:
         bool was_healthy = false;
     };
 
-    void learn(double reading);
+    void learn(double reading, Clock::time_point time);
 
     std::deque<Entry> recent_;
     std::optional<double> now_;

@@ -21,7 +21,7 @@ LightWatch::LightWatch(const CameraBaseline& baseline, const Sampling& sampling)
     for (const Reading reading : all<Reading>) gauges_[reading] = Gauge(baseline[reading]);
 }
 
-bool LightWatch::note(const PresenceView& view, bool other_saw_piece) {
+bool LightWatch::note(const PresenceView& view, bool other_saw_piece, Clock::time_point time) {
     Probes probes(view);
     const Look look = look_at(view, probes, earlier_);
     earlier_ = std::move(probes);
@@ -29,7 +29,7 @@ bool LightWatch::note(const PresenceView& view, bool other_saw_piece) {
     const bool is_healthy = std::ranges::all_of(diagnosis_, &std::string::empty);
     for (const Reading reading : all<Reading>) {
         const auto value = look.readings[reading];
-        if (value) gauges_[reading].add(*value, is_healthy && may_be_usual(reading, *value, sampling_));
+        if (value) gauges_[reading].add(*value, is_healthy && may_be_usual(reading, *value, sampling_), time);
     }
     looks_without_piece_ = look.readings[pieces] ? 0 : looks_without_piece_ + 1;
     pieces_missed_ = look.shows_change ? 0 : pieces_missed_ + (other_saw_piece ? 1 : 0);

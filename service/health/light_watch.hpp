@@ -16,7 +16,7 @@ public:
     LightWatch(const CameraBaseline& baseline, const Sampling& sampling);
 
     /// `other_saw_piece` is about the other camera's latest sample. Returns whether this one did.
-    bool note(const PresenceView& view, bool other_saw_piece);
+    bool note(const PresenceView& view, bool other_saw_piece, Clock::time_point time);
 
     [[nodiscard]] const Diagnosis& diagnosis() const { return diagnosis_; }
     [[nodiscard]] const Gauge& gauge(Reading reading) const { return gauges_[reading]; }

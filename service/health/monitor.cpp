@@ -2,9 +2,6 @@
 
 #include <algorithm>
 
-#include "service/base/log.hpp"
-#include "service/recipe/recipe_writer.hpp"
-
 namespace oresight::health {
 namespace {
 
@@ -19,46 +16,53 @@ constexpr int frames_to_revive = 3;
 
 }  // namespace
 
-Monitor::Monitor(const Settings& settings, Place place, SharedRecipe recipe, Alarms& alarms)
-    : settings_(settings), place_(std::move(place)), cameras_in_use_(recipe->cameras), alarms_(alarms) {
-    change_recipe(std::move(recipe));
+Monitor::Monitor(const Settings& settings, Place place, SharedRecipe recipe, Alarms& alarms,
+                 Clock::time_point now)
+    : settings_(settings),
+      place_(std::move(place)),
+      cameras_in_use_(recipe->cameras),
+      alarms_(alarms),
+      last_pair_(now) {
+    start_over(std::move(recipe), {});
 }
 
-void Monitor::change_recipe(SharedRecipe recipe) {
-    const std::scoped_lock changing(baseline_mutex_);
-    // Limits are left out of the name, so that tuning one does not make a dim lamp the new normal.
-    const Path file =
-        place_.baselines.empty() ? Path() : place_.baselines / (hash_of({.model = recipe->model}) + ".yaml");
-    Baseline learned{};
-    try {
-        if (exists(file)) learned = read_baseline(file);
-    } catch (const std::exception& error) {
-        log::warning("lane {}: the baseline is learned anew: {}", place_.lane, error.what());
+void Monitor::start_over(SharedRecipe recipe, const Learned& learned) {
+    const std::scoped_lock lock(cameras_[Side::front].sample_mutex, cameras_[Side::back].sample_mutex,
+                                mutex_);
+    // Another recipe does not put the cameras back in step.
+    if (!stands(cameras_out_of_step) || recipe->model == recipe_->model) {
+        outlines_ = OutlineWatch(learned.outlines);
+        gaps_ = {};
+        diagnose(cameras_out_of_step, Side::front, "");
     }
-    const bool is_unchanged = recipe_ && recipe->model == recipe_->model &&
-                              recipe->baseline == recipe_->baseline && to_yaml(learned) == to_yaml(saved_);
     recipe_ = std::move(recipe);
-    if (is_unchanged) return;
-
-    baseline_file_ = file;
-    saved_ = learned;
+    early_samples_ = 0;
     for (const Side side : sides_of(cameras_in_use_)) {
         CameraBaseline baseline = recipe_->baseline[side];
         for (const Reading reading : all<Reading>) {
-            if (!baseline[reading]) baseline[reading] = learned[side][reading];
+            if (!baseline[reading]) baseline[reading] = learned.baseline[side][reading];
         }
         Camera& camera = cameras_[side];
-        const std::scoped_lock lock(camera.sample_mutex, mutex_);
         camera.model = recipe_->model;
         camera.light = LightWatch(baseline, recipe_->model->sampling);
         camera.specks = {};
-        early_samples_ = 0;
         show_gauges(side);
     }
 }
 
-bool Monitor::begin_pair() {
-    const auto now = Clock::now();
+Learned Monitor::learned() const {
+    const std::scoped_lock lock(mutex_);
+    Learned learned{.outlines = outlines_.learned()};
+    for (const Side side : both_sides) {
+        for (const Reading reading : all<Reading>) {
+            if (!recipe_->baseline[side][reading])
+                learned.baseline[side][reading] = dials_[side][reading].usual;
+        }
+    }
+    return learned;
+}
+
+bool Monitor::begin_pair(Clock::time_point now) {
     const std::scoped_lock lock(mutex_);
     const Clock::duration gap = std::min(now - std::exchange(last_pair_, now), patience());
     usual_gap_ = usual_gap_ ? (7 * *usual_gap_ + gap) / 8 : Clock::duration::zero();
@@ -80,7 +84,7 @@ bool Monitor::begin_pair() {
 }
 
 void Monitor::observe(const Inspection& inspection, const Recipe& recipe, Measurement measured,
-                      bool is_sample) {
+                      bool is_sample, Clock::time_point now) {
     const Side side = inspection.side;
     Camera& camera = cameras_[side];
     std::unique_lock glancing(camera.glance_mutex);
@@ -95,17 +99,18 @@ void Monitor::observe(const Inspection& inspection, const Recipe& recipe, Measur
     }
     glancing.unlock();
     if (is_sample && !signs.is_black && !signs.is_frozen && !signs.is_blank) {
-        study(inspection, recipe, signs.always_hits);
+        study(inspection, recipe, signs.always_hits, now);
     }
 }
 
-void Monitor::study(const Inspection& inspection, const Recipe& recipe, bool always_hits) {
+void Monitor::study(const Inspection& inspection, const Recipe& recipe, bool always_hits,
+                    Clock::time_point now) {
     const Side side = inspection.side;
     Camera& camera = cameras_[side];
     const std::scoped_lock studying(camera.sample_mutex);
     if (inspection.model != camera.model) return;
     camera.saw_piece = camera.light.note({inspection.frame, *inspection.model, side},
-                                         cameras_[other(side)].saw_piece.exchange(false));
+                                         cameras_[other(side)].saw_piece.exchange(false), now);
     camera.specks.note(inspection.frame, recipe, side, always_hits);
     const std::scoped_lock lock(mutex_);
     show_gauges(side);
@@ -125,73 +130,95 @@ void Monitor::show_gauges(Side side) {
     camera.chute_is_black = chute && chute->low <= black_level / 2;
 }
 
-std::string_view Monitor::note(const Outcome& outcome) {
+std::string_view Monitor::note(const Outcome& outcome, Clock::time_point now) {
     const std::scoped_lock lock(mutex_);
+    const Fault* fault = outcome.result.fault();
+    // Frames that were shed say nothing about the cameras, and the verdicts between them must still fire.
+    if (fault == nullptr || fault->code != FaultCode::overloaded) check_faults(outcome, now);
+    if (const Verdict* verdict = outcome.result.verdict()) {
+        check_empties(*verdict);
+        if (cameras_in_use_ > 1) check_step(outcome);
+    }
+    const bool is_doubted = outcome.is_doubtful && !settings_.ignored[cameras_out_of_step];
+    return is_doubted && suspect().empty() ? name_of(cameras_out_of_step) : suspect();
+}
+
+void Monitor::check_faults(const Outcome& outcome, Clock::time_point now) {
+    const Fault* fault = outcome.result.fault();
     for (const Side side : sides_of(cameras_in_use_)) {
-        const bool is_usable = outcome.has_usable_frame[side];
-        if (is_usable) last_usable_[side] = std::max(last_usable_[side], outcome.first_arrival);
+        const bool is_usable = outcome.frames[side].has_value();
+        if (is_usable) last_usable_[side] = std::max(last_usable_[side], outcome.exposure);
         // A lone frame times out later, when the camera may be back.
-        if (!is_usable && outcome.first_arrival < last_usable_[side]) continue;
+        if (!is_usable && outcome.exposure < last_usable_[side]) continue;
         if (!dead_[side].note(!is_usable, frames_missed_by_a_dead_camera, frames_to_revive)) {
             diagnose(camera_dead, side, "");
         } else if (!is_usable) {
             diagnose(
                 camera_dead, side,
                 fmt::format("delivers no usable frames ({}); check its power, trigger, link and settings",
-                            outcome.result.fault()->message));
+                            fault->message));
         }
     }
-    if (const Verdict* verdict = outcome.result.verdict()) {
-        (was_empty_ <<= 1)[0] = !verdict->present();
-        (was_empty_with_hits_ <<= 1)[0] = !verdict->present() && verdict->sum() > 0;
-        const std::size_t with_hits = was_empty_with_hits_.count();
-        if (was_empty_.all() && with_hits >= 16) {
-            diagnose(hits_while_empty, Side::front,
-                     "finds no piece while ore colours are counted; check its lamp, the recipe's presence, "
-                     "and for glowing dirt");
-        } else if (with_hits < 4 || was_empty_.count() < 48) {
-            diagnose(hits_while_empty, Side::front, "");
-        }
+    if (stands(camera_dead)) {
+        dead_until_ = now;
+        fault_share_ = {};
     }
-    return suspect();
+    if (fault != nullptr && outcome.exposure <= dead_until_ && !stands(camera_dead)) return;
+    if (!fault_share_.note(fault != nullptr, now)) {
+        diagnose(mostly_faults, Side::front, "");
+    } else if (fault != nullptr && !stands(mostly_faults)) {
+        diagnose(
+            mostly_faults, Side::front,
+            fmt::format("most pairs are faults ({}); check that both cameras count alike, and their links",
+                        fault->message));
+    }
 }
 
-void Monitor::tick() {
-    {
-        const std::scoped_lock lock(mutex_);
-        if (const auto silence = Clock::now() - last_pair_; silence > patience()) {
-            diagnose(cameras_silent, Side::front,
-                     fmt::format("no frame has come for {} s; check the feed, the trigger, and the cameras' "
-                                 "power and links",
-                                 std::chrono::floor<std::chrono::seconds>(silence).count()));
-        }
+void Monitor::check_step(const Outcome& outcome) {
+    const UsableFrame& front = outcome.frames[Side::front].value();
+    const UsableFrame& back = outcome.frames[Side::back].value();
+    if (outcome.model == recipe_->model.get()) outlines_.note({front.outline, back.outline});
+    gaps_.note({front.exposure, back.exposure}, outlines_.vouches());
+
+    std::string sign;
+    if (outlines_.sees_two_stones()) sign = "the two cameras' outlines used to agree, and no longer do";
+    if (const int shift = gaps_.shift(); shift != 0) {
+        sign = fmt::format(
+            "each {} frame comes {} after its partner", shift > 0 ? "back" : "front",
+            std::abs(shift) == 1 ? "a whole trigger" : fmt::format("{} triggers", std::abs(shift)));
     }
-    save_baseline();
+    diagnose(cameras_out_of_step, Side::front,
+             sign.empty() ? sign
+                          : sign + ", so pairs may show two different stones; reset both cameras' counters");
+}
+
+void Monitor::check_empties(const Verdict& verdict) {
+    (was_empty_ <<= 1)[0] = !verdict.present();
+    (was_empty_with_hits_ <<= 1)[0] = !verdict.present() && verdict.sum() > 0;
+    const std::size_t with_hits = was_empty_with_hits_.count();
+    if (was_empty_.all() && with_hits >= 16) {
+        diagnose(hits_while_empty, Side::front,
+                 "finds no piece while ore colours are counted; check its lamp, the recipe's presence, "
+                 "and for glowing dirt");
+    } else if (with_hits < 4 || was_empty_.count() < 48) {
+        diagnose(hits_while_empty, Side::front, "");
+    }
+}
+
+void Monitor::tick(Clock::time_point now) {
+    const std::scoped_lock lock(mutex_);
+    if (const auto silence = now - last_pair_; silence > patience()) {
+        diagnose(cameras_silent, Side::front,
+                 fmt::format("no frame has come for {} s; check the feed, the trigger, and the cameras' "
+                             "power and links",
+                             std::chrono::floor<std::chrono::seconds>(silence).count()));
+    }
 }
 
 // Cameras may take a while to start, and a slow line is not a silent one.
 Clock::duration Monitor::patience() const {
     return usual_gap_ ? std::max<Clock::duration>(settings_.silence, 10 * *usual_gap_)
                       : 6 * settings_.silence;
-}
-
-void Monitor::save_baseline() {
-    const std::scoped_lock saving(baseline_mutex_);
-    const Report now = report();
-    Baseline learned = saved_;
-    for (const Side side : both_sides) {
-        for (const Reading reading : all<Reading>) {
-            if (!recipe_->baseline[side][reading]) learned[side][reading] = now.cameras[side][reading].usual;
-        }
-    }
-    if (baseline_file_.empty() || learned == saved_) return;
-    try {
-        create_directories(place_.baselines);
-        write_file(baseline_file_, to_yaml(learned));
-        saved_ = learned;
-    } catch (const std::exception&) {
-        return;  // the next tick tries again, and the journal's alarm already names a full disk
-    }
 }
 
 void Monitor::diagnose(Ailment ailment, Side side, std::string_view cause) {
@@ -202,17 +229,19 @@ void Monitor::diagnose(Ailment ailment, Side side, std::string_view cause) {
     for (const Side each : both_sides) {
         if (causes[each].empty()) continue;
         if (!message.empty()) message += "; ";
-        message += ailment == cameras_silent ? causes[each]
-                                             : fmt::format("the {} camera {}", name_of(each), causes[each]);
+        if (is_of_one_camera(ailment)) message += fmt::format("the {} camera ", name_of(each));
+        message += causes[each];
     }
-    const AlarmSwitch alarm(alarms_, std::string(name_of(ailment)), place_.lane);
-    message.empty() ? alarm.clear() : alarm.raise(message);
+    AlarmSwitch(alarms_, std::string(name_of(ailment)), place_.lane).set(message);
+}
+
+bool Monitor::stands(Ailment ailment) const {
+    return !causes_[ailment][Side::front].empty() || !causes_[ailment][Side::back].empty();
 }
 
 std::string_view Monitor::suspect() const {
     for (const Ailment ailment : all<Ailment>) {
-        const bool stands = !causes_[ailment][Side::front].empty() || !causes_[ailment][Side::back].empty();
-        if (stands && stops_lane(ailment)) return name_of(ailment);
+        if (stands(ailment) && stops_lane(ailment)) return name_of(ailment);
     }
     return {};
 }

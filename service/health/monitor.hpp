@@ -4,19 +4,28 @@
 #include <mutex>
 
 #include "service/domain/alarms.hpp"
+#include "service/health/fault_share.hpp"
+#include "service/health/gap_watch.hpp"
 #include "service/health/light_watch.hpp"
+#include "service/health/outline_watch.hpp"
 #include "service/health/speck_watch.hpp"
 #include "service/health/still_watch.hpp"
 
 namespace oresight::health {
 
-/// Watches one lane's cameras, and keeps their alarms. Any thread may call it.
+/// What a lane has learned of its cameras under one model.
+struct Learned {
+    /// Only the readings that the recipe's own baseline lacks.
+    Baseline baseline{};
+    OutlineWatch::Learned outlines;
+};
+
+/// Watches one lane's cameras, and keeps their alarms. It has no clock and touches no disk. Any thread may
+/// call it.
 class Monitor {
 public:
     struct Place {
         std::string lane;
-        /// Where learned baselines are kept. Empty for nowhere.
-        Path baselines;
         /// A pair is sampled once this has passed, however few came in between.
         Clock::duration sample_period = Milliseconds(20);
     };
@@ -29,29 +38,36 @@ public:
         std::string_view suspect;
         Each<Side, Each<Reading, Dial>> cameras;
     };
+    struct UsableFrame {
+        Clock::time_point exposure;
+        Outline outline;
+    };
     /// What became of a pair.
     struct Outcome {
         const Result& result;
-        Clock::time_point first_arrival;
-        Each<Side, bool> has_usable_frame;
+        const Model* model = nullptr;
+        Clock::time_point exposure;
+        /// Pairing could not rule out that it shows two stones.
+        bool is_doubtful = false;
+        Each<Side, std::optional<UsableFrame>> frames;
     };
 
-    Monitor(const Settings& settings, Place place, SharedRecipe recipe, Alarms& alarms);
-    ~Monitor() { save_baseline(); }
-    Monitor(const Monitor&) = delete;
-    Monitor& operator=(const Monitor&) = delete;
+    Monitor(const Settings& settings, Place place, SharedRecipe recipe, Alarms& alarms,
+            Clock::time_point now);
 
-    /// Also reads the baseline anew.
-    void change_recipe(SharedRecipe recipe);
+    /// Goes on from what was `learned` under that recipe before.
+    void start_over(SharedRecipe recipe, const Learned& learned);
+    [[nodiscard]] Learned learned() const;
 
     /// Returns whether the pair's frames are samples.
-    bool begin_pair();
+    bool begin_pair(Clock::time_point now);
     /// For each inspected frame, once its verdict is on its way.
-    void observe(const Inspection& inspection, const Recipe& recipe, Measurement measured, bool is_sample);
+    void observe(const Inspection& inspection, const Recipe& recipe, Measurement measured, bool is_sample,
+                 Clock::time_point now);
     /// Returns the name of the alarm that makes the result suspect, or nothing.
-    std::string_view note(const Outcome& outcome);
+    std::string_view note(const Outcome& outcome, Clock::time_point now);
     /// About once a second.
-    void tick();
+    void tick(Clock::time_point now);
 
     [[nodiscard]] Report report() const;
 
@@ -69,12 +85,15 @@ private:
         std::atomic<bool> chute_is_black = false;
     };
 
-    void study(const Inspection& inspection, const Recipe& recipe, bool always_hits);
-    void show_gauges(Side side);
-    void save_baseline();
+    void study(const Inspection& inspection, const Recipe& recipe, bool always_hits, Clock::time_point now);
 
     // These need `mutex_`.
+    void show_gauges(Side side);
+    void check_faults(const Outcome& outcome, Clock::time_point now);
+    void check_step(const Outcome& outcome);
+    void check_empties(const Verdict& verdict);
     void diagnose(Ailment ailment, Side side, std::string_view cause);
+    [[nodiscard]] bool stands(Ailment ailment) const;
     [[nodiscard]] std::string_view suspect() const;
     [[nodiscard]] Clock::duration patience() const;
 
@@ -85,22 +104,22 @@ private:
     Each<Side, Camera> cameras_;
 
     mutable std::mutex mutex_;
+    SharedRecipe recipe_;
     Each<Ailment, Each<Side, std::string>> causes_;
     Each<Side, Each<Reading, Dial>> dials_;
     Each<Side, Streak> dead_;
     Each<Side, Clock::time_point> last_usable_;
+    Clock::time_point dead_until_ = Clock::time_point::min();
+    FaultShare fault_share_;
+    OutlineWatch outlines_;
+    GapWatch gaps_;
     std::bitset<64> was_empty_;
     std::bitset<64> was_empty_with_hits_;
-    Clock::time_point last_pair_ = Clock::now();
+    Clock::time_point last_pair_;
     std::optional<Clock::duration> usual_gap_;
     Clock::time_point last_sample_;
     int pairs_since_sample_ = 0;
     int early_samples_ = 0;
-
-    std::mutex baseline_mutex_;
-    SharedRecipe recipe_;
-    Path baseline_file_;
-    Baseline saved_{};
 };
 
 }  // namespace oresight::health

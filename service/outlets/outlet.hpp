@@ -1,5 +1,6 @@
 #pragma once
 
+#include "service/eject/handshake.hpp"
 #include "service/outlets/status.hpp"
 #include "service/store/archive.hpp"
 #include "service/store/feed.hpp"
@@ -23,7 +24,10 @@ public:
     /// Null where the lane has none.
     [[nodiscard]] virtual std::shared_ptr<const Archive> archive(std::size_t lane) const = 0;
 
+    /// Only where the daemon has a Modbus port.
+    [[nodiscard]] virtual eject::Handshake& handshake(std::size_t lane) = 0;
     /// `number` counts the lane's listed recipes from 1. False, with an alarm, where that one cannot be used.
+    /// It touches no disk, and neither does `lane_status`.
     virtual bool select_recipe(std::size_t lane, std::size_t number) = 0;
 };
 

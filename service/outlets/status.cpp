@@ -11,7 +11,7 @@ using Lane = const LaneStatus&;
 constexpr std::array figures{
     LaneFigure{"late", "Results that missed their deadline",
                [](Lane lane) { return Count(lane.tally.late); }},
-    LaneFigure{"suspect", "Results made while a camera was dead, dark or frozen",
+    LaneFigure{"suspect", "Results made while an alarm stopped the lane",
                [](Lane lane) { return Count(lane.tally.suspect); }},
     LaneFigure{"late_partners", "Frames that came after their pair had timed out",
                [](Lane lane) { return Count(lane.late_partners); }},

@@ -7,6 +7,9 @@
 
 namespace oresight {
 
+/// The obstacle of a lane that has been at one frame for far too long.
+inline constexpr std::string_view stuck = "stuck";
+
 struct LaneStatus {
     std::string name;
     std::string source;

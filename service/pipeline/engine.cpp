@@ -7,6 +7,9 @@
 namespace oresight {
 namespace {
 
+/// At the end, a driver gets this long to free what it has.
+constexpr Milliseconds time_to_release(200);
+
 /// Releasing a driver's objects can hang like any other call, so nobody waits for it.
 void release_elsewhere(std::shared_ptr<void> objects) {
     std::thread([objects = std::move(objects)]() mutable { objects.reset(); }).detach();
@@ -25,14 +28,20 @@ struct Engine::Worker::DeviceShare {
 };
 
 Engine::Worker::Worker(Engine& engine) : engine_(engine), cpu_(engine.cpu_->make_inspector()) {
-    move_to(engine.device());
+    follow_engine();
 }
 
 Engine::Worker::~Worker() {
-    move_to(nullptr);
+    if (!guard_) return;
+    guard_->post([released = std::move(share_)] {});
+    guard_->wait_until_idle(time_to_release, lost_);
 }
 
-void Engine::Worker::move_to(const std::shared_ptr<Backend>& device) {
+void Engine::Worker::follow_engine() {
+    std::unique_lock lock(engine_.mutex_);
+    const std::shared_ptr<Backend> device = engine_.device_;
+    lost_ = engine_.device_lost_.get_token();
+    lock.unlock();
     if (device == (share_ ? share_->backend : nullptr)) return;
     if (guard_) guard_->post([released = std::move(share_)] {});
     guard_.reset();
@@ -48,12 +57,12 @@ void Engine::Worker::move_to(const std::shared_ptr<Backend>& device) {
 }
 
 Engine::Measured Engine::Worker::inspect(const Inspection& inspection, const Owner& pixels) {
-    move_to(engine_.device());
+    follow_engine();
     if (guard_) {
         try {
             return {guard_->call([share = share_, inspection,
                                   pixels] { return share->inspector().inspect(inspection); },
-                                 engine_.patience_for(inspection.frame.bytes().size())),
+                                 engine_.patience_for(inspection.frame.bytes().size()), lost_),
                     BackendKind::opencl};
         } catch (const DeviceError& error) {
             engine_.lose(share_->backend, error);
@@ -72,7 +81,10 @@ Engine::Engine(BackendSettings settings, Alarms& alarms)
 
 Engine::~Engine() {
     recovery_ = {};
-    if (device_) GuardThread().post([released = std::move(device_)] {});
+    if (!device_) return;
+    GuardThread guard;
+    guard.post([released = std::move(device_)] {});
+    guard.wait_until_idle(time_to_release);
 }
 
 std::shared_ptr<Backend> Engine::device() const {
@@ -130,6 +142,7 @@ void Engine::lose(const std::shared_ptr<Backend>& device, const DeviceError& err
     lost_alarm_.raise(fmt::format("{} failed, so the CPU inspects until it works again: {}", device->device(),
                                   error.what()));
     release_elsewhere(std::move(device_));
+    std::exchange(device_lost_, {}).request_stop();
     lost_.notify_all();
 }
 

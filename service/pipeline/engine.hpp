@@ -36,12 +36,13 @@ public:
 
     private:
         struct DeviceShare;
-        void move_to(const std::shared_ptr<Backend>& device);
+        void follow_engine();
 
         Engine& engine_;
         std::unique_ptr<Inspector> cpu_;
         std::shared_ptr<DeviceShare> share_;
         std::optional<GuardThread> guard_;
+        std::stop_token lost_;
     };
 
     /// Throws `DeviceError` where the settings demand a device and none is usable.
@@ -70,6 +71,8 @@ private:
     mutable std::mutex mutex_;
     std::condition_variable_any lost_;
     std::shared_ptr<Backend> device_;
+    /// Once one worker has given up on the device, no other waits for it.
+    std::stop_source device_lost_;
     std::set<std::weak_ptr<const Model>, std::owner_less<>> models_;
     std::atomic<int> generation_ = 0;
     std::jthread recovery_;

@@ -23,39 +23,31 @@ std::optional<Fault> most_telling_fault(const Pair& pair) {
 
 }  // namespace
 
-void Pair::add(Frame& frame) {
-    halves[frame.side] = {frame.origin, frame.arrival};
-    is_stale = is_stale || frame.is_stale;
-    earliest = std::min(earliest, frame.earliest);
-    for (Receipt& receipt : frame.receipts) {
-        if (std::ranges::find(receipts, receipt.asker, &Receipt::asker) != receipts.end()) {
-            receipt.asker = nullptr;
-        }
-        receipts.push_back(std::move(receipt));
-    }
+bool Pair::is_stale() const {
+    return std::ranges::any_of(halves, [](const auto& half) { return half && half->frame.is_stale; }) ||
+           // One camera alone may well give the same black picture again.
+           std::ranges::all_of(halves, [](const auto& half) { return !half || half->frame.is_repeat; });
 }
 
 bool Pair::is_inspected() const {
     return std::ranges::all_of(halves, [](const auto& half) { return !half || half->finding; });
 }
 
-bool Pair::has_usable_frame(Side side) const {
-    return halves[side] && !std::holds_alternative<Fault>(halves[side]->finding->outcome);
-}
-
-Clock::time_point Pair::first_arrival() const {
+Clock::time_point Pair::exposure() const {
     auto first = Clock::time_point::max();
-    for (const auto& half : halves) first = half ? std::min(first, half->arrival) : first;
+    for (const auto& half : halves) first = half ? std::min(first, half->frame.exposure) : first;
     return first;
 }
 
 Clock::time_point Pair::last_arrival() const {
     auto last = Clock::time_point::min();
-    for (const auto& half : halves) last = half ? std::max(last, half->arrival) : last;
+    for (const auto& half : halves) last = half ? std::max(last, half->frame.arrival) : last;
     return last;
 }
 
 Result Pair::result() const {
+    const std::string& id = any_half().frame.id;
+    const SharedRecipe& recipe = treatment().recipe;
     if (auto chosen = most_telling_fault(*this)) return {id, std::move(*chosen)};
 
     const Size size = halves[Side::front]->finding->size;

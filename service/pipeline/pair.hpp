@@ -4,6 +4,7 @@
 #include <variant>
 
 #include "service/domain/evidence.hpp"
+#include "service/health/outline.hpp"
 #include "service/pipeline/engine.hpp"
 #include "service/recipe/recipe.hpp"
 
@@ -13,40 +14,51 @@ namespace oresight {
 struct Finding {
     std::variant<Engine::Measured, Fault> outcome;
     Size size;
+    /// Set where the lane's health is watched.
+    health::Outline outline{};
     /// Set where the lane keeps evidence and the frame had any bytes.
     std::shared_ptr<Evidence> evidence;
     /// The same for a pair that is a preview. It takes no room from the evidence.
     std::shared_ptr<Evidence> preview;
 };
 
-/// The frames of one trigger, from the first one's arrival to the result.
-struct Pair {
-    struct Half {
-        std::string origin;
-        Clock::time_point arrival;
-        std::optional<Finding> finding;
-    };
+/// What the two frames of a pair share. The first of them settles it.
+struct Treatment {
+    enum class Fate { open, inspected, shed };
 
-    std::string id;
     SharedRecipe recipe;
-    Each<Side, std::optional<Half>> halves;
-    /// Set where pairing gave up on it.
-    std::optional<Fault> fault;
-    bool is_stale = false;
-    /// Its stone passed the cameras no sooner. Deadlines run from here.
-    Clock::time_point earliest = Clock::time_point::max();
-    /// These two are settled before a worker sees the pair.
     bool is_sample = false;
     bool is_preview = false;
-    std::vector<Receipt> receipts;
+    /// The only part that changes, under the lane's lock.
+    Fate fate = Fate::open;
+};
 
-    /// Takes all of the frame but its `fetch`.
-    void add(Frame& frame);
-    /// A partner that came too late has receipts to settle, but no frames and no result of its own.
-    [[nodiscard]] bool is_late_partner() const { return !recipe; }
+/// A frame in a lane.
+struct Half {
+    Frame frame;
+    std::shared_ptr<Treatment> treatment;
+    std::optional<Finding> finding;
+};
+using SharedHalf = std::shared_ptr<Half>;
+
+/// The frames that pairing has found to be one trigger's. It has at least one.
+struct Pair {
+    Each<Side, SharedHalf> halves;
+    /// Set where pairing gave up on it.
+    std::optional<Fault> fault;
+    /// Its only frame came after its pair's fault, and so has a receipt to settle but no result.
+    bool is_late_partner = false;
+    /// Its frames share a name, but their times say that they show two stones.
+    bool is_doubtful = false;
+
+    [[nodiscard]] const Half& any_half() const {
+        return *halves[halves[Side::front] ? Side::front : Side::back];
+    }
+    [[nodiscard]] const Treatment& treatment() const { return *any_half().treatment; }
+    /// Its stone is gone, or has been judged before.
+    [[nodiscard]] bool is_stale() const;
     [[nodiscard]] bool is_inspected() const;
-    [[nodiscard]] bool has_usable_frame(Side side) const;
-    [[nodiscard]] Clock::time_point first_arrival() const;
+    [[nodiscard]] Clock::time_point exposure() const;
     [[nodiscard]] Clock::time_point last_arrival() const;
     /// Only once it `is_inspected`.
     [[nodiscard]] Result result() const;

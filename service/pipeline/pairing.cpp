@@ -1,131 +1,211 @@
 #include "service/pipeline/pairing.hpp"
 
 namespace oresight {
+namespace {
 
-Pairing::SharedPair Pairing::add(Frame& frame, const SharedRecipe& recipe) {
-    if (const auto known = by_id_.find(frame.id); known != by_id_.end()) {
-        const Wait wait = *known->second;
-        if (frame.side == wait.awaited && !is_of_another_batch(wait, frame)) {
-            forget(known->second);
-            if (!wait.pair) {
-                close_late_partner(wait, frame);
-                return nullptr;
-            }
-            wait.pair->add(frame);
-            return closed_.emplace_back(wait.pair);
-        }
-        displace(known->second, frame);
-    }
-    auto pair = std::make_shared<Pair>(Pair{frame.id, recipe});
-    pair->add(frame);
-    if (recipe->cameras == 1) {
-        closed_.push_back(pair);
-    } else {
-        start_waiting(pair, frame);
-    }
+Pair pair_of(const SharedHalf& one, const SharedHalf& another = nullptr) {
+    Pair pair;
+    pair.halves[one->frame.side] = one;
+    pair.halves[other(one->frame.side)] = another;
     return pair;
 }
 
-// Nobody timed the files that came while the daemon was down, so their own times have to do. Two old files
-// under a fresh name still pair, since a recording may be copied in one folder after the other.
-bool Pairing::is_of_another_batch(const Wait& wait, const Frame& frame) const {
-    if (!wait.history || !frame.history || !(wait.is_stale || frame.is_stale)) return false;
-    const bool may_be_copied_in =
-        wait.is_stale && frame.is_stale && !wait.history->reuses_name && !frame.history->reuses_name;
-    return !may_be_copied_in && std::chrono::abs(wait.history->written - frame.history->written) > timeout_;
-}
+}  // namespace
 
-void Pairing::displace(Position wait, const Frame& newcomer) {
-    if (const SharedPair& pair = wait->pair) {
-        const std::string& waiting = pair->halves[other(wait->awaited)]->origin;
-        if (newcomer.side == wait->awaited) {
-            pair->fault = missing(wait->awaited,
-                                  fmt::format("was written within {} ms of {}", timeout_.count(), waiting));
-        } else if (newcomer.origin == waiting) {
-            pair->fault = {FaultCode::duplicate, fmt::format("{} came again before its partner", waiting)};
-        } else {
-            pair->fault = {FaultCode::duplicate, fmt::format("{} came while {} was waiting for its partner",
-                                                             newcomer.origin, waiting)};
-        }
-        closed_.push_back(pair);
-    }
+void Pairing::add(const SharedHalf& half, Clock::time_point now) {
+    if (settings_.cameras == 1) return close(pair_of(half));
+    make_way(half->frame);
+    const auto known = by_id_.find(half->frame.id);
+    if (known == by_id_.end()) return start_waiting(half);
+
+    const Position wait = known->second;
+    if (!is_of_another_batch(*wait, half->frame)) return meet(wait, half, now);
+    close_alone(wait->first,
+                missing(wait->awaited, fmt::format("was written within {} ms of {}",
+                                                   settings_.timeout.count(), wait->first->frame.origin)));
     forget(wait);
-}
-
-void Pairing::start_waiting(const SharedPair& pair, const Frame& first) {
-    const Side awaited = other(first.side);
-    auto& waits = waits_[awaited];
-    by_id_[pair->id] = waits.insert(waits.end(), {pair->id, awaited, listened_[awaited] + patience_, pair,
-                                                  first.is_stale, first.history});
-}
-
-void Pairing::restart(Position wait) {
-    auto& waits = waits_[wait->awaited];
-    wait->deadline = listened_[wait->awaited] + patience_;
-    waits.splice(waits.end(), waits, wait);
-}
-
-void Pairing::forget(Position wait) {
-    by_id_.erase(wait->id);
-    waits_[wait->awaited].erase(wait);
-}
-
-void Pairing::time_out(Position wait) {
-    const SharedPair pair = std::move(wait->pair);
-    pair->fault = missing(wait->awaited, fmt::format("within {} ms", timeout_.count()));
-    for (const Receipt& receipt : pair->receipts) {
-        if (receipt.asker) wait->asking_connection = receipt.asker->connection();
-    }
-    wait->fault = std::make_shared<Record>();
-    pair->receipts.push_back(
-        {.on_published = [fault = wait->fault](const Record& record) { *fault = record; }});
-    closed_.push_back(pair);
-    restart(wait);
-}
-
-void Pairing::close_late_partner(const Wait& wait, Frame& frame) {
-    for (Receipt& receipt : frame.receipts) {
-        const auto asker = std::move(receipt.asker);
-        if (!asker || asker->connection() == wait.asking_connection) continue;
-        receipt.on_published = [asker, fault = wait.fault](const Record&) { asker->answer(fault->json); };
-    }
-    closed_.push_back(std::make_shared<Pair>(Pair{.id = frame.id, .receipts = std::move(frame.receipts)}));
-}
-
-void Pairing::listened_to(Side side, Clock::duration time) {
-    listened_[side] += time;
-    auto& waits = waits_[side];
-    while (!waits.empty() && waits.front().deadline <= listened_[side]) {
-        waits.front().pair ? time_out(waits.begin()) : forget(waits.begin());
-    }
+    start_waiting(half);
 }
 
 void Pairing::expect(const Frame& unfinished) {
     const auto known = by_id_.find(unfinished.id);
     if (known == by_id_.end()) return;
     if (unfinished.side != known->second->awaited) {
-        displace(known->second, unfinished);
-    } else if (known->second->pair) {
+        make_way(unfinished);
+    } else if (known->second->first) {
         restart(known->second);
     }
 }
 
+/// Leaves no wait under the newcomer's id but one that it can end.
+void Pairing::make_way(const Frame& newcomer) {
+    const auto known = by_id_.find(newcomer.id);
+    if (known == by_id_.end()) return;
+    const Wait wait = *known->second;
+    if (newcomer.side == wait.awaited) {
+        if (wait.candidate) complete(known->second);
+        return;
+    }
+    forget(known->second);
+    if (wait.candidate) start_waiting(wait.candidate, true);
+    if (!wait.first) return;
+
+    const std::string& origin = wait.first->frame.origin;
+    if (wait.candidate) {
+        close_alone(wait.first, missing(wait.awaited, "before its name was used again"));
+    } else if (newcomer.origin == origin) {
+        close_alone(wait.first,
+                    {FaultCode::duplicate, fmt::format("{} came again before its partner", origin)});
+    } else {
+        close_alone(wait.first,
+                    {FaultCode::duplicate,
+                     fmt::format("{} came while {} was waiting for its partner", newcomer.origin, origin)});
+    }
+}
+
+void Pairing::start_waiting(const SharedHalf& half, bool id_recurs) {
+    const Side awaited = other(half->frame.side);
+    auto& waits = waits_[awaited];
+    restart(by_id_[half->frame.id] = waits.insert(waits.end(), {.id = half->frame.id,
+                                                                .awaited = awaited,
+                                                                .turn = ++turns_,
+                                                                .id_recurs = id_recurs,
+                                                                .first = half}));
+}
+
+void Pairing::meet(Position wait, const SharedHalf& partner, Clock::time_point now) {
+    wait->candidate = partner;
+    Clock::duration hold = settings_.longest_hold;
+    if (wait->first) {
+        partner->treatment = wait->first->treatment;
+        const bool is_in_question = may_be_of_another_lap(*wait, partner->frame);
+        hold = is_in_question ? std::min(hold, cadence_.misfit(wait->first->frame, partner->frame))
+                              : Clock::duration();
+    } else {
+        ++late_partners_;
+    }
+    if (hold > Clock::duration::zero()) {
+        wait->held_until = now + cadence_.wait_after(partner->frame.side) + hold;
+        held_.push_back(wait);
+        return;
+    }
+    // Both cameras have gone on to a later trigger, so no better partner will come for those that are held.
+    while (!held_.empty() && !partner->frame.is_stale &&
+           held_.front()->candidate->frame.exposure <=
+               std::min(wait->first->frame.exposure, partner->frame.exposure)) {
+        complete(held_.front());
+    }
+    complete(wait);
+}
+
+// Nobody timed the frames that came while the daemon was down, so their own times have to do. Two old frames
+// under a fresh id still pair, since a recording may be copied in one folder after the other.
+bool Pairing::is_of_another_batch(const Wait& wait, const Frame& frame) const {
+    if (!wait.first) return false;
+    const Frame& first = wait.first->frame;
+    const bool may_be_copied_in = first.is_stale && frame.is_stale && !first.reuses_id && !frame.reuses_id;
+    return (first.is_stale || frame.is_stale) && !may_be_copied_in &&
+           std::chrono::abs(first.exposure - frame.exposure) > settings_.timeout;
+}
+
+bool Pairing::may_be_of_another_lap(const Wait& wait, const Frame& partner) const {
+    if (partner.reuses_id || wait.id_recurs) return true;
+    if (partner.is_stale) return false;
+    return wait.first->frame.is_stale || !cadence_.is_known() || wait.turn < newest_complete_turn_ ||
+           wait.id == last_complete_id_;
+}
+
+// No better partner has come, but that may have been lost too.
+bool Pairing::is_doubtful(const Wait& wait) const {
+    if (wait.held_until == Clock::time_point() || cadence_.interval() <= Clock::duration::zero())
+        return false;
+    const Clock::duration misfit = cadence_.misfit(wait.first->frame, wait.candidate->frame);
+    if (wait.id == last_complete_id_) {
+        return misfit > std::max<Clock::duration>(cadence_.interval() / 2, Milliseconds(10));
+    }
+    return wait.candidate->frame.reuses_id && wait.turn < newest_complete_turn_ &&
+           misfit > cadence_.interval() * 3 / 2;
+}
+
+void Pairing::complete(Position wait) {
+    Pair pair = pair_of(wait->candidate, wait->first);
+    pair.is_late_partner = !wait->first;
+    if (wait->first && !pair.is_stale()) {
+        pair.is_doubtful = is_doubtful(*wait);
+        cadence_.note(wait->first->frame, wait->candidate->frame);
+        newest_complete_turn_ = std::max(newest_complete_turn_, wait->turn);
+        last_complete_id_ = wait->id;
+    }
+    forget(wait);
+    close(std::move(pair));
+}
+
+void Pairing::close_alone(const SharedHalf& half, Fault fault) {
+    Pair pair = pair_of(half);
+    pair.fault = std::move(fault);
+    close(std::move(pair));
+}
+
+void Pairing::close(Pair pair) {
+    const bool is_background =
+        std::ranges::any_of(pair.halves, [](const auto& half) { return half && half->frame.is_stale; });
+    (is_background ? closed_stale_ : closed_).push_back(std::move(pair));
+}
+
+void Pairing::restart(Position wait) {
+    auto& waits = waits_[wait->awaited];
+    wait->deadline = listened_[wait->awaited] + settings_.timeout + settings_.tick;
+    waits.splice(waits.end(), waits, wait);
+}
+
+void Pairing::forget(Position wait) {
+    std::erase(held_, wait);
+    by_id_.erase(wait->id);
+    waits_[wait->awaited].erase(wait);
+}
+
+void Pairing::time_out(Position wait) {
+    if (wait->candidate) return restart(wait);
+    if (!wait->first) return forget(wait);
+    close_alone(std::exchange(wait->first, nullptr),
+                missing(wait->awaited, fmt::format("within {} ms", settings_.timeout.count())));
+    restart(wait);
+}
+
+void Pairing::listened_to(Side side, Clock::duration time) {
+    listened_[side] += time;
+    auto& waits = waits_[side];
+    while (!waits.empty() && waits.front().deadline <= listened_[side]) time_out(waits.begin());
+}
+
+Clock::time_point Pairing::next_release() const {
+    return held_.empty() ? Clock::time_point::max() : held_.front()->held_until;
+}
+
+void Pairing::release_held(Clock::time_point now) {
+    while (!held_.empty() && next_release() <= now) complete(held_.front());
+}
+
 void Pairing::give_up() {
+    release_held(Clock::time_point::max());
     by_id_.clear();
     for (auto& waits : waits_) {
         for (const Wait& wait : std::exchange(waits, {})) {
-            if (!wait.pair || wait.history) continue;
-            wait.pair->fault = missing(wait.awaited, "before the daemon stopped");
-            closed_.push_back(wait.pair);
+            if (wait.first && !wait.first->frame.outlasts_stop) {
+                close_alone(wait.first, missing(wait.awaited, "before the daemon stopped"));
+            }
         }
     }
 }
 
-Pairing::SharedPair Pairing::take_finished() {
-    if (closed_.empty() || !closed_.front()->is_inspected()) return nullptr;
-    SharedPair pair = std::move(closed_.front());
-    closed_.pop_front();
-    return pair;
+std::optional<Pair> Pairing::take_finished() {
+    for (auto* closed : {&closed_, &closed_stale_}) {
+        if (closed->empty() || !closed->front().is_inspected()) continue;
+        Pair pair = std::move(closed->front());
+        closed->pop_front();
+        return pair;
+    }
+    return std::nullopt;
 }
 
 }  // namespace oresight

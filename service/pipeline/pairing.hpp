@@ -4,29 +4,43 @@
 #include <list>
 #include <unordered_map>
 
+#include "service/pipeline/cadence.hpp"
 #include "service/pipeline/pair.hpp"
 
 namespace oresight {
 
 /// Matches frames by id, and closes each pair exactly once. It has no clock and no threads: its owner
-/// tells it how long each camera has been listened to.
+/// tells it the time, and how long each camera has been listened to.
+///
+/// Where ids come round again, a lone frame would take the next lap's partner, and so would every frame after
+/// it. So a match whose times do not fit is held for a moment, to see whether the true partner comes.
 class Pairing {
 public:
-    using SharedPair = std::shared_ptr<Pair>;
+    struct Settings {
+        int cameras = 2;
+        Milliseconds timeout{};
+        /// Listening is reported this often, which is added so that no frame waits less than `timeout`.
+        Clock::duration tick{};
+        Clock::duration longest_hold{};
+    };
 
-    /// Time is reported every `tick`, which is added so that no frame waits less than `timeout`.
-    Pairing(Milliseconds timeout, Clock::duration tick) : timeout_(timeout), patience_(timeout + tick) {}
+    explicit Pairing(const Settings& settings) : settings_(settings) {}
 
-    /// The pair that the frame joins or starts. Null for a partner that comes too late and is not inspected.
-    SharedPair add(Frame& frame, const SharedRecipe& recipe);
-
-    void listened_to(Side side, Clock::duration time);
+    /// A frame that has a partner gets its `treatment`.
+    void add(const SharedHalf& half, Clock::time_point now);
     void expect(const Frame& unfinished);
-    /// Faults every lone frame but the files, which can wait for the next start.
+    void listened_to(Side side, Clock::duration time);
+
+    /// When `release_held` will next have something to do.
+    [[nodiscard]] Clock::time_point next_release() const;
+    void release_held(Clock::time_point now);
+    /// Faults every lone frame but those that can wait for the next start.
     void give_up();
 
-    /// Pairs leave in the order in which they were closed, each once it is inspected.
-    SharedPair take_finished();
+    /// Pairs leave in the order in which they were closed, each once it is inspected. Stale ones hold up no
+    /// other.
+    std::optional<Pair> take_finished();
+    [[nodiscard]] std::uint64_t late_partners() const { return late_partners_; }
 
 private:
     /// A lone frame, or for one more timeout, the memory of one.
@@ -34,28 +48,42 @@ private:
         std::string id;
         Side awaited = Side::back;
         Clock::duration deadline{};
-        SharedPair pair;  ///< null once it has timed out
-        bool is_stale = false;
-        std::optional<FileHistory> history;
-        std::optional<std::uint64_t> asking_connection;
-        std::shared_ptr<Record> fault;
+        std::uint64_t turn = 0;
+        bool id_recurs = false;
+        SharedHalf first;  ///< null once it has timed out
+        /// A partner that is being held.
+        SharedHalf candidate;
+        Clock::time_point held_until;
     };
     using Position = std::list<Wait>::iterator;
 
+    void start_waiting(const SharedHalf& half, bool id_recurs = false);
+    void meet(Position wait, const SharedHalf& partner, Clock::time_point now);
     [[nodiscard]] bool is_of_another_batch(const Wait& wait, const Frame& frame) const;
-    void displace(Position wait, const Frame& newcomer);
-    void start_waiting(const SharedPair& pair, const Frame& first);
+    [[nodiscard]] bool may_be_of_another_lap(const Wait& wait, const Frame& partner) const;
+    [[nodiscard]] bool is_doubtful(const Wait& wait) const;
+
+    void make_way(const Frame& newcomer);
+    void complete(Position wait);
+    void close_alone(const SharedHalf& half, Fault fault);
+    void close(Pair pair);
+    void time_out(Position wait);
     void restart(Position wait);
     void forget(Position wait);
-    void time_out(Position wait);
-    void close_late_partner(const Wait& wait, Frame& frame);
 
-    Milliseconds timeout_;
-    Clock::duration patience_;
+    const Settings settings_;
     Each<Side, Clock::duration> listened_{};
     Each<Side, std::list<Wait>> waits_;  // by the awaited side, earliest deadline first
     std::unordered_map<std::string, Position> by_id_;
-    std::deque<SharedPair> closed_;
+    std::deque<Position> held_;  // oldest first
+    std::deque<Pair> closed_;
+    std::deque<Pair> closed_stale_;
+
+    Cadence cadence_;
+    std::uint64_t turns_ = 0;
+    std::uint64_t newest_complete_turn_ = 0;
+    std::string last_complete_id_;
+    std::uint64_t late_partners_ = 0;
 };
 
 }  // namespace oresight

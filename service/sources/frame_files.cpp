@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/stat.h>
+#include <unistd.h>
 #include <xxhash.h>
 
 #include <algorithm>
@@ -24,8 +25,18 @@ std::optional<FileStatus> status_at(int folder, const char* path, int flags) {
         (status.stx_mask & STATX_BTIME) != 0 ? nanoseconds(status.stx_btime) : 0};
     return FileStatus{.stamp = {static_cast<std::int64_t>(XXH3_64bits(identity.data(), sizeof identity)),
                                 static_cast<std::int64_t>(nanoseconds(status.stx_ctime))},
+                      .key = XXH3_64bits_withSeed(identity.data(), 2 * sizeof identity[0], identity.back()),
                       .size = status.stx_size,
-                      .is_regular = S_ISREG(status.stx_mode)};
+                      .is_regular = S_ISREG(status.stx_mode),
+                      .modified = WallTime(Microseconds(static_cast<std::int64_t>(identity[2]) / 1000))};
+}
+
+/// Some programs set a file's time after closing it, which makes no new picture.
+bool was_only_touched(const FileDescriptor& file, const FileStatus& status, const FileStamp& meant,
+                      Bytes read) {
+    if (digest_of(file, status) != meant.digest) return false;
+    std::vector<std::uint8_t> again(read.size());
+    return read_frame_bytes(file, 0, again) == again.size() && std::ranges::equal(again, read);
 }
 
 }  // namespace
@@ -83,7 +94,21 @@ std::optional<FileStatus> status_of(const FileDescriptor& file) {
     return status_at(file.get(), "", AT_EMPTY_PATH);
 }
 
-Payload read_frame_file(const Path& path, const Allocate& allocate, const VersionCheck& is_meant) {
+std::int64_t digest_of(const FileDescriptor& file, const FileStatus& status) {
+    constexpr std::size_t samples = 32;
+    constexpr std::size_t sample_bytes = 2048;
+    std::array<std::uint8_t, samples * sample_bytes> buffer;
+    const std::size_t parts = status.size <= buffer.size() ? 1 : samples;
+    const std::size_t bytes = parts == 1 ? status.size : sample_bytes;
+    for (std::size_t part = 0; part < parts; ++part) {
+        const auto offset = static_cast<off_t>(part * (status.size - bytes) / (samples - 1));
+        if (pread(file.get(), &buffer.at(part * bytes), bytes, offset) != static_cast<ssize_t>(bytes))
+            return 0;
+    }
+    return static_cast<std::int64_t>(XXH3_64bits_withSeed(buffer.data(), parts * bytes, status.key));
+}
+
+Payload read_frame_file(const Path& path, const Allocate& allocate, const std::optional<FileStamp>& meant) {
     const FileDescriptor file = open_to_read(path);
     const auto before = file ? status_of(file) : std::nullopt;
     if (!before) throw FrameError(FaultCode::unreadable, "{}", last_error());
@@ -100,16 +125,19 @@ Payload read_frame_file(const Path& path, const Allocate& allocate, const Versio
     const std::span bytes(memory.get(), before->size);
     const bool is_filled = read_frame_bytes(file, 0, bytes) == bytes.size();
     const auto after = status_of(file);
-    if (!is_filled || !after ||
-        !(is_meant ? is_meant(*after) : after->stamp.identity == before->stamp.identity)) {
+    const bool is_as_meant = is_filled && after &&
+                             (after->stamp.identity == meant.value_or(before->stamp).identity ||
+                              (meant && was_only_touched(file, *after, *meant, bytes)));
+    if (!is_as_meant) {
         throw FrameError(FaultCode::unreadable, "it was changed before it had been read");
     }
     return {memory, bytes};
 }
 
 Frame frame_of_files(const Path& folder, Side side, std::span<const std::string> names,
-                     const VersionCheck& is_meant) {
+                     const std::optional<FileStamp>& meant) {
     Frame frame{.id = std::string(frame_id_of(names.front())), .side = side};
+    frame.number = parse_number<std::uint64_t>(frame.id);
     const std::string prefix = folder.filename().string() + '/';
     if (names.size() > 1) {
         frame.fetch = failing_with({FaultCode::duplicate, fmt::format("{}{} are the same frame", prefix,
@@ -117,8 +145,8 @@ Frame frame_of_files(const Path& folder, Side side, std::span<const std::string>
         return frame;
     }
     frame.origin = prefix + names.front();
-    frame.fetch = [path = folder / names.front(), is_meant](const Allocate& allocate) {
-        return read_frame_file(path, allocate, is_meant);
+    frame.fetch = [path = folder / names.front(), meant](const Allocate& allocate) {
+        return read_frame_file(path, allocate, meant);
     };
     return frame;
 }

@@ -24,21 +24,29 @@ bool has_back_frames(const Path& root);
 void require_no_back_frames(const Path& root);
 
 struct FileStatus {
+    /// Without its digest.
     FileStamp stamp;
+    /// A hash of inode, birth and size.
+    std::uint64_t key = 0;
     std::size_t size = 0;
     bool is_regular = false;
+    WallTime modified;
+
+    [[nodiscard]] WallTime changed() const { return WallTime(Microseconds(stamp.changed / 1000)); }
 };
 std::optional<FileStatus> status_of(const Path& path);
 std::optional<FileStatus> status_of(const FileDescriptor& file);
 
-/// Says whether a file, as it is after being read, is still the version that was meant.
-using VersionCheck = std::function<bool(const FileStatus&)>;
+/// For `FileStamp::digest`, from samples all over the file. 0 where it cannot be read.
+std::int64_t digest_of(const FileDescriptor& file, const FileStatus& status);
 
-/// Reads a whole frame file, after checking its header. Throws `FrameError`, also where it changes meanwhile.
-Payload read_frame_file(const Path& path, const Allocate& allocate, const VersionCheck& is_meant = {});
+/// Reads a whole frame file, after checking its header. Throws `FrameError`, also where it changes meanwhile,
+/// or is no longer the picture that was `meant`.
+Payload read_frame_file(const Path& path, const Allocate& allocate,
+                        const std::optional<FileStamp>& meant = {});
 
 /// The frame of one side's files with one id. More than one file is a fault that names them all.
 Frame frame_of_files(const Path& folder, Side side, std::span<const std::string> names,
-                     const VersionCheck& is_meant = {});
+                     const std::optional<FileStamp>& meant = {});
 
 }  // namespace oresight

@@ -2,50 +2,52 @@
 
 namespace oresight {
 
+void Backlog::count(const Change& change) {
+    if (change.record) used_ = {used_.results + 1, used_.bytes + change.record->bytes()};
+}
+
 void Backlog::add(Change change) {
-    if (!change.record && change.obligations.empty()) return;
-    if (change.record) ++results_;
+    count(change);
     changes_.push_back(std::move(change));
+}
+
+Change Backlog::take_oldest() {
+    Change change = std::move(changes_.front());
+    changes_.pop_front();
+    if (change.record)
+        used_ = {used_.results - 1, used_.bytes - std::min(used_.bytes, change.record->bytes())};
+    return change;
 }
 
 std::vector<Change> Backlog::take(std::size_t count) {
     std::vector<Change> taken;
     while (taken.size() < count && !orphans_.empty()) {
-        taken.push_back({.obligations = {std::move(orphans_.extract(orphans_.begin()).mapped())}});
+        auto orphan = orphans_.extract(orphans_.begin());
+        taken.push_back({.recipient = orphan.key().first, .marks = {{orphan.key().second, orphan.mapped()}}});
     }
-    for (; taken.size() < count && !changes_.empty(); changes_.pop_front()) {
-        if (changes_.front().record) --results_;
-        taken.push_back(std::move(changes_.front()));
-    }
+    while (taken.size() < count && !changes_.empty()) taken.push_back(take_oldest());
     return taken;
 }
 
 void Backlog::put_back(std::vector<Change> changes) {
-    for (const Change& change : changes) results_ += change.record ? 1U : 0U;
+    for (const Change& change : changes) count(change);
     changes_.insert(changes_.begin(), std::move_iterator(changes.begin()), std::move_iterator(changes.end()));
 }
 
-void Backlog::trim() {
-    // Each of a result's files may also be touched, and then removed.
-    constexpr std::size_t changes_for_a_result = 5;
-    while (results_ > most_results_ || changes_.size() > changes_for_a_result * most_results_) {
-        if (changes_.front().record) --results_;
-        for (Obligation& obligation : changes_.front().obligations) adopt(std::move(obligation));
-        changes_.pop_front();
+std::size_t Backlog::trim() {
+    // Each of a result's files may also be removed.
+    constexpr std::size_t changes_for_a_result = 3;
+    const std::size_t before = used_.results;
+    while (used_.results > bounds_.results || used_.bytes > bounds_.bytes ||
+           changes_.size() > changes_for_a_result * bounds_.results) {
+        const Change change = take_oldest();
+        for (const auto& [file, stamp] : change.marks) {
+            // Should the ledger know a file that was removed, its next sweep sees to that.
+            orphans_.erase({change.recipient, file});
+            if (stamp) orphans_.emplace(std::pair(change.recipient, file), *stamp);
+        }
     }
-}
-
-void Backlog::adopt(Obligation orphan) {
-    const FileMark mark = orphan.receipt.mark();
-    const std::pair key{orphan.lane, mark.file};
-    if (!mark.stamp) {
-        orphans_.erase(key);  // should the ledger know the file, its next sweep sees to that
-        return;
-    }
-    Obligation& kept = orphans_[key];
-    // A file that was only touched is still to be moved or deleted.
-    if (!orphan.receipt.on_durable) orphan.receipt.on_durable = std::move(kept.receipt.on_durable);
-    kept = std::move(orphan);
+    return before - used_.results;
 }
 
 }  // namespace oresight

@@ -3,35 +3,41 @@
 #include <deque>
 #include <map>
 
-#include "service/store/journal.hpp"
+#include "service/store/change.hpp"
 
 namespace oresight {
 
-/// The changes that the journal has not taken yet. They pile up while it cannot be written, so the oldest
-/// results give way. Their watched files stay judged, at one entry for each file that is still there.
+/// Changes that wait for the disk. They pile up while it stalls or is full, so the oldest results give way.
+/// Their watched files stay judged, at one entry for each file that is still there.
 class Backlog {
 public:
-    explicit Backlog(std::size_t most_results) : most_results_(most_results) {}
+    struct Bounds {
+        std::size_t results = 0;
+        std::size_t bytes = 0;
+    };
+
+    explicit Backlog(Bounds bounds) : bounds_(bounds) {}
 
     void add(Change change);
     /// Removes the oldest, up to `count`.
     [[nodiscard]] std::vector<Change> take(std::size_t count);
     /// Undoes the last `take`.
     void put_back(std::vector<Change> changes);
-    /// Lets go of the results that are too many.
-    void trim();
+    /// Lets go of the results that are too many, and returns how many they were.
+    std::size_t trim();
 
     [[nodiscard]] std::size_t size() const { return orphans_.size() + changes_.size(); }
-    [[nodiscard]] std::size_t results() const { return results_; }
+    [[nodiscard]] std::size_t results() const { return used_.results; }
 
 private:
-    void adopt(Obligation orphan);
+    void count(const Change& change);
+    Change take_oldest();
 
-    const std::size_t most_results_;
-    /// What is left of the changes that gave way, by lane and file.
-    std::map<std::pair<std::string, WatchedFile>, Obligation> orphans_;
+    const Bounds bounds_;
+    /// What is left of the changes that gave way.
+    std::map<std::pair<Recipient*, WatchedFile>, FileStamp> orphans_;
     std::deque<Change> changes_;
-    std::size_t results_ = 0;
+    Bounds used_;
 };
 
 }  // namespace oresight

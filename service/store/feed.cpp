@@ -9,8 +9,15 @@ void Feed::publish(std::span<const SharedRecord> records) {
     const std::scoped_lock lock(mutex_);
     for (const SharedRecord& record : records) {
         recent_.push_back({record, now});
-        if (recent_.size() > capacity_) recent_.pop_front();
+        bytes_ += record->bytes();
+        for (; recent_.size() > capacity_.results || bytes_ > capacity_.bytes; recent_.pop_front()) {
+            bytes_ -= recent_.front().record->bytes();
+        }
         newest_ = record->seq;
+        if (record->result) {
+            const std::scoped_lock counting(tally_mutex_);
+            tallies_[record->lane].add(*record->result);
+        }
         for (const Listener& listener : listeners_) listener(*record);
     }
 }
@@ -27,6 +34,12 @@ Subscription Feed::listen(Listener listener) {
 Seq Feed::newest() const {
     const std::scoped_lock lock(mutex_);
     return newest_;
+}
+
+Tally Feed::tally(const std::string& lane) const {
+    const std::scoped_lock lock(tally_mutex_);
+    const auto found = tallies_.find(lane);
+    return found == tallies_.end() ? Tally{} : found->second;
 }
 
 FeedReader::Page FeedReader::after(Seq seq, std::size_t limit) {

@@ -2,9 +2,12 @@
 
 #include <deque>
 #include <list>
+#include <map>
 #include <mutex>
 
 #include "service/domain/frame.hpp"
+#include "service/domain/tally.hpp"
+#include "service/store/backlog.hpp"
 #include "service/store/journal_reader.hpp"
 
 namespace oresight {
@@ -13,13 +16,15 @@ namespace oresight {
 /// be written. Any thread may call it.
 class Feed {
 public:
-    Feed(Seq newest, std::size_t capacity) : capacity_(capacity), newest_(newest) {}
+    Feed(Seq newest, Backlog::Bounds capacity) : capacity_(capacity), newest_(newest) {}
 
     void publish(std::span<const SharedRecord> records);
     using Listener = std::function<void(const Record&)>;
     /// While the subscription lasts, `listener` gets each record that is published. It must not block.
     [[nodiscard]] Subscription listen(Listener listener);
     [[nodiscard]] Seq newest() const;
+    /// Since the start. It never waits for a listener or a reader.
+    [[nodiscard]] Tally tally(const std::string& lane) const;
 
 private:
     friend class FeedReader;
@@ -28,12 +33,15 @@ private:
         Clock::time_point published;
     };
 
-    const std::size_t capacity_;
+    const Backlog::Bounds capacity_;
     const Clock::time_point started_ = Clock::now();
     mutable std::mutex mutex_;
     std::deque<Recent> recent_;
+    std::size_t bytes_ = 0;
     Seq newest_;
     std::list<Listener> listeners_;
+    mutable std::mutex tally_mutex_;
+    std::map<std::string, Tally> tallies_;
 };
 
 /// Answers questions from the feed, and from the journal behind it. One thread at a time uses it.

@@ -12,7 +12,8 @@
 namespace oresight {
 
 struct Journal::Database {
-    explicit Database(Path folder) : state(std::move(folder)) {
+    Database(Path folder, bool is_expected)
+        : state(std::move(folder)), damaged(prepare_journal(state, is_expected)) {
         // Commits do not wait for the disk; `sync` and `checkpoint` do, on their own thread.
         writer.exec("PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 67108864");
         // This hook takes the place of SQLite's own checkpoints.
@@ -21,6 +22,13 @@ struct Journal::Database {
             return SQLITE_OK;
         };
         sqlite3_wal_hook(writer.getHandle(), note_length, &log_pages);
+        try {
+            touch();
+            // A small journal is whole before the first result.
+            for (int steps = 0; steps < 20 && survey_some(); ++steps) continue;
+        } catch (const std::exception&) {
+            return;  // on a full disk, sorting must start all the same
+        }
     }
 
     template <typename Work>
@@ -35,46 +43,86 @@ struct Journal::Database {
         }
     }
 
+    /// Adds a page to the log. The first write to a log that is new or all copied waits for a sync, and had
+    /// better not be a result's.
+    void touch() { writer.exec(fmt::format("PRAGMA user_version = {}", journal_version)); }
+
+    [[nodiscard]] std::uintmax_t log_bytes() const {
+        return static_cast<std::uintmax_t>(log_pages) * page_bytes;
+    }
+
+    [[nodiscard]] std::uintmax_t used_bytes() {
+        const auto pages = [this](const char* pragma) { return keeper.execAndGet(pragma).getInt64(); };
+        return static_cast<std::uintmax_t>(pages("PRAGMA page_count") - pages("PRAGMA freelist_count")) *
+               page_bytes;
+    }
+
     void enter(const Record& record) {
         Query(insert, record.seq, record.previous, record.time.time_since_epoch().count(), record.lane,
-              record.frame, record.json)
+              record.frame, record.json, std::string(name_of(record.decision)))
             .step();
     }
 
-    void enter(const Obligation& obligation) {
-        const auto [file, stamp] = obligation.receipt.mark();
+    void enter(const std::string& lane, const FileMark& change) {
+        const auto& [file, stamp] = change;
         const int side = static_cast<int>(file.side);
         if (stamp) {
-            Query(mark, obligation.lane, side, file.name, stamp->identity, stamp->changed).step();
+            Query(mark, lane, side, file.name, stamp->identity, stamp->changed, stamp->digest).step();
         } else {
-            Query(unmark, obligation.lane, side, file.name).step();
+            Query(unmark, lane, side, file.name).step();
         }
     }
 
+    /// Going through a large journal takes minutes, so the results from before the start are counted bit by
+    /// bit, and given the decision that format 1 lacked. False once that is done.
+    bool survey_some() {
+        if (surveyed_to >= newest_at_start) return false;
+        const auto [rows, undecided, last] = [this] {
+            Query counted(count, surveyed_to, newest_at_start);
+            counted.step();
+            return std::array{counted[0].getInt64(), counted[1].getInt64(), counted[2].getInt64()};
+        }();
+        if (undecided > 0) write([&, to = last] { Query(decide, surveyed_to, to).step(); });
+        results += rows;
+        surveyed_to = rows > 0 ? last : newest_at_start;
+        return true;
+    }
+
     const Path state;
-    const Path damaged = prepare_journal(state);
+    const Path damaged;
     SQLite::Database writer = open_journal(state, SQLite::OPEN_READWRITE);
     SQLite::Database keeper = open_journal(state, SQLite::OPEN_READWRITE);
     const FileDescriptor log = open_to_read(journal_path(state) += "-wal");
     const Seq newest_at_start = writer.execAndGet("SELECT max(seq) FROM results").getInt64();
+    const std::uintmax_t page_bytes = writer.execAndGet("PRAGMA page_size").getUInt();
 
     std::atomic<int> log_pages = 0;
     std::mutex writer_mutex;
-    SQLite::Statement insert{writer, "INSERT INTO results VALUES (?, ?, ?, ?, ?, ?)"};
-    SQLite::Statement mark{writer, "REPLACE INTO files VALUES (?, ?, ?, ?, ?)"};
+    SQLite::Statement insert{writer, "INSERT INTO results VALUES (?, ?, ?, ?, ?, ?, ?)"};
+    SQLite::Statement correct{writer, "UPDATE results SET json = ? WHERE seq = ?"};
+    SQLite::Statement mark{writer, "REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?)"};
     SQLite::Statement unmark{writer, "DELETE FROM files WHERE lane = ? AND side = ? AND name = ?"};
     SQLite::Statement prune{
         writer, "DELETE FROM results WHERE seq IN (SELECT seq FROM results ORDER BY seq LIMIT ?)"};
-
-    // Counting a large journal takes seconds, so the results from before the start are counted bit by bit.
-    SQLite::Statement count{keeper,
-                            "SELECT count(*), max(seq) FROM (SELECT seq FROM results WHERE seq > ? AND seq "
-                            "<= ? ORDER BY seq LIMIT 20000)"};
-    Seq counted_to = 0;
+    SQLite::Statement decide{
+        writer,
+        fmt::format("UPDATE results SET decision = {} WHERE seq > ? AND seq <= ? AND decision IS NULL",
+                    decision_in_json)};
+    SQLite::Statement count{
+        keeper,
+        "SELECT count(*), count(*) - count(decision), max(seq) FROM (SELECT seq, decision FROM "
+        "results WHERE seq > ? AND seq <= ? ORDER BY seq LIMIT 1000)"};
+    Seq surveyed_to = 0;
     std::atomic<std::int64_t> results = 0;
 };
 
-Journal::Journal(const Path& state) try : database_(std::make_unique<Database>(state)) {
+bool has_journal(const Path& state) {
+    std::error_code ignored;
+    return exists(journal_path(state), ignored);
+}
+
+Journal::Journal(const Path& state, bool is_expected) try
+    : database_(std::make_unique<Database>(state, is_expected)) {
 } catch (const SQLite::Exception& error) {
     throw Error("cannot open {}: {}", journal_path(state).string(), error.what());
 }
@@ -93,11 +141,14 @@ void Journal::commit(std::span<const Change> changes) {
     Database& db = *database_;
     std::int64_t results = 0;
     db.write([&] {
-        for (const auto& [record, obligations] : changes) {
-            for (const Obligation& obligation : obligations) db.enter(obligation);
-            if (!record) continue;
-            db.enter(*record);
-            ++results;
+        for (const Change& change : changes) {
+            for (const FileMark& mark : change.marks) db.enter(change.recipient->lane(), mark);
+            if (change.is_correction) {
+                Query(db.correct, change.record->json, change.record->seq).step();
+            } else if (change.record) {
+                db.enter(*change.record);
+                ++results;
+            }
         }
     });
     db.results += results;
@@ -107,37 +158,37 @@ void Journal::sync() {
     if (fdatasync(database_->log.get()) != 0) throw Error("{}", last_error());
 }
 
-void Journal::checkpoint() try {
-    constexpr int long_log_pages = 8192;
+// Up to 3.51.2, SQLite corrupts the database where a commit starts the log over just as a checkpoint begins.
+// That takes a log which is all copied, so a checkpoint runs beside commits only after a write that shows it
+// not to be.
+void Journal::checkpoint(std::uintmax_t longest) try {
+    constexpr std::uintmax_t far_too_long = 128 * megabyte;
     Database& db = *database_;
-    if (db.log_pages < long_log_pages) return;
     const auto copy_log = [&] { db.keeper.exec("PRAGMA wal_checkpoint(PASSIVE)"); };
-    copy_log();
-    copy_log();
-    // The log starts over only once all of it is copied, which a busy writer would never let happen. The
-    // write that starts it over waits for the disk, so it had better not be a verdict's.
+    for (int pass = 0; pass < 2 && db.log_bytes() >= longest; ++pass) {
+        db.write([&] { db.touch(); });
+        if (db.log_bytes() >= longest) copy_log();
+    }
+    // The log starts over only once all of it is copied, which a busy writer would never let happen.
     const std::scoped_lock lock(db.writer_mutex);
+    if (db.log_bytes() < longest) return;
     copy_log();
-    db.writer.exec(fmt::format("PRAGMA user_version = {}", journal_version));
-    if (db.log_pages > 4 * long_log_pages) {
-        throw Error("its log has grown to {} MB; end another program's long read of {}", db.log_pages / 256,
-                    journal_path(db.state).string());
+    db.touch();
+    if (db.log_bytes() > far_too_long) {
+        throw Error("its log has grown to {} MB; end another program's long read of {}",
+                    db.log_bytes() / megabyte, journal_path(db.state).string());
     }
 } catch (const SQLite::Exception& error) {
     rethrow_noting_damage(database_->state, error);
 }
 
-bool Journal::prune_some(std::int64_t keep) try {
+bool Journal::prune_some(const JournalBounds& bounds) try {
+    // A commit may wait for one such step, so it is small.
+    constexpr std::int64_t step = 100;
     Database& db = *database_;
-    if (db.counted_to < db.newest_at_start) {
-        Query counted(db.count, db.counted_to, db.newest_at_start);
-        counted.step();
-        db.results += counted[0].getInt64();
-        db.counted_to = counted[1].isNull() ? db.newest_at_start : counted[1].getInt64();
-        return true;
-    }
-    // A verdict may wait for one such step, so it is small.
-    const std::int64_t excess = std::min<std::int64_t>(db.results - keep, 100);
+    if (db.survey_some()) return true;
+    const std::int64_t keep = db.used_bytes() > bounds.bytes() ? 1 : bounds.results;
+    const std::int64_t excess = std::min(db.results - keep, step);
     if (excess <= 0) return false;
     db.write([&] { Query(db.prune, excess).step(); });
     db.results -= excess;

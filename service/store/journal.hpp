@@ -1,38 +1,39 @@
 #pragma once
 
-#include <memory>
-#include <span>
-#include <vector>
-
-#include "service/base/files.hpp"
-#include "service/domain/receipt.hpp"
+#include "service/store/change.hpp"
 
 namespace oresight {
-
-using SharedRecord = std::shared_ptr<const Record>;
 
 class JournalDamaged : public Error {
 public:
     using Error::Error;
 };
 
-/// A receipt, with the lane and the result that it belongs to.
-struct Obligation {
-    std::string lane;
-    Seq seq = 0;
-    Receipt receipt;
+/// Another program is writing to it, so a later try may work.
+class JournalLocked : public Error {
+public:
+    using Error::Error;
 };
 
-/// What must reach the journal in one transaction. An amendment of the ledger has no record.
-struct Change {
-    SharedRecord record;
-    std::vector<Obligation> obligations;
+/// The journal keeps the newest results within both.
+struct JournalBounds {
+    std::int64_t results = 10'000'000;
+    std::optional<std::uintmax_t> stated_bytes;
+
+    /// Unless stated, three times what so many results of one stone take.
+    [[nodiscard]] std::uintmax_t bytes() const {
+        return stated_bytes.value_or(std::max(1024 * static_cast<std::uintmax_t>(results), 1024 * megabyte));
+    }
+    friend bool operator==(const JournalBounds&, const JournalBounds&) = default;
 };
+
+[[nodiscard]] bool has_journal(const Path& state);
 
 /// The journal's writing side. One thread commits and another does the rest. Failures throw.
 class Journal {
 public:
-    explicit Journal(const Path& state);
+    /// Where one `is_expected`, a journal that is missing or empty counts as damaged.
+    explicit Journal(const Path& state, bool is_expected = false);
     ~Journal();
 
     /// Where a damaged journal was put at this start, if one was.
@@ -43,10 +44,11 @@ public:
     void commit(std::span<const Change> changes);
 
     void sync();
-    /// Keeps the write-ahead log short.
-    void checkpoint();
-    /// Removes a few of the oldest results beyond `keep`. False where there were none.
-    bool prune_some(std::int64_t keep);
+    /// Starts the write-ahead log over, where it has `longest` bytes or more. Commits wait only for the last
+    /// step, which takes three syncs.
+    void checkpoint(std::uintmax_t longest);
+    /// Removes a few of the oldest results beyond the bounds. False where there was nothing to do.
+    bool prune_some(const JournalBounds& bounds);
 
 private:
     struct Database;

@@ -11,7 +11,9 @@
 namespace oresight {
 namespace {
 
-constexpr const char* schema = R"(
+/// Each takes a journal from the format of its place in the list to the next. A released one is never
+/// changed, and all are quick whatever the journal's size.
+constexpr std::array<const char*, journal_version> migrations{R"(
     CREATE TABLE results (
         seq INTEGER PRIMARY KEY,
         previous INTEGER NOT NULL,
@@ -28,7 +30,11 @@ constexpr const char* schema = R"(
         identity INTEGER NOT NULL,
         changed INTEGER NOT NULL,
         PRIMARY KEY (lane, side, name)) WITHOUT ROWID;
-)";
+)",
+                                                              R"(
+    ALTER TABLE results ADD COLUMN decision TEXT;
+    ALTER TABLE files ADD COLUMN digest INTEGER NOT NULL DEFAULT 0;
+)"};
 
 Path damage_marker(const Path& state) {
     return state / "journal.is-damaged";
@@ -38,18 +44,15 @@ bool means_damage(const SQLite::Exception& error) {
     return error.getErrorCode() == SQLITE_CORRUPT || error.getErrorCode() == SQLITE_NOTADB;
 }
 
-int version_of(SQLite::Database& database) {
-    return database.execAndGet("PRAGMA user_version").getInt();
-}
-
-bool is_damaged(const Path& state) {
+bool is_damaged(const Path& state, bool is_expected) {
     const Path file = journal_path(state);
     if (exists(damage_marker(state))) return true;
-    if (!exists(file)) return exists(Path(file) += "-wal");
+    if (!exists(file)) return is_expected || exists(Path(file) += "-wal");
+    if (file_size(file) == 0) return is_expected;  // opening it would delete its log
     try {
         SQLite::Database database = open_journal(state, SQLite::OPEN_READWRITE);
         if (version_of(database) == 0) {
-            return database.execAndGet("SELECT count(*) FROM sqlite_schema").getInt() > 0;
+            return is_expected || database.execAndGet("SELECT count(*) FROM sqlite_schema").getInt() > 0;
         }
         // Reading all of a large journal would delay the start. Damage there is noted when it is met.
         if (file_size(file) < 32 * megabyte) {
@@ -77,6 +80,10 @@ Path set_aside(const Path& state) {
 
 }  // namespace
 
+int version_of(SQLite::Database& database) {
+    return database.execAndGet("PRAGMA user_version").getInt();
+}
+
 SQLite::Database open_journal(const Path& state, int sqlite_flags) {
     constexpr int busy_timeout_ms = 250;
     SQLite::Database database(journal_path(state).string(), sqlite_flags | SQLite::OPEN_NOMUTEX,
@@ -91,17 +98,24 @@ SQLite::Database open_journal(const Path& state, int sqlite_flags) {
     return database;
 }
 
-Path prepare_journal(const Path& state) {
-    Path damaged = is_damaged(state) ? set_aside(state) : Path();
+Path prepare_journal(const Path& state, bool is_expected) {
+    Path damaged = is_damaged(state, is_expected) ? set_aside(state) : Path();
     SQLite::Database database = open_journal(state, SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE);
-    if (version_of(database) == 0) {
-        database.exec(fmt::format("PRAGMA journal_mode = WAL; BEGIN; {} PRAGMA user_version = {}; COMMIT",
-                                  schema, journal_version));
+    // A copy made with VACUUM INTO has lost this mode.
+    if (database.execAndGet("PRAGMA journal_mode = WAL").getString() != "wal") {
+        throw Error("{} cannot have a write-ahead log; keep the state on a local disk",
+                    journal_path(state).string());
+    }
+    for (int version = version_of(database); version < journal_version; ++version) {
+        database.exec(fmt::format("BEGIN; {} PRAGMA user_version = {}; COMMIT",
+                                  migrations.at(static_cast<std::size_t>(version)), version + 1));
     }
     return damaged;
 }
 
 void rethrow_noting_damage(const Path& state, const SQLite::Exception& error) {
+    if (error.getErrorCode() == SQLITE_BUSY)
+        throw JournalLocked("another program has locked {}", journal_path(state).string());
     if (!means_damage(error)) throw;
     std::ofstream(damage_marker(state)) << error.what() << '\n';
     throw JournalDamaged("{} is damaged, and a restart will set it aside", journal_path(state).string());

@@ -7,7 +7,11 @@
 
 namespace oresight {
 
-inline constexpr int journal_version = 1;
+inline constexpr int journal_version = 2;
+
+/// The SQL for a result's decision where the column is missing or not filled in yet.
+inline constexpr const char* decision_in_json =
+    "iif(json_valid(json), json_extract(json, '$.decision'), 'fault')";
 
 inline Path journal_path(const Path& state) {
     return state / "journal.db";
@@ -16,11 +20,14 @@ inline Path journal_path(const Path& state) {
 /// Throws `Error` for a journal that a later release wrote.
 SQLite::Database open_journal(const Path& state, int sqlite_flags);
 
-/// Makes the journal where there is none. A damaged one is set aside, and its new path returned.
-Path prepare_journal(const Path& state);
+int version_of(SQLite::Database& database);
+
+/// Makes the journal where there is none, and brings an older one up to this format. A damaged one is set
+/// aside, and its new path returned.
+Path prepare_journal(const Path& state, bool is_expected);
 
 /// Call it while handling `error`. Damage becomes `JournalDamaged`, and has the next start set the journal
-/// aside.
+/// aside. Another program's lock becomes `JournalLocked`.
 [[noreturn]] void rethrow_noting_damage(const Path& state, const SQLite::Exception& error);
 
 /// Binds a statement's parameters, and resets it at the end, so that no read keeps the log from shrinking.

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "service/domain/alarms.hpp"
 #include "service/domain/file_ledger.hpp"
 #include "service/store/journal_reader.hpp"
@@ -9,7 +11,7 @@ namespace oresight {
 /// One lane's judged files, as the journal holds them.
 class JournalLedger final : public FileLedger {
 public:
-    JournalLedger(const Path& state, std::string lane, std::function<void(Receipt)> commit,
+    JournalLedger(const Path& state, std::string lane, std::function<void(FileMark)> commit,
                   AlarmSwitch damage_alarm)
         : reader_(state),
           lane_(std::move(lane)),
@@ -23,7 +25,7 @@ public:
         return unless_damaged([&] { return reader_.files_after(lane_, file); });
     }
     [[nodiscard]] bool is_damaged() const override { return is_damaged_; }
-    void amend(Receipt receipt) override { commit_(std::move(receipt)); }
+    void amend(FileMark mark) override { commit_(std::move(mark)); }
 
 private:
     template <typename Read>
@@ -40,7 +42,7 @@ private:
 
     JournalReader reader_;
     std::string lane_;
-    std::function<void(Receipt)> commit_;
+    std::function<void(FileMark)> commit_;
     AlarmSwitch damage_alarm_;
     bool is_damaged_ = false;
 };

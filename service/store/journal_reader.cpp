@@ -9,7 +9,8 @@ SharedRecord next_record(Query& query) {
     if (!query.step()) return nullptr;
     return std::make_shared<Record>(Record{query[0].getInt64(), query[1].getInt64(),
                                            WallTime(Microseconds(query[2].getInt64())), query[3].getString(),
-                                           query[4].getString(), query[5].getString()});
+                                           query[4].getString(), query[5].getString(),
+                                           named<Decision>(query[6].getString()).value_or(Decision::fault)});
 }
 
 std::vector<SharedRecord> all_records(Query&& query) {
@@ -29,16 +30,18 @@ struct JournalReader::Database {
 
     Path state;
     SQLite::Database reader = open_journal(state, SQLite::OPEN_READONLY);
-    SQLite::Statement after{reader, "SELECT * FROM results WHERE seq > ? ORDER BY seq LIMIT ?"};
-    SQLite::Statement before{reader,
-                             "SELECT * FROM results WHERE lane = ? AND seq < ? ORDER BY seq DESC LIMIT ?"};
-    SQLite::Statement newest{reader, "SELECT * FROM results ORDER BY seq DESC LIMIT 1"};
-    SQLite::Statement newest_of_lane{reader,
-                                     "SELECT * FROM results WHERE lane = ? ORDER BY seq DESC LIMIT 1"};
-    SQLite::Statement newest_of_frame{
-        reader, "SELECT * FROM results WHERE lane = ? AND frame = ? ORDER BY seq DESC LIMIT 1"};
-    SQLite::Statement stamp{reader,
-                            "SELECT identity, changed FROM files WHERE lane = ? AND side = ? AND name = ?"};
+    // `export` may meet a journal that no daemon has migrated yet.
+    const bool is_format_1 = version_of(reader) == 1;
+    const std::string select =
+        fmt::format("SELECT seq, previous, time, lane, frame, json, coalesce({}, {}) FROM results ",
+                    is_format_1 ? "NULL" : "decision", decision_in_json);
+    SQLite::Statement after{reader, select + "WHERE seq > ? ORDER BY seq LIMIT ?"};
+    SQLite::Statement before{reader, select + "WHERE lane = ? AND seq < ? ORDER BY seq DESC LIMIT ?"};
+    SQLite::Statement newest{reader, select + "ORDER BY seq DESC LIMIT 1"};
+    SQLite::Statement newest_of_lane{reader, select + "WHERE lane = ? ORDER BY seq DESC LIMIT 1"};
+    SQLite::Statement newest_of_frame{reader,
+                                      select + "WHERE lane = ? AND frame = ? ORDER BY seq DESC LIMIT 1"};
+    SQLite::Statement stamp{reader, "SELECT * FROM files WHERE lane = ? AND side = ? AND name = ?"};
     SQLite::Statement files{
         reader,
         "SELECT side, name FROM files WHERE lane = ? AND (side, name) > (?, ?) ORDER BY side, name LIMIT 32"};
@@ -74,7 +77,8 @@ SharedRecord JournalReader::newest(const std::optional<std::string>& lane,
 
 std::optional<FileStamp> JournalReader::stamp_of(const std::string& lane, const WatchedFile& file) try {
     Query query(database_->stamp, lane, static_cast<int>(file.side), file.name);
-    return query.step() ? std::optional(FileStamp{query[0].getInt64(), query[1].getInt64()}) : std::nullopt;
+    if (!query.step()) return std::nullopt;
+    return FileStamp{query[3].getInt64(), query[4].getInt64(), query[5].getInt64()};
 } catch (const SQLite::Exception& error) {
     rethrow_noting_damage(database_->state, error);
 }

@@ -9,12 +9,8 @@ void Selection::set_times(const std::string& from_text, const std::string& to_te
 }
 
 bool Selection::matches(const Record& record) const {
-    // No name can forge this, since the quotes in a string are escaped.
-    const auto is_decided = [&] {
-        return record.json.find(fmt::format(R"(,"decision":"{}")", name_of(*decision))) != std::string::npos;
-    };
     return record.time >= from && record.time < to && (lane.empty() || record.lane == lane) &&
-           record.frame.find(frame_part) != std::string::npos && (!decision || is_decided());
+           record.frame.find(frame_part) != std::string::npos && (!decision || record.decision == decision);
 }
 
 JournalScan::JournalScan(JournalReader& journal, Selection selection)

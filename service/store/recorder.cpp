@@ -7,195 +7,198 @@
 namespace oresight {
 namespace {
 
-constexpr Milliseconds sync_period(500);
+constexpr Backlog::Bounds most_unpublished{100'000, 128 * megabyte};
 // Results that wait for room on the disk are also in the feed, so that clients can still get them.
-constexpr std::size_t most_in_memory = 10'000;
-// Verdicts wait for each commit, so those results reach the journal a few at a time.
+constexpr Backlog::Bounds most_unrecorded{10'000, 64 * megabyte};
+constexpr std::size_t largest_commit = 4096;
+// New results wait for each commit, so those that found no room reach the journal a few at a time.
 constexpr std::size_t catch_up_step = 128;
+constexpr std::chrono::seconds retry_pause(1);
+constexpr std::chrono::seconds slow_commit(2);
 
 /// The alarm stands from a failure of `work` until its next success.
-bool attempt(const AlarmSwitch& alarm, std::string_view consequence, const std::function<void()>& work) {
+void attempt(const AlarmSwitch& alarm, std::string_view consequence, const std::function<void()>& work) {
     try {
         work();
         alarm.clear();
-        return true;
     } catch (const std::exception& error) {
         alarm.raise(fmt::format("{}: {}", consequence, error.what()));
-        return false;
     }
+}
+
+/// Gives a record its `json`, anew where it has become late. False where nothing has changed.
+bool bring_up_to_date(Record& record, Clock::time_point now) {
+    Publication& publication = record.result->publication.value();
+    const bool is_late = now > publication.due;
+    if (std::exchange(publication.late, is_late) == is_late && !record.json.empty()) return false;
+    record.json = to_json(*record.result);
+    return true;
 }
 
 }  // namespace
 
-Recorder::Recorder(Path state, std::int64_t keep_results, Supervision& supervision)
+Recorder::Recorder(Path state, const JournalBounds& bounds, Alarms& alarms)
     : state_(std::move(state)),
-      keep_results_(keep_results),
-      supervision_(supervision),
-      unrecorded_alarm_(supervision.alarms, journal_unwritable),
-      upkeep_alarm_(supervision.alarms, "journal_upkeep_failed"),
-      sequence_alarm_(supervision.alarms, "sequence_unwritable"),
-      sequence_(state_),
-      journal_(state_),
-      position_(sequence_.start_after(journal_.newest_at_start())),
-      feed_(position_.last_published, std::min(static_cast<std::size_t>(keep_results), most_in_memory)),
-      backlog_(most_in_memory) {
+      alarms_(alarms),
+      unrecorded_alarm_(alarms, journal_unwritable),
+      slow_alarm_(alarms, journal_slow),
+      sequence_alarm_(alarms, "sequence_unwritable"),
+      sequence_(state_, has_journal(state_)),
+      journal_(state_, sequence_.was_used()),
+      feed_(sequence_.start_after(journal_.newest_at_start()),
+            {std::min(static_cast<std::size_t>(bounds.results), most_unrecorded.results),
+             most_unrecorded.bytes}),
+      keeper_(std::in_place, journal_, bounds, alarms),
+      unpublished_(most_unpublished),
+      unrecorded_(most_unrecorded) {
     if (!journal_.set_aside_in().empty()) {
-        AlarmSwitch(supervision.alarms, "journal_set_aside")
+        AlarmSwitch(alarms, "journal_set_aside")
             .raise(fmt::format(
                 "the journal was damaged or missing, so what remained was moved to {} and a new one begun",
                 journal_.set_aside_in().string()));
     }
-    recording_ = std::jthread([this] {
-        for (auto entries = entries_.pop_all(); !entries.empty(); entries = entries_.pop_all()) {
-            record(std::move(entries));
-        }
+    if (sequence_.was_lost()) {
+        AlarmSwitch(alarms, "sequence_lost")
+            .raise(fmt::format(
+                "{} was damaged or missing, so seq jumps to {}, above any that can have been used",
+                (state_ / "sequence").string(), feed_.newest() + 1));
+    }
+    recording_ = std::jthread([this](const std::stop_token& stop) { run(stop); });
+    reserving_ = every(std::chrono::seconds(1), [this] {
+        attempt(sequence_alarm_, "a power cut now could reuse a seq", [this] { sequence_.top_up(); });
     });
-    tidying_ = std::jthread([this] {
-        while (const auto obligation = durable_.pop()) obligation->receipt.on_durable(obligation->seq);
-    });
-    housekeeping_ = every(sync_period, [this] { keep_house(); });
 }
 
 void Recorder::finish() {
-    entries_.close();
+    stop_waiting_for_locks();
     recording_ = {};
 }
 
-Recorder::~Recorder() {
-    housekeeping_ = {};
+void Recorder::close() {
+    if (!keeper_) return;
     finish();
-    commit_oldest(backlog_.size());
-    if (backlog_.results() > 0) log::error("the last {} results could not be recorded", backlog_.results());
-    keep_house();
-    durable_.close();
+    reserving_ = {};
+    if (unrecorded_.size() > 0) commit_oldest(unrecorded_.size());
+    if (unrecorded_.results() > 0)
+        log::error("the last {} results could not be recorded", unrecorded_.results());
+    keeper_.reset();
     attempt(sequence_alarm_, "seq will jump at the next start", [this] { sequence_.close(); });
 }
 
-Tally Recorder::tally(const std::string& lane) const {
+std::unique_ptr<FileLedger> Recorder::ledger(Recipient& recipient) {
+    const auto amend = [this, &recipient](FileMark mark) {
+        submit({.recipient = &recipient, .marks = {std::move(mark)}});
+    };
+    return std::make_unique<JournalLedger>(state_, recipient.lane(), amend,
+                                           AlarmSwitch(alarms_, "journal_damaged", recipient.lane()));
+}
+
+void Recorder::submit(Change change) {
+    {
+        const std::scoped_lock lock(mutex_);
+        unpublished_.add(std::move(change));
+        lost_ += unpublished_.trim();
+    }
+    submitted_.notify_one();
+}
+
+void Recorder::tick(Clock::time_point now) {
     const std::scoped_lock lock(mutex_);
-    const auto found = tallies_.find(lane);
-    return found == tallies_.end() ? Tally{} : found->second;
+    if (const std::size_t lost = std::exchange(lost_, 0); lost > 0) {
+        return slow_alarm_.raise(
+            "sorting goes on, but results come faster than the journal takes them, so the "
+            "oldest are lost; check the disk");
+    }
+    if (now - busy_since_.value_or(now) < slow_commit) return slow_alarm_.clear();
+    slow_alarm_.raise(
+        "sorting goes on, but results wait for the journal; check the disk, and whether another "
+        "program has locked it");
 }
 
-std::unique_ptr<FileLedger> Recorder::ledger(const std::string& lane) {
-    return std::make_unique<JournalLedger>(
-        state_, lane,
-        [this, lane](Receipt receipt) {
-            submit({lane, {std::move(receipt)}});
-        },
-        AlarmSwitch(supervision_.alarms, "journal_damaged", lane));
+void Recorder::run(const std::stop_token& stop) {
+    const std::stop_callback wake(stop, [this] {
+        const std::scoped_lock lock(mutex_);
+        submitted_.notify_one();
+    });
+    const auto has_news = [&] { return unpublished_.size() > 0 || stop.stop_requested(); };
+    while (true) {
+        std::unique_lock lock(mutex_);
+        busy_since_.reset();
+        submitted_.wait_until(lock, unrecorded_.size() > 0 ? retry_at_ : Clock::now() + std::chrono::hours(1),
+                              has_news);
+        if (unpublished_.size() == 0 && stop.stop_requested()) return;
+        std::vector<Change> changes = unpublished_.take(largest_commit);
+        busy_since_ = Clock::now();
+        lock.unlock();
+        record(changes);
+        publish(changes);
+    }
 }
 
-void Recorder::record(std::deque<Entry> entries) {
-    const Progress::Step step(supervision_.progress, "writing the journal");
-    attempt(sequence_alarm_, "a crash now could reuse a seq",
-            [&] { sequence_.reserve_through(position_.next + std::ssize(entries)); });
+void Recorder::record(std::span<Change> changes) {
+    Seq last_seq = 0;
+    for (Change& change : changes) {
+        if (change.record) {
+            last_seq = change.record->seq;
+            change.record->frame = as_published(change.record->frame);
+            bring_up_to_date(*change.record, Clock::now());
+        }
+        if (change.record || !change.marks.empty())
+            unrecorded_.add({change.recipient, change.record, std::move(change.marks)});
+    }
+    try {
+        sequence_.reserve_through(last_seq);
+    } catch (const Error& error) {
+        sequence_alarm_.raise(fmt::format("a power cut now could reuse a seq: {}", error.what()));
+    }
+
+    // A result that became late during its commit must say so, in the journal as to its clients.
+    for (bool has_news = unrecorded_.size() > 0; has_news;) {
+        if (Clock::now() >= retry_at_) commit_oldest(changes.size() + catch_up_step);
+        has_news = false;
+        const auto now = Clock::now();
+        for (const Change& change : changes) {
+            if (!change.record || !bring_up_to_date(*change.record, now)) continue;
+            unrecorded_.add({.recipient = change.recipient, .record = change.record, .is_correction = true});
+            has_news = true;
+        }
+    }
+    unrecorded_.trim();
+}
+
+void Recorder::publish(std::span<Change> changes) {
     std::vector<SharedRecord> records;
-    for (Entry& entry : entries) {
-        Change change;
-        if (entry.result) change.record = records.emplace_back(number(entry));
-        for (Receipt& receipt : entry.receipts) {
-            if (!receipt.mark) continue;
-            change.obligations.push_back(
-                {entry.lane,
-                 position_.last_published,
-                 {.mark = std::move(receipt.mark), .on_durable = std::move(receipt.on_durable)}});
-        }
-        backlog_.add(std::move(change));
+    for (const Change& change : changes) {
+        if (change.record) records.push_back(change.record);
     }
-    if (Clock::now() >= retry_at_) commit_oldest(entries.size() + catch_up_step);
-    backlog_.trim();
-
-    if (!records.empty()) {
-        sequence_.note_published(position_.last_published);
-        feed_.publish(records);
+    feed_.publish(records);
+    for (const Change& change : changes) {
+        if (change.dues) change.recipient->note_published(change.record.get(), *change.dues);
     }
-    const Record none;
-    auto next_record = records.begin();
-    for (const Entry& entry : entries) {
-        const Record& record = entry.result ? **next_record++ : none;
-        for (const Receipt& receipt : entry.receipts) {
-            if (receipt.asker) receipt.asker->answer(record.json);
-            if (receipt.on_published) receipt.on_published(record);
-        }
-    }
-}
-
-SharedRecord Recorder::number(Entry& entry) {
-    const auto now = Clock::now();
-    Result& result = entry.result.value();
-    const Publication& publication = result.publication.emplace(Publication{
-        position_.next++, wall_now(), entry.lane, std::chrono::ceil<Microseconds>(now - entry.last_byte),
-        now > entry.due, entry.first_arrival, entry.due});
-    auto record = std::make_shared<Record>(
-        Record{publication.seq, std::exchange(position_.last_published, publication.seq), publication.time,
-               entry.lane, as_published(result.frame), to_json(result)});
-    const std::scoped_lock lock(mutex_);
-    tallies_[entry.lane].add(record->result.emplace(std::move(result)));
-    return record;
 }
 
 void Recorder::commit_oldest(std::size_t count) {
-    std::vector<Change> changes = backlog_.take(count);
+    std::vector<Change> changes = unrecorded_.take(count);
+    const auto commit = [&] {
+        try {
+            journal_.commit(changes);
+            return true;
+        } catch (const JournalLocked&) {
+            if (waits_for_locks_) return false;
+            throw;
+        }
+    };
     try {
-        journal_.commit(changes);
+        while (!commit()) std::this_thread::sleep_for(Milliseconds(1));  // lets the keeper have the journal
     } catch (const std::exception& error) {
         unrecorded_alarm_.raise(
             fmt::format("sorting goes on, but results are not being recorded: {}", error.what()));
-        backlog_.put_back(std::move(changes));
-        retry_at_ = Clock::now() + 2 * sync_period;
-        is_failing_ = true;
+        unrecorded_.put_back(std::move(changes));
+        retry_at_ = Clock::now() + retry_pause;
         return;
     }
-    is_failing_ = false;
-    backlog_.size() == 0 ? unrecorded_alarm_.clear() : submit({});
-
-    const std::scoped_lock lock(mutex_);
-    ++commits_;
-    for (Change& change : changes) {
-        for (Obligation& obligation : change.obligations) {
-            if (obligation.receipt.on_durable) unsynced_.push_back(std::move(obligation));
-        }
-    }
-}
-
-void Recorder::keep_house() {
-    const auto deadline = Clock::now() + sync_period / 2;
-    if (is_failing_) submit({});  // retries the commit while no results come
-    const auto prune = [&] {
-        // The pause lets a waiting verdict have the journal.
-        while (Clock::now() < deadline && journal_.prune_some(keep_results_)) {
-            std::this_thread::sleep_for(Microseconds(100));
-        }
-    };
-    // A chore that fails must not keep the others from being done.
-    std::string failure;
-    for (const auto& chore : std::array<std::function<void()>, 4>{
-             [this] { sync(); }, prune, [this] { sequence_.top_up(); }, [this] { journal_.checkpoint(); }}) {
-        try {
-            chore();
-        } catch (const std::exception& error) {
-            if (failure.empty()) failure = error.what();
-        }
-    }
-    failure.empty() ? upkeep_alarm_.clear()
-                    : upkeep_alarm_.raise("the journal cannot be synced or trimmed: " + failure);
-}
-
-void Recorder::sync() {
-    std::unique_lock lock(mutex_);
-    const std::uint64_t commits = commits_;
-    const std::size_t obligations = unsynced_.size();
-    lock.unlock();
-    if (commits == synced_commits_) return;
-    journal_.sync();
-    synced_commits_ = commits;
-
-    lock.lock();
-    for (std::size_t count = 0; count < obligations; ++count) {
-        durable_.push(std::move(unsynced_.front()));
-        unsynced_.pop_front();
-    }
+    if (unrecorded_.size() == 0) unrecorded_alarm_.clear();
+    keeper_->note_committed(std::move(changes));
 }
 
 }  // namespace oresight

@@ -1,82 +1,71 @@
 #pragma once
 
-#include <map>
-#include <thread>
+#include <condition_variable>
 
-#include "service/base/queue.hpp"
 #include "service/domain/file_ledger.hpp"
-#include "service/domain/frame.hpp"
-#include "service/domain/supervision.hpp"
-#include "service/domain/tally.hpp"
-#include "service/store/backlog.hpp"
 #include "service/store/feed.hpp"
+#include "service/store/journal_keeper.hpp"
 #include "service/store/sequence.hpp"
 
 namespace oresight {
 
-/// Numbers each result, commits it, then publishes it. Results that wait together share a commit.
-/// Any thread may call it.
+/// Commits each result, then publishes it, on its own thread. Results that wait together share a commit. Any
+/// thread may call it, and only `finish` and `close` wait for the disk.
 class Recorder {
 public:
-    struct Entry {
-        std::string lane;
-        std::vector<Receipt> receipts;
-        std::optional<Result> result;
-        Clock::time_point first_arrival;
-        Clock::time_point last_byte;
-        /// Published after this, the result is `late`.
-        Clock::time_point due = Clock::time_point::max();
-        Reservation place_in_queue;
-    };
+    Recorder(Path state, const JournalBounds& bounds, Alarms& alarms);
+    ~Recorder() { close(); }
+    Recorder(const Recorder&) = delete;
+    Recorder& operator=(const Recorder&) = delete;
 
-    Recorder(Path state, std::int64_t keep_results, Supervision& supervision);
-    ~Recorder();
+    /// Submit the result before the turn ends.
+    [[nodiscard]] Sequence::Turn next_seq() { return sequence_.next(); }
+    /// A record needs no `json` yet.
+    void submit(Change change);
+    /// About once a second.
+    void tick(Clock::time_point now);
 
+    /// From now on, results no longer wait for another program's lock.
+    void stop_waiting_for_locks() { waits_for_locks_ = false; }
     /// Publishes all that was submitted, and takes no more.
     void finish();
-
-    void submit(Entry entry) { entries_.push(std::move(entry)); }
+    /// Also syncs it.
+    void close();
 
     [[nodiscard]] Feed& feed() { return feed_; }
     [[nodiscard]] const Feed& feed() const { return feed_; }
-    /// Since the start.
-    [[nodiscard]] Tally tally(const std::string& lane) const;
-    [[nodiscard]] std::unique_ptr<FileLedger> ledger(const std::string& lane);
+    [[nodiscard]] std::unique_ptr<FileLedger> ledger(Recipient& recipient);
 
 private:
-    void record(std::deque<Entry> entries);
-    SharedRecord number(Entry& entry);
+    void run(const std::stop_token& stop);
+    void record(std::span<Change> changes);
+    void publish(std::span<Change> changes);
     void commit_oldest(std::size_t count);
-    void keep_house();
-    void sync();
 
     const Path state_;
-    const std::int64_t keep_results_;
-    Supervision& supervision_;
+    Alarms& alarms_;
     const AlarmSwitch unrecorded_alarm_;
-    const AlarmSwitch upkeep_alarm_;
+    const AlarmSwitch slow_alarm_;
     const AlarmSwitch sequence_alarm_;
     Sequence sequence_;
     Journal journal_;
-    Sequence::Start position_;
     Feed feed_;
-    Queue<Entry> entries_;
-    Queue<Obligation> durable_;
+    std::optional<JournalKeeper> keeper_;
+    std::atomic<bool> waits_for_locks_ = true;
+
+    std::mutex mutex_;
+    std::condition_variable submitted_;
+    Backlog unpublished_;
+    std::optional<Clock::time_point> busy_since_;
+    std::size_t lost_ = 0;
 
     // Only the recording thread touches these.
-    Backlog backlog_;
+    /// Published, but refused by the journal.
+    Backlog unrecorded_;
     Clock::time_point retry_at_;
 
-    mutable std::mutex mutex_;
-    std::map<std::string, Tally> tallies_;
-    std::deque<Obligation> unsynced_;
-    std::uint64_t commits_ = 0;
-    std::uint64_t synced_commits_ = 0;
-    std::atomic<bool> is_failing_ = false;
-
     std::jthread recording_;
-    std::jthread tidying_;
-    std::jthread housekeeping_;
+    std::jthread reserving_;
 };
 
 }  // namespace oresight

@@ -61,7 +61,7 @@ void image(Bytes input) {
 void requests(Bytes input) {
     static const ScratchFolder state;
     static const Journal journal(state.path());
-    Feed feed(5, 2);
+    Feed feed(5, {2, megabyte});
     for (const Seq seq : {6, 7, 9}) {
         const SharedRecord record =
             std::make_shared<Record>(Record{seq, feed.newest(), {}, "main", "7", R"({"seq":1})"});

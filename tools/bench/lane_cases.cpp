@@ -43,7 +43,7 @@ Figures time_from_memory(const Setting& setting) {
 
 Figures time_with_monitor(const Setting& setting) {
     health::Monitor monitor(health_settings(), {"bench"}, setting.workload.recipe(),
-                            setting.supervision.alarms);
+                            setting.supervision.alarms, Clock::now());
     return time_lane(
         setting,
         [&](std::size_t number, Side side) { return frame_in_memory(setting.workload, number, side); },

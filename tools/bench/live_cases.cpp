@@ -24,15 +24,15 @@ class LiveRun {
 public:
     LiveRun(const Setting& setting, const Path& folder, std::variant<WatchSettings, PortSettings> source)
         : timer_(setting.workload),
-          daemon_({.backend = setting.backend,
-                   .state = folder / "state",
-                   .results = {any_port(), {}, 1},
-                   .lanes = {{.name = "bench",
-                              .recipe = setting.recipe_file,
-                              .source = std::move(source),
-                              .pair_timeout = std::chrono::minutes(1),
-                              .health = health_settings()}}}),
-          subscriber_(Address::parse(daemon_.status().outlets.front().second)) {
+          daemon_(Daemon::start({.backend = setting.backend,
+                                 .state = folder / "state",
+                                 .results = {any_port(), {}, 1},
+                                 .lanes = {{.name = "bench",
+                                            .recipe = setting.recipe_file,
+                                            .source = std::move(source),
+                                            .pair_timeout = std::chrono::minutes(1),
+                                            .health = health_settings()}}})),
+          subscriber_(Address::parse(daemon_->status().outlets.front().second)) {
         subscriber_.send(bytes_of("SUBSCRIBE 0\n"));
         reader_ = std::jthread([this] {
             while (const auto line = subscriber_.receive_line()) timer_.note_result(parse_result(*line));
@@ -44,11 +44,11 @@ public:
 
     static Address any_port() { return Address::parse("127.0.0.1:0"); }
     PipelineTimer& timer() { return timer_; }
-    [[nodiscard]] std::string source() const { return daemon_.lane_status(0).source; }
+    [[nodiscard]] std::string source() const { return daemon_->lane_status(0).source; }
 
 private:
     PipelineTimer timer_;
-    Daemon daemon_;
+    Daemon::Running daemon_;
     Connection subscriber_;
     std::jthread reader_;
 };
@@ -77,6 +77,7 @@ Figures time_watched_folder(const Setting& setting) {
         for (const Side side : workload.sides()) {
             if (number >= 4 * window) remove(watched(number - 4 * window, side));
             create_hard_link(original(number, side), scratch / name_of(side));
+            last_write_time(scratch / name_of(side), std::filesystem::file_time_type::clock::now());
         }
         const auto ready = Clock::now();
         for (const Side side : workload.sides()) rename(scratch / name_of(side), watched(number, side));

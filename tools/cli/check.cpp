@@ -40,7 +40,7 @@ void print_lane(const LaneConfig& lane) {
     print_line("");
     print_item("lane", "{}", lane.name);
     std::visit([](const auto& source) { print_source(source); }, lane.source);
-    print_item("  timing", "pair timeout {} ms, {}", lane.pair_timeout.count(),
+    print_item("  timing", "pair timeout {} ms, {}", lane.wait_for_partner().count(),
                lane.deadline ? fmt::format("deadline {} ms", lane.deadline->count()) : "no deadline");
     if (lane.archive) {
         print_item("  archive", "at most {} MB, leaving {} MB free", lane.archive->quota_bytes / megabyte,
@@ -49,17 +49,16 @@ void print_lane(const LaneConfig& lane) {
 }
 
 void print_plc(const LaneConfig& lane, std::size_t index) {
-    const modbus::Rules& rules = lane.plc;
+    const eject::Policy& policy = lane.policy;
     print_item("  plc", "registers from {}; {}", index * modbus::registers_a_lane,
-               rules.eject_on
-                   ? fmt::format("eject on {}, on a fault {}, when suspect {}", name_of(*rules.eject_on),
-                                 name_of(rules.on_fault), name_of(rules.on_suspect))
+               policy.eject_on
+                   ? fmt::format("eject on {}, on a fault {}, when suspect {}", name_of(*policy.eject_on),
+                                 name_of(policy.on_fault), name_of(policy.on_suspect))
                    : "it never ejects, since 'eject_on' is not set");
-    if (rules.on_fault == modbus::Action::eject &&
-        lane.pair_timeout >= std::min(rules.max_age, lane.deadline.value_or(rules.max_age))) {
+    if (lane.wait_for_partner() != lane.pair_timeout) {
         print_item("  note",
-                   "a missing frame is found too late to eject; pair_timeout_ms would have to be below "
-                   "deadline_ms and max_age_ms");
+                   "the pair timeout is cut from {} ms, so that a missing frame is found in time to eject",
+                   lane.pair_timeout.count());
     }
     for (std::size_t listed = 0; listed < lane.plc_recipes.size(); ++listed) {
         print_item("  plc", "recipe {} is {}", listed + 1, lane.plc_recipes[listed].string());
@@ -80,7 +79,8 @@ Exit check(const CheckJob& job) {
         const Engine engine(config.backend, alarms);
         print_item("back end", "{} ({})", engine.backend_name(), engine.device_name());
     }
-    print_item("state", "{}, keeping {} results", config.state.string(), config.keep_results);
+    print_item("state", "{}, keeping {} results in at most {} MB", config.state.string(), config.keep.results,
+               config.keep.bytes() / megabyte);
     print_item("results", "{}", describe(config.results));
     if (config.http) print_item("http", "{}", describe(config.http->port));
     if (config.modbus) print_item("modbus", "{}", describe(config.modbus->port));

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "kernels/host.hpp"
+#include "service/base/budget.hpp"
 #include "service/base/buffer_pool.hpp"
 #include "service/base/json.hpp"
 #include "service/base/log.hpp"
@@ -49,14 +50,10 @@ public:
             answer(frame, error_json("not_recorded", error.what()));
         }
     }
-    Reservation admit(Side /*side*/, std::size_t /*bytes*/, Each<Side, bool> /*held_up*/) override {
-        return {};
+    Reservation admit(Side /*side*/, std::size_t bytes, Each<Side, bool> /*held_up*/) override {
+        return in_hand_.reserve(bytes);
     }
     HostMemory allocate(std::size_t bytes) override { return pool_.take(bytes); }
-    // Nothing waits here, so nothing can time out.
-    Pause pause_timeouts() override { return {}; }
-    void expect(const Frame& /*unfinished*/) override {}
-    [[nodiscard]] std::size_t backlog() const override { return 0; }
 
     [[nodiscard]] bool has_enough() const { return job_.pairs > 0 && pairs_ >= job_.pairs; }
     [[nodiscard]] bool is_flawless() const { return lost_ == 0 && unpaired_.empty(); }
@@ -90,7 +87,7 @@ private:
     };
 
     static void answer(const Frame& frame, const std::string& line) {
-        for (const Receipt& receipt : frame.receipts) receipt.asker->answer(line);
+        if (frame.receipt.requester) frame.receipt.requester->answer(line);
     }
 
     /// An id that comes again gets a new name, which its partner gets too if that is still to come.
@@ -115,6 +112,7 @@ private:
     }
 
     const RecordJob& job_;
+    const Budget in_hand_{{.frames = 16, .bytes = max_payload_bytes}};
     BufferPool pool_{allocate_pages};
     std::atomic<std::uint64_t> pairs_ = 0;
     std::atomic<std::uint64_t> lost_ = 0;
@@ -147,7 +145,7 @@ Exit record(const RecordJob& job) {
     }
     for (const Side side : sides_of(job.cameras)) create_directories(job.folder / name_of(side));
 
-    const sigset_t signals = block_signals({SIGINT, SIGTERM});
+    const sigset_t signals = take_signals({SIGINT, SIGTERM});
     FrameWriter writer(job);
     {
         const FrameSocket socket(port, {job.cameras, Milliseconds(2000), port.idle_timeout}, writer);

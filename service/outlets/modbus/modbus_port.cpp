@@ -3,7 +3,6 @@
 #include <modbus.h>
 
 #include <boost/asio/read.hpp>
-#include <map>
 
 #include "service/net/server.hpp"
 #include "service/outlets/modbus/registers.hpp"
@@ -19,26 +18,20 @@ constexpr Milliseconds heartbeat_period(100);
 /// Carries out requests. Only the port's thread calls `answer`.
 class Responder {
 public:
-    Responder(WordOrder order, std::span<const Rules> rules, DaemonView& daemon)
-        : order_(order), daemon_(daemon), registers_(rules.size() * registers_a_lane) {
+    using ClientId = eject::Handshake::Client;
+
+    Responder(WordOrder order, std::size_t lanes, DaemonView& daemon)
+        : order_(order), daemon_(daemon), registers_(lanes * registers_a_lane), heartbeats_(lanes) {
         if (!replier_) throw Error("cannot set up libmodbus: {}", last_error());
-        for (const Rules& lane : rules) {
-            const std::string name = daemon.lane_status(lanes_.size()).name;
-            by_name_[name] = lanes_
-                                 .emplace_back(std::make_unique<Handshake>(
-                                     lane, daemon.feed().newest(),
-                                     AlarmSwitch(daemon.supervision().alarms, "plc_too_slow", name)))
-                                 .get();
-        }
-        listening_ = daemon.feed().listen(
-            [this](const Record& record) { by_name_.at(record.lane)->add(*record.result); });
     }
 
+    [[nodiscard]] ClientId next_client() { return ++clients_; }
+
     /// False where the client does not take its replies.
-    bool answer(Bytes message, int socket) {
+    bool answer(Bytes message, int socket, ClientId client) {
         modbus_set_socket(replier_.get(), socket);
         try {
-            carry_out(parse_request(message));
+            carry_out(parse_request(message), client);
         } catch (const Refused& refused) {
             // libmodbus adds this bit itself.
             std::array<std::uint8_t, header_bytes + 2> start{};
@@ -54,10 +47,8 @@ public:
         return modbus_reply(replier_.get(), message.data(), static_cast<int>(message.size()), &mapping) > 0;
     }
 
-    [[nodiscard]] auto losses(std::size_t lane) const { return lanes_.at(lane)->losses(); }
-
 private:
-    void carry_out(const Request& request) {
+    void carry_out(const Request& request, ClientId client) {
         const auto [first, count] = request.write;
         const std::size_t command = first % registers_a_lane;
         if (std::max(first + count, request.read.first + request.read.count) > registers_.size() ||
@@ -66,41 +57,46 @@ private:
         }
         for (std::size_t index = 0; index < count; ++index) {
             // A refused recipe must not fail the acknowledgement or the read that share its request.
-            if (!obey(first / registers_a_lane, Command{command + index}, request.values[index]) &&
+            if (!obey(first / registers_a_lane, Command{command + index}, request.values[index], client) &&
                 count == 1 && request.read.count == 0) {
                 throw Refused{MODBUS_EXCEPTION_SLAVE_OR_SERVER_FAILURE};
             }
         }
-        for (std::size_t lane = request.read.first / registers_a_lane;
-             lane * registers_a_lane < request.read.first + request.read.count; ++lane) {
-            std::ranges::copy(read(lane), &registers_[lane * registers_a_lane]);
+        const std::size_t end = request.read.first + request.read.count;
+        for (std::size_t lane = request.read.first / registers_a_lane; lane * registers_a_lane < end;
+             ++lane) {
+            const std::size_t start = lane * registers_a_lane;
+            const bool reads_verdict =
+                request.read.first <= start + last_of_verdict && end > start + first_of_verdict;
+            std::ranges::copy(read(lane, reads_verdict ? std::optional(client) : std::nullopt),
+                              &registers_[start]);
         }
     }
 
     // A PLC writes its outputs in every cycle, so 0 and a repeated value change nothing.
-    bool obey(std::size_t lane, Command command, std::uint16_t value) {
+    bool obey(std::size_t lane, Command command, std::uint16_t value, ClientId client) {
         if (value == 0) return true;
         if (command == select_recipe) return daemon_.select_recipe(lane, value);
-        command == acknowledge ? lanes_[lane]->acknowledge(value) : lanes_[lane]->clear_overrun();
+        if (command == acknowledge) daemon_.handshake(lane).acknowledge(value, client, Clock::now());
+        if (command == clear_overrun) daemon_.handshake(lane).clear_overrun();
         return true;
     }
 
-    Block read(std::size_t lane) {
-        if (!daemon_.supervision().progress.stuck()) {
-            heartbeat_ = static_cast<std::uint16_t>(Clock::now().time_since_epoch() / heartbeat_period);
-        }
-        return block_of(daemon_.lane_status(lane), lanes_[lane]->show(), heartbeat_, order_);
+    Block read(std::size_t lane, std::optional<ClientId> reader) {
+        const LaneStatus status = daemon_.lane_status(lane);
+        const auto now = Clock::now();
+        if (status.obstacle != stuck)
+            heartbeats_[lane] = static_cast<std::uint16_t>(now.time_since_epoch() / heartbeat_period);
+        return block_of(status, daemon_.handshake(lane).show(reader, now), heartbeats_[lane], order_);
     }
 
     const WordOrder order_;
     DaemonView& daemon_;
-    std::vector<std::unique_ptr<Handshake>> lanes_;
-    std::map<std::string, Handshake*> by_name_;
     std::vector<std::uint16_t> registers_;
-    std::uint16_t heartbeat_ = 0;
+    std::vector<std::uint16_t> heartbeats_;
+    ClientId clients_ = 0;
     // libmodbus only replies. Its own receiving blocks, ignores the length field, and uses select().
     std::unique_ptr<modbus_t, decltype(&modbus_free)> replier_{modbus_new_tcp(nullptr, 0), modbus_free};
-    Subscription listening_;
 };
 
 class Client final : public Peer {
@@ -117,8 +113,9 @@ public:
             if (!bytes) return close();
             receive(header_bytes, *bytes, [this, size = header_bytes + *bytes] {
                 last_active_ = Clock::now();
-                responder_.answer(std::span(message_).first(size), socket_.native_handle()) ? advance()
-                                                                                            : close();
+                if (!responder_.answer(std::span(message_).first(size), socket_.native_handle(), id_))
+                    return close();
+                advance();
             });
         });
     }
@@ -127,18 +124,21 @@ private:
     void receive(std::size_t offset, std::size_t bytes, std::function<void()> then) {
         asio::async_read(socket_, asio::buffer(&message_.at(offset), bytes),
                          [self = shared_from_this(), then = std::move(then)](Outcome error, std::size_t) {
-                             error ? self->close() : then();
+                             if (error) return self->close();
+                             then();
                          });
     }
 
     Responder& responder_;
+    const Responder::ClientId id_ = responder_.next_client();
     std::array<std::uint8_t, longest_request> message_{};
 };
 
 class Port final : public Outlet {
 public:
-    Port(const Settings& settings, std::span<const Rules> lanes, DaemonView& daemon)
-        : responder_(settings.word_order, lanes, daemon),
+    Port(const Settings& settings, std::size_t lanes, DaemonView& daemon)
+        : daemon_(daemon),
+          responder_(settings.word_order, lanes, daemon),
           server_(
               settings.port, [](std::string_view, std::string_view) { return std::string(); },
               [this](Server& server, FileDescriptor socket) {
@@ -148,7 +148,7 @@ public:
     [[nodiscard]] std::string address() const override { return server_.address().text(); }
     void amend(Status& status) const override {
         for (std::size_t lane = 0; lane < status.lanes.size(); ++lane) {
-            if (const auto losses = responder_.losses(lane)) {
+            if (const auto losses = daemon_.handshake(lane).losses(Clock::now())) {
                 status.lanes[lane].plc_missed = losses->missed;
                 status.lanes[lane].plc_late = losses->read_late;
             }
@@ -156,14 +156,14 @@ public:
     }
 
 private:
+    DaemonView& daemon_;
     Responder responder_;
     Server server_;
 };
 
 }  // namespace
 
-std::unique_ptr<Outlet> open_port(const Settings& settings, std::span<const Rules> lanes,
-                                  DaemonView& daemon) {
+std::unique_ptr<Outlet> open_port(const Settings& settings, std::size_t lanes, DaemonView& daemon) {
     return std::make_unique<Port>(settings, lanes, daemon);
 }
 

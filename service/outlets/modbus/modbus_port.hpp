@@ -5,7 +5,7 @@
 
 namespace oresight::modbus {
 
-/// `lanes` has each lane's rules. Throws `Error` where it cannot listen.
-std::unique_ptr<Outlet> open_port(const Settings& settings, std::span<const Rules> lanes, DaemonView& daemon);
+/// Throws `Error` where it cannot listen.
+std::unique_ptr<Outlet> open_port(const Settings& settings, std::size_t lanes, DaemonView& daemon);
 
 }  // namespace oresight::modbus

@@ -2,8 +2,6 @@
 
 #include <cmath>
 
-#include "service/base/text.hpp"
-
 namespace oresight::modbus {
 namespace {
 
@@ -27,9 +25,9 @@ private:
     Block block_{};
 };
 
-void put_offer(const Handshake::Offer& offer, BlockWriter& out) {
+void put_offer(const eject::Handshake::Offer& offer, BlockWriter& out) {
     const Result& result = offer.result;
-    const auto trigger = parse_number<std::uint64_t>(result.frame);
+    const auto trigger = result.publication->trigger;
     out.put(4, true);
     out.put(5, offer.ticket);
     out.put(6, offer.ejects);
@@ -40,7 +38,7 @@ void put_offer(const Handshake::Offer& offer, BlockWriter& out) {
     out.put(11, trigger.has_value());
     out.put(12, trigger.value_or(0), 4);
     out.put(16, result.publication->seq, 4);
-    out.put(20, offer.age.count(), 2);
+    out.put(20, std::min<std::int64_t>(offer.age.count(), INT32_MAX), 2);
     if (const Verdict* verdict = result.verdict()) {
         out.put(22, verdict->sum(), 2);
         out.put(24, verdict->sum_front, 2);
@@ -53,7 +51,7 @@ void put_offer(const Handshake::Offer& offer, BlockWriter& out) {
 
 }  // namespace
 
-Block block_of(const LaneStatus& lane, const Handshake::View& view, std::uint16_t heartbeat,
+Block block_of(const LaneStatus& lane, const eject::Handshake::View& view, std::uint16_t heartbeat,
                WordOrder order) {
     BlockWriter out(order);
     out.put(0, lane.obstacle.empty());

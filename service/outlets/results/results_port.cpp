@@ -12,8 +12,8 @@ namespace asio = boost::asio;
 
 class Client final : public Peer {
 public:
-    Client(Server& server, FileDescriptor socket, Conversation conversation, Progress& progress)
-        : Peer(server, std::move(socket)), conversation_(std::move(conversation)), progress_(progress) {}
+    Client(Server& server, FileDescriptor socket, Conversation conversation)
+        : Peer(server, std::move(socket)), conversation_(std::move(conversation)) {}
 
     void advance() override {
         if (!socket_.is_open()) return;
@@ -32,10 +32,7 @@ public:
 
 private:
     void write() {
-        {
-            const Progress::Step step(progress_, "answering a client");
-            output_ = conversation_.next_output();
-        }
+        output_ = conversation_.next_output();
         if (output_.empty()) {
             if (server_.is_stopping() || (has_ended_input_ && !conversation_.is_subscribed())) close();
             return;
@@ -44,7 +41,8 @@ private:
         asio::async_write(socket_, asio::buffer(output_),
                           [this, self = shared_from_this()](Outcome error, std::size_t) {
                               output_.clear();
-                              error ? close() : advance();
+                              if (error) return close();
+                              advance();
                           });
     }
 
@@ -60,12 +58,12 @@ private:
                                     has_ended_input_ = error == asio::error::eof;
                                     conversation_.receive({input_.data(), size});
                                     if (has_ended_input_) conversation_.end_input();
-                                    error && !has_ended_input_ ? close() : advance();
+                                    if (error && !has_ended_input_) return close();
+                                    advance();
                                 });
     }
 
     Conversation conversation_;
-    Progress& progress_;
     std::array<char, Conversation::longest_request> input_{};
     std::string output_;
     bool is_reading_ = false;
@@ -78,10 +76,9 @@ public:
         : reader_(daemon.feed(), daemon.state_folder()),
           status_([&daemon] { return to_line(to_json(daemon.status())); }),
           server_(port, error_line,
-                  [this, &daemon](Server& server, FileDescriptor socket) {
+                  [this](Server& server, FileDescriptor socket) {
                       return std::make_shared<Client>(server, std::move(socket),
-                                                      Conversation(reader_, status_),
-                                                      daemon.supervision().progress);
+                                                      Conversation(reader_, status_));
                   }),
           listening_(daemon.feed().listen([this](const Record&) { server_.announce_news(); })) {}
 

@@ -105,7 +105,7 @@ Reply Api::health() const {
     bool is_healthy = json["not_ready"].empty();
     for (const Alarm& alarm : status.alarms) {
         json["alarms"].push_back(alarm.name);
-        is_healthy = is_healthy && alarm.name != journal_unwritable;
+        is_healthy = is_healthy && alarm.name != journal_unwritable && alarm.name != journal_slow;
     }
     json["healthy"] = is_healthy;
     return as_reply(json, is_healthy ? 200 : 503);

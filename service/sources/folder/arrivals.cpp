@@ -17,8 +17,8 @@ constexpr std::chrono::seconds longest_pause_of_a_writer(30);
 /// The kernel grants a read lease only on a file that nobody has open for writing. Nothing where it will
 /// not say: for another user's file, without CAP_LEASE.
 std::optional<bool> is_open_for_writing(const FileDescriptor& file) {
-    fcntl(file.get(), F_SETSIG,
-          SIGURG);  // a broken lease raises a signal, and this one is ignored by default
+    // A broken lease raises a signal, and this one is ignored by default.
+    fcntl(file.get(), F_SETSIG, SIGURG);
     if (fcntl(file.get(), F_SETLEASE, F_RDLCK) != 0) {
         return errno == EAGAIN ? std::optional(true) : std::nullopt;
     }
@@ -40,38 +40,36 @@ bool may_be_unfinished(const FileDescriptor& file, std::size_t size) {
     }
 }
 
+/// From one of a file's times to a later time, less what their coarseness could explain.
+Clock::duration time_between(WallTime from, WallTime to) {
+    constexpr std::chrono::years longest(10);
+    const bool has_whole_seconds = from.time_since_epoch() % std::chrono::seconds(1) == Microseconds::zero();
+    return std::clamp<Microseconds>(to - from - Milliseconds(has_whole_seconds ? 2000 : 10), {}, longest);
+}
+
 }  // namespace
 
-Arrivals::Pending& Arrivals::track(const WatchedFile& file) {
-    Pending& pending = pending_[file];
+Arrivals::Pending& Arrivals::track(const WatchedFile& file, Clock::time_point since, Clock::time_point now) {
+    Pending& pending = pending_.try_emplace(file, Pending{.unseen_since = since}).first->second;
     pending.turn = ++turns_;
+    pending.last_change = now;
     return pending;
 }
 
-void Arrivals::note(std::span<const FolderEvent> events, bool is_caught_up) {
+void Arrivals::note(const FolderEvents::Batch& batch, Clock::time_point now) {
     using enum FolderEvent::Kind;
-    for (const auto& [kind, file] : events) {
+    for (const auto& [kind, file] : batch.events) {
         if (kind == removed) {
             pending_.erase(file);
-            if (!status_of(path_of(file))) claims_.forget(file);
-        } else if (kind != touched) {
-            if (kind != closed && has_been_overwritten(file, kind == moved_in)) hand_in_lost_version(file);
-            Pending& pending = track(file);
-            pending.writer = kind == written ? Writer::at_work : Writer::done;
-            pending.was_written = pending.was_written || kind != closed;
-            pending.last_change = Clock::now();
-            if (kind != written) pending.next_look = {};
+            if (!status_of(path_of(file))) judged_.forget(file);
+            continue;
         }
-    }
-    for (const auto& [kind, file] : events) {
-        // `touch` opens and closes a file without writing to it.
-        const auto pending = pending_.find(file);
-        const bool may_be_new = pending != pending_.end() &&
-                                (pending->second.was_written || pending->second.writer != Writer::done);
-        if (kind != touched || may_be_new) continue;
-        // Until a scan is over, the file may be a new picture under a name that the ledger knows.
-        if (!is_caught_up && !claims_.is_in_flight(file)) continue;
-        if (const auto status = status_of(path_of(file))) claims_.restamp(file, status->stamp);
+        if (kind != closed && has_been_overwritten(file, kind == moved_in)) hand_in_lost_version(file);
+        Pending& pending = track(file, batch.since, now);
+        pending.writer = kind == closed || kind == moved_in ? Writer::done : Writer::at_work;
+        pending.was_written = pending.was_written || kind != closed;
+        pending.is_new = pending.is_new || kind == created || kind == moved_in;
+        if (pending.writer == Writer::done) pending.next_look = {};
     }
 }
 
@@ -80,38 +78,41 @@ bool Arrivals::has_been_overwritten(const WatchedFile& file, bool by_renaming) {
     const auto known = pending_.find(file);
     if (known == pending_.end()) return false;
     const Pending& pending = known->second;
-    if (pending.writer != Writer::done || !pending.was_written || pending.next_look != Clock::time_point()) {
-        return false;
-    }
+    const bool is_finished_and_unseen =
+        pending.writer == Writer::done && pending.was_written && pending.next_look == Clock::time_point();
+    if (!is_finished_and_unseen) return false;
     if (by_renaming) return true;
-    // A writer may also close a file and go on with it. Not so once its partner has come, where names recur.
+    // A writer that opens a closed file again may only be finishing it. It is the next picture where the name
+    // has been used before, and the other camera has finished its own file in between.
     const auto partner = pending_.find({other(file.side), file.name});
     return partner != pending_.end() && partner->second.turn > pending.turn &&
-           partner->second.writer == Writer::done && claims_.stamp_of(file);
+           partner->second.writer == Writer::done && judged_.find(file);
 }
 
 void Arrivals::hand_in_lost_version(const WatchedFile& file) {
     Frame frame = frame_of({&file, 1});
+    frame.exposure = std::min(frame.exposure, pending_.at(file).unseen_since);
     frame.fetch = failing_with({FaultCode::unreadable, "it was overwritten before it had been read"});
     pending_.erase(file);
     intake_.submit(std::move(frame));
 }
 
-void Arrivals::note_found(std::span<const WatchedFile> files, bool are_stale) {
+void Arrivals::note_found(std::span<const WatchedFile> files, std::optional<Clock::time_point> since,
+                          Clock::time_point now) {
     for (const WatchedFile& file : files) {
-        if (!pending_.contains(file)) track(file).is_stale = are_stale;
+        if (!pending_.contains(file)) track(file, since.value_or(now), now).was_unwatched = !since;
     }
 }
 
-Clock::time_point Arrivals::review() {
-    const auto now = Clock::now();
+Clock::time_point Arrivals::review(Moment moment) {
+    const Clock::time_point now = moment.steady;
     auto next_look = Clock::time_point::max();
     std::vector<WatchedFile> ready;
     std::vector<WatchedFile> unfinished;
     for (auto entry = pending_.begin(); entry != pending_.end();) {
         auto& [file, pending] = *entry;
         const bool is_due = pending.next_look <= now;
-        const State state = is_due ? look_at(file, pending) : State::waiting;
+        const State state = is_due ? look_at(file, pending, moment) : State::waiting;
         if (state == State::ready) ready.push_back(file);
         if (state == State::waiting) {
             const auto quiet = now - pending.last_change;
@@ -132,7 +133,7 @@ Clock::time_point Arrivals::review() {
     return next_look;
 }
 
-Arrivals::State Arrivals::look_at(const WatchedFile& file, Pending& pending) {
+Arrivals::State Arrivals::look_at(const WatchedFile& file, Pending& pending, Moment now) {
     const Path path = path_of(file);
     const FileDescriptor opened = open_to_read(path);
     const bool is_leased_by_writer = !opened && errno == EWOULDBLOCK;
@@ -141,33 +142,57 @@ Arrivals::State Arrivals::look_at(const WatchedFile& file, Pending& pending) {
                                                                   : std::nullopt;
     const auto status = opened ? status_of(opened) : status_of(path);
     if (!status) return State::gone;
-    if (std::exchange(pending.stamp, status->stamp) != status->stamp) pending.last_change = Clock::now();
-    pending.first_bytes =
-        status->size > 0 ? std::min(pending.first_bytes, pending.last_change) : Clock::time_point::max();
+    date(pending, *status, now);
 
-    const auto judged = claims_.stamp_of(file);
-    if (judged &&
-        (pending.was_written ? judged == status->stamp : judged->identity == status->stamp.identity)) {
+    const auto judged = pending.is_new ? judged_.recall(file) : judged_.find(file);
+    if (judged && judged->identity == status->stamp.identity &&
+        (!pending.was_written || judged->changed == status->stamp.changed)) {
         return State::gone;
     }
     pending.reuses_name = judged.has_value();
     if (is_held == true) return State::waiting;
     if (!status->is_regular) return State::ready;
+    if (!is_whole(pending, opened, *status, is_held, now.steady)) return State::waiting;
+    pending.stamp.digest = digest_of(opened, *status);
+    return judged ? compare(file, pending, *judged) : State::ready;
+}
 
-    const auto quiet = Clock::now() - pending.last_change;
+void Arrivals::date(Pending& pending, const FileStatus& status, Moment now) const {
+    Clock::duration unseen = now.steady - std::exchange(pending.unseen_since, now.steady);
+    if (std::exchange(pending.stamp, status.stamp) == status.stamp) return;
+    pending.last_change = now.steady;
+    // Another machine's clock may be off, so its times only tell old files from each other.
+    const Clock::duration since_change = time_between(status.changed(), now.wall);
+    if (pending.was_unwatched || (folders_.is_local() && since_change < unseen)) unseen = since_change;
+    pending.age_in_place = time_between(status.modified, status.changed());
+    pending.exposure = status.size > 0
+                           ? std::min(pending.exposure, now.steady - unseen - pending.age_in_place)
+                           : Clock::time_point::max();
+}
+
+bool Arrivals::is_whole(const Pending& pending, const FileDescriptor& file, const FileStatus& status,
+                        std::optional<bool> is_held, Clock::time_point now) const {
+    const auto quiet = now - pending.last_change;
     // No close follows a new link, and one may have been lost when the event queue overflowed.
     const bool may_still_be_open =
         pending.writer == Writer::at_work && !is_held.has_value() && folders_.sees_every_writer();
-    if (may_still_be_open && quiet < longest_pause_of_a_writer) return State::waiting;
+    if (may_still_be_open && quiet < longest_pause_of_a_writer) return false;
     const bool is_known_closed =
         pending.writer == Writer::done || (pending.writer == Writer::unknown && is_held.has_value());
-    if ((!is_known_closed || has_holes(opened, status->size)) && quiet < timing_.settle) {
-        return State::waiting;
-    }
-    if ((!opened || may_be_unfinished(opened, status->size)) && quiet < timing_.pair_timeout) {
-        return State::waiting;
-    }
-    return State::ready;
+    if ((!is_known_closed || has_holes(file, status.size)) && quiet < timing_.settle) return false;
+    return quiet >= timing_.pair_timeout || (file && !may_be_unfinished(file, status.size));
+}
+
+// To inotify and to a scan, `touch -m` looks just like writing the same picture again.
+Arrivals::State Arrivals::compare(const WatchedFile& file, Pending& pending, const FileStamp& judged) {
+    const bool is_same = judged.digest != 0 && judged.digest == pending.stamp.digest;
+    pending.is_repeat = is_same || (judged.digest == 0 && !pending.is_new);
+    const bool may_be_rewritten = pending.writer == Writer::unknown
+                                      ? !pending.was_unwatched
+                                      : pending.was_written && pending.writer == Writer::done;
+    if (!is_same || may_be_rewritten) return State::ready;
+    judged_.reclaim(file, path_of(file), pending.stamp);
+    return State::gone;
 }
 
 void Arrivals::hand_in_by_turn(std::span<WatchedFile> files) {
@@ -186,29 +211,37 @@ void Arrivals::hand_in_by_turn(std::span<WatchedFile> files) {
 }
 
 void Arrivals::hand_in(std::span<const WatchedFile> twins) {
-    std::vector<Receipt> receipts;
-    VersionCheck is_meant;
-    for (const WatchedFile& file : twins) {
-        Claims::Ticket ticket = claims_.claim(file, path_of(file), pending_.at(file).stamp);
-        receipts.push_back(std::move(ticket.receipt));
-        is_meant = std::move(ticket.is_meant);
+    Frame frame = frame_of(twins);
+    if (const Pending& pending = pending_.at(twins.front()); !pending.was_unwatched) {
+        const bool is_too_old = pending.age_in_place > timing_.stale_after;
+        if (is_too_old) {
+            age_alarm_.raise(fmt::format(
+                "{} was written {} s before it was put in place, so its stone is gone; if it is a live "
+                "frame, set the "
+                "clock of the machine that dates it",
+                frame.origin, std::chrono::floor<std::chrono::seconds>(pending.age_in_place).count()));
+        }
+        if (std::exchange(has_age_alarm_, is_too_old) && !is_too_old) age_alarm_.clear();
     }
-    Frame frame = frame_of(twins, is_meant);
-    frame.receipts = std::move(receipts);
-    for (const WatchedFile& file : twins) pending_.erase(file);
+    for (const WatchedFile& file : twins) {
+        frame.receipt.marks.push_back(
+            judged_.claim(file, path_of(file), pending_.extract(file).mapped().stamp));
+    }
     intake_.submit(std::move(frame));
 }
 
-Frame Arrivals::frame_of(std::span<const WatchedFile> twins, const VersionCheck& is_meant) const {
+Frame Arrivals::frame_of(std::span<const WatchedFile> twins) const {
     std::vector<std::string> names(twins.size());
     std::ranges::transform(twins, names.begin(), &WatchedFile::name);
     const Side side = twins.front().side;
     const Pending& pending = pending_.at(twins.front());
-    Frame frame = frame_of_files(folders_.folder(side), side, names, is_meant);
+    Frame frame = frame_of_files(folders_.folder(side), side, names, pending.stamp);
     frame.arrival = pending.last_change;
-    frame.earliest = std::min(pending.first_bytes, frame.arrival);
-    frame.is_stale = pending.is_stale;
-    frame.history = {WallTime(Microseconds(pending.stamp.changed / 1000)), pending.reuses_name};
+    frame.exposure = std::min(pending.exposure, frame.arrival);
+    frame.is_stale = pending.was_unwatched || pending.age_in_place > timing_.stale_after;
+    frame.reuses_id = pending.reuses_name;
+    frame.is_repeat = pending.is_repeat;
+    frame.outlasts_stop = true;
     return frame;
 }
 

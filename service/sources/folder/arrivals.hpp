@@ -3,12 +3,13 @@
 #include <map>
 
 #include "service/domain/intake.hpp"
-#include "service/sources/folder/claims.hpp"
 #include "service/sources/folder/folder_events.hpp"
+#include "service/sources/folder/judged_files.hpp"
 
 namespace oresight {
 
-/// Follows watched files until each is whole, then hands it in. Only the watcher's thread calls it.
+/// Follows watched files until each is whole, dates it, and hands it in. It has no clock, and only the
+/// watcher's thread calls it.
 class Arrivals {
 public:
     struct Timing {
@@ -16,18 +17,29 @@ public:
         Milliseconds settle;
         /// How long a file that ends too early gets to be finished.
         Milliseconds pair_timeout;
+        /// A file that was written this long before it was put in place is no live frame.
+        Milliseconds stale_after;
+    };
+    struct Moment {
+        Clock::time_point steady;
+        WallTime wall;
     };
 
-    Arrivals(const FolderEvents& folders, Claims& claims, Intake& intake, Timing timing)
-        : folders_(folders), claims_(claims), intake_(intake), timing_(timing) {}
+    Arrivals(const FolderEvents& folders, JudgedFiles& judged, PairingIntake& intake, Timing timing,
+             AlarmSwitch age_alarm)
+        : folders_(folders),
+          judged_(judged),
+          intake_(intake),
+          timing_(timing),
+          age_alarm_(std::move(age_alarm)) {}
 
-    /// It `is_caught_up` where no scan is under way or owed.
-    void note(std::span<const FolderEvent> events, bool is_caught_up);
-    /// Files of one id that a scan found.
-    void note_found(std::span<const WatchedFile> files, bool are_stale);
+    void note(const FolderEvents::Batch& batch, Clock::time_point now);
+    /// Files of one id that a scan found. They have come `since` then, or else while nobody watched.
+    void note_found(std::span<const WatchedFile> files, std::optional<Clock::time_point> since,
+                    Clock::time_point now);
 
     /// Hands in the files that have become ready, and returns when to look again.
-    Clock::time_point review();
+    Clock::time_point review(Moment now);
     [[nodiscard]] std::size_t size() const { return pending_.size(); }
 
 private:
@@ -38,31 +50,44 @@ private:
         Writer writer = Writer::unknown;
         /// An event showed new content, so even a file with its old size and time is a new picture.
         bool was_written = false;
-        bool is_stale = false;
+        /// An event showed it to be another file than any that had this name.
+        bool is_new = false;
+        bool was_unwatched = false;
         bool reuses_name = false;
+        bool is_repeat = false;
         FileStamp stamp;
-        Clock::time_point last_change = Clock::now();
-        /// When it was first seen to have any bytes. A writer may open it before its trigger.
-        Clock::time_point first_bytes = Clock::time_point::max();
+        Clock::time_point last_change;
+        /// Any change that has not been seen yet came after this.
+        Clock::time_point unseen_since;
+        /// When it first had any bytes. A writer may open it before its trigger.
+        Clock::time_point exposure = Clock::time_point::max();
+        /// From its last write until it was put in place, by the file system's own clock.
+        Clock::duration age_in_place{};
         Clock::time_point next_look;  ///< zero until it has been looked at since its last close
     };
     enum class State { gone, waiting, ready };
 
-    Pending& track(const WatchedFile& file);
-    State look_at(const WatchedFile& file, Pending& pending);
+    Pending& track(const WatchedFile& file, Clock::time_point since, Clock::time_point now);
+    State look_at(const WatchedFile& file, Pending& pending, Moment now);
+    void date(Pending& pending, const FileStatus& status, Moment now) const;
+    [[nodiscard]] bool is_whole(const Pending& pending, const FileDescriptor& file, const FileStatus& status,
+                                std::optional<bool> is_held, Clock::time_point now) const;
+    State compare(const WatchedFile& file, Pending& pending, const FileStamp& judged);
     bool has_been_overwritten(const WatchedFile& file, bool by_renaming);
     void hand_in_lost_version(const WatchedFile& file);
     void hand_in_by_turn(std::span<WatchedFile> files);
     void hand_in(std::span<const WatchedFile> twins);
-    [[nodiscard]] Frame frame_of(std::span<const WatchedFile> twins, const VersionCheck& is_meant = {}) const;
+    [[nodiscard]] Frame frame_of(std::span<const WatchedFile> twins) const;
     [[nodiscard]] Path path_of(const WatchedFile& file) const {
         return folders_.folder(file.side) / file.name;
     }
 
     const FolderEvents& folders_;
-    Claims& claims_;
-    Intake& intake_;
-    Timing timing_;
+    JudgedFiles& judged_;
+    PairingIntake& intake_;
+    const Timing timing_;
+    const AlarmSwitch age_alarm_;
+    bool has_age_alarm_ = true;  // an earlier watch of this folder may have left it
     std::map<WatchedFile, Pending> pending_;
     std::uint64_t turns_ = 0;
 };

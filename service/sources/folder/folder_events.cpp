@@ -15,7 +15,7 @@ namespace oresight {
 namespace {
 
 /// Any kind not known to be local is polled, which is slower but misses nothing.
-bool is_local(const FileDescriptor& folder) {
+bool is_on_local_disk(const FileDescriptor& folder) {
     constexpr long zfs_magic = 0x2fc12fc1;
     constexpr std::array<long, 10> local_kinds{
         EXT4_SUPER_MAGIC, XFS_SUPER_MAGIC, BTRFS_SUPER_MAGIC,     F2FS_SUPER_MAGIC,  zfs_magic,
@@ -28,22 +28,23 @@ FolderEvent::Kind kind_of(std::uint32_t mask) {
     using enum FolderEvent::Kind;
     if ((mask & IN_CLOSE_WRITE) != 0) return closed;
     if ((mask & IN_MOVED_TO) != 0) return moved_in;
-    if ((mask & (IN_CREATE | IN_MODIFY)) != 0) return written;
-    return (mask & IN_ATTRIB) != 0 ? touched : removed;
+    if ((mask & IN_CREATE) != 0) return created;
+    return (mask & IN_MODIFY) != 0 ? written : removed;
 }
 
 }  // namespace
 
 FolderEvents::FolderEvents(const Path& root, int cameras, bool is_polled)
     : inotify_(is_polled ? -1 : inotify_init1(IN_NONBLOCK | IN_CLOEXEC)) {
-    constexpr std::uint32_t wanted = IN_CREATE | IN_MODIFY | IN_CLOSE_WRITE | IN_MOVED_TO | IN_ATTRIB |
-                                     IN_DELETE | IN_MOVED_FROM | IN_EXCL_UNLINK;
+    constexpr std::uint32_t wanted =
+        IN_CREATE | IN_MODIFY | IN_CLOSE_WRITE | IN_MOVED_TO | IN_DELETE | IN_MOVED_FROM | IN_EXCL_UNLINK;
     for (const Side side : sides_of(cameras)) {
         folders_[side] = find_side_folder(root, side).value_or(root / name_of(side));
         handles_[side] = open_to_read(folders_[side]);
         if (!handles_[side]) throw Error("{}: {}", folders_[side].string(), last_error());
         watches_[side] = inotify_add_watch(inotify_.get(), folders_[side].c_str(), wanted);
-        sees_every_writer_ = sees_every_writer_ && watches_[side] >= 0 && is_local(handles_[side]);
+        is_local_ = is_local_ && is_on_local_disk(handles_[side]);
+        sees_every_writer_ = sees_every_writer_ && watches_[side] >= 0 && is_local_;
     }
 }
 
@@ -58,10 +59,11 @@ bool FolderEvents::is_current() const {
     });
 }
 
-FolderEvents::Batch FolderEvents::take() {
-    Batch batch;
+FolderEvents::Batch FolderEvents::take(Clock::time_point now) {
+    Batch batch{.since = drained_at_};
     std::array<char, 65536> buffer;
     const ssize_t size = read(inotify_.get(), buffer.data(), buffer.size());
+    if (size < std::ssize(buffer) / 2) drained_at_ = now;
     for (const char* next = buffer.data(); next < buffer.data() + std::max<ssize_t>(size, 0);) {
         inotify_event event{};
         std::memcpy(&event, next, sizeof event);

@@ -3,12 +3,14 @@
 #include <vector>
 
 #include "service/base/files.hpp"
+#include "service/base/time.hpp"
+#include "service/domain/names.hpp"
 #include "service/domain/receipt.hpp"
 
 namespace oresight {
 
 struct FolderEvent {
-    enum class Kind { written, closed, moved_in, touched, removed };
+    enum class Kind { created, written, closed, moved_in, removed };
     Kind kind = Kind::written;
     WatchedFile file;
 };
@@ -20,6 +22,8 @@ public:
         std::vector<FolderEvent> events;
         /// Some were lost, so only a scan can tell what is there.
         bool is_incomplete = false;
+        /// None of them happened before this.
+        Clock::time_point since;
     };
 
     /// Throws `Error` where a folder is missing or unreadable. One that is polled reports no events.
@@ -29,11 +33,13 @@ public:
     [[nodiscard]] int descriptor() const { return inotify_.get(); }
     /// False on a network share, whose other writers this kernel does not see, and where inotify is used up.
     [[nodiscard]] bool sees_every_writer() const { return sees_every_writer_; }
+    /// The files' times are then by this machine's clock.
+    [[nodiscard]] bool is_local() const { return is_local_; }
     /// False once a folder has been removed, replaced or mounted over.
     [[nodiscard]] bool is_current() const;
 
     /// Does not wait.
-    Batch take();
+    Batch take(Clock::time_point now);
 
 private:
     Each<Side, Path> folders_;
@@ -41,6 +47,8 @@ private:
     Each<Side, int> watches_{-1, -1};
     FileDescriptor inotify_;
     bool sees_every_writer_ = true;
+    bool is_local_ = true;
+    Clock::time_point drained_at_ = Clock::now();
 };
 
 }  // namespace oresight

@@ -4,8 +4,8 @@
 
 namespace oresight {
 
-FolderScan::FolderScan(const FolderEvents& folders, Claims& claims, FileLedger& ledger, bool sweeps_ledger)
-    : folders_(folders), claims_(claims), ledger_(ledger) {
+FolderScan::FolderScan(const FolderEvents& folders, JudgedFiles& judged, bool sweeps_ledger)
+    : folders_(folders), judged_(judged) {
     if (sweeps_ledger) swept_to_.emplace();
     open(Side::front);
 }
@@ -20,10 +20,10 @@ void FolderScan::list_some() {
         WatchedFile file{side_.value(), entry_->path().filename()};
         if (!is_frame_name(file.name)) continue;
         saw_frames_ = true;
-        const auto judged = claims_.stamp_of(file);
+        const auto judged = judged_.find(file);
         const auto status = judged ? status_of(entry_->path()) : std::nullopt;
         if (status && status->stamp.identity == judged->identity) {
-            claims_.tidy(file, entry_->path(), status->stamp);
+            judged_.reclaim(file, entry_->path(), *judged);
         } else {
             unjudged_.push_back(std::move(file));
         }
@@ -49,9 +49,9 @@ std::span<const WatchedFile> FolderScan::next_group() {
 bool FolderScan::sweep_some() {
     // Empty folders may be a share that is not mounted yet, whose files must not be judged again.
     if (!swept_to_ || !saw_frames_) return false;
-    const std::vector<WatchedFile> files = ledger_.after(*swept_to_);
+    const std::vector<WatchedFile> files = judged_.ledger().after(*swept_to_);
     for (const WatchedFile& file : files) {
-        if (!status_of(folders_.folder(file.side) / file.name) && errno == ENOENT) claims_.forget(file);
+        if (!status_of(folders_.folder(file.side) / file.name) && errno == ENOENT) judged_.forget(file);
     }
     swept_to_ = files.empty() ? std::nullopt : std::optional(files.back());
     return swept_to_.has_value();

@@ -2,9 +2,8 @@
 
 #include <filesystem>
 
-#include "service/domain/file_ledger.hpp"
-#include "service/sources/folder/claims.hpp"
 #include "service/sources/folder/folder_events.hpp"
+#include "service/sources/folder/judged_files.hpp"
 
 namespace oresight {
 
@@ -12,7 +11,7 @@ namespace oresight {
 /// million judged files take no memory. It also drops the ledger's entries for files that are gone.
 class FolderScan {
 public:
-    FolderScan(const FolderEvents& folders, Claims& claims, FileLedger& ledger, bool sweeps_ledger);
+    FolderScan(const FolderEvents& folders, JudgedFiles& judged, bool sweeps_ledger);
 
     [[nodiscard]] bool is_listing() const { return side_.has_value(); }
     void list_some();
@@ -27,8 +26,7 @@ private:
     void open(Side side);
 
     const FolderEvents& folders_;
-    Claims& claims_;
-    FileLedger& ledger_;
+    JudgedFiles& judged_;
     std::optional<Side> side_;
     std::filesystem::directory_iterator entry_;
     bool saw_frames_ = false;

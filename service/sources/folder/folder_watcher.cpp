@@ -14,9 +14,11 @@ constexpr std::chrono::minutes sweep_period(10);
 constexpr std::size_t most_backlog = 16;
 constexpr std::size_t most_pending = 1024;
 
+// Handing over a file can take a while, but not as long as this.
+constexpr Milliseconds least_stale_age = std::chrono::seconds(10);
+
 /// True once for each period.
-bool is_due(Clock::time_point& next, Clock::duration period) {
-    const auto now = Clock::now();
+bool is_due(Clock::time_point& next, Clock::duration period, Clock::time_point now) {
     if (now < next) return false;
     next = now + period;
     return true;
@@ -24,46 +26,57 @@ bool is_due(Clock::time_point& next, Clock::duration period) {
 
 }  // namespace
 
-FolderWatcher::FolderWatcher(WatchSettings settings, Lane lane, Supervision& supervision)
+FolderWatcher::FolderWatcher(WatchSettings settings, Lane lane, Alarms& alarms)
     : settings_(std::move(settings)),
       lane_(std::move(lane)),
-      progress_(supervision.progress),
-      folder_alarm_(supervision.alarms, folder_unavailable, lane_.name),
-      claims_(*lane_.ledger, settings_.after, {supervision.alarms, "cleanup_failed", lane_.name}),
-      volume_(settings_.root, {supervision.alarms, "volume_filling", lane_.name}) {
-    std::filesystem::create_directories(settings_.root);
-    for (const Side side : sides_of(lane_.cameras)) {
-        if (!find_side_folder(settings_.root, side)) {
-            std::filesystem::create_directory(settings_.root / name_of(side));
-        }
-    }
-    if (lane_.cameras == 1) require_no_back_frames(settings_.root);
-    attach();
-    start_scan(true);
+      folder_alarm_(alarms, folder_unavailable, lane_.name),
+      age_alarm_(alarms, "files_too_old", lane_.name),
+      volume_(settings_.root, {alarms, "volume_filling", lane_.name}) {
+    std::future<void> first_step = first_step_.emplace().get_future();
     thread_ = std::jthread([this](const std::stop_token& stop) { run(stop); });
+    if (first_step.wait_for(patience + folder_check_period) == std::future_status::ready) first_step.get();
 }
 
 void FolderWatcher::run(const std::stop_token& stop) {
     const std::stop_callback wake(stop, [this] { stop_wakeup_.signal(); });
     // The last step takes in the files that were whole when the stop came.
-    for (bool is_last = false; !is_last;) {
+    for (bool is_last = false; !is_last; first_step_.reset()) {
         is_last = stop.stop_requested();
-        Clock::time_point next = Clock::now() + folder_check_period;
+        const auto now = Clock::now();
+        Clock::time_point next = now + folder_check_period;
         try {
-            const Progress::Step watching(progress_, "reading a watched folder");
-            next = std::min(next, step());
+            const Progress::Step watching(lane_.progress);
+            next = std::min(next, step(now));
+            if (first_step_) first_step_->set_value();
         } catch (const std::exception& error) {
-            folder_alarm_.raise(fmt::format("cannot watch {}: {}", settings_.root.string(), error.what()));
+            if (first_step_) {
+                first_step_->set_exception(std::current_exception());
+            } else if (!stop.stop_requested()) {
+                folder_alarm_.raise(
+                    fmt::format("cannot watch {}: {}", settings_.root.string(), error.what()));
+            }
             detach();
         }
         wait(next);
     }
 }
 
+void FolderWatcher::prepare() {
+    std::filesystem::create_directories(settings_.root);
+    for (const Side side : sides_of(lane_.cameras)) {
+        if (!find_side_folder(settings_.root, side))
+            std::filesystem::create_directory(settings_.root / name_of(side));
+    }
+    if (lane_.cameras == 1) require_no_back_frames(settings_.root);
+    is_prepared_ = true;
+}
+
 void FolderWatcher::attach() {
+    if (!is_prepared_) prepare();
     folders_.emplace(settings_.root, lane_.cameras, settings_.always_poll);
-    arrivals_.emplace(*folders_, claims_, lane_.intake,
-                      Arrivals::Timing{settings_.settle, lane_.pair_timeout});
+    const Milliseconds stale_after = std::max(lane_.time_limit.value_or(least_stale_age), least_stale_age);
+    arrivals_.emplace(*folders_, lane_.judged, lane_.intake,
+                      Arrivals::Timing{settings_.settle, lane_.pair_timeout, stale_after}, age_alarm_);
     if (!folders_->sees_every_writer()) {
         log::info("lane {}: polling {}, where inotify would miss files", lane_.name, description());
     }
@@ -78,58 +91,60 @@ void FolderWatcher::detach() {
     needs_scan_ = true;
 }
 
-Clock::time_point FolderWatcher::step() {
-    if (folders_ && is_due(next_folder_check_, folder_check_period) && !folders_->is_current()) detach();
+Clock::time_point FolderWatcher::step(Clock::time_point now) {
+    if (folders_ && is_due(next_folder_check_, folder_check_period, now) && !folders_->is_current()) detach();
     if (!folders_) attach();
-    if (is_due(next_volume_check_, VolumeWatch::period)) {
+    if (is_due(next_volume_check_, VolumeWatch::period, now)) {
         volume_.note_free_bytes(std::filesystem::space(settings_.root).available);
     }
 
-    const FolderEvents::Batch batch = folders_->take();
+    const FolderEvents::Batch batch = folders_->take(now);
     needs_scan_ = needs_scan_ || batch.is_incomplete;
-    arrivals_->note(batch.events, !scan_ && !needs_scan_);
-    if (lane_.ledger->is_damaged()) {
+    arrivals_->note(batch, now);
+    const bool is_polled = !folders_->sees_every_writer();
+    auto next = Clock::time_point::max();
+    if (lane_.judged.ledger().is_damaged()) {
         // A scan could no longer tell which files have been judged.
         scan_.reset();
         scan_pause_.reset();
-        return arrivals_->review();
+    } else if (scan_) {
+        next = advance_scan(now);
+    } else if (std::exchange(needs_scan_, false)) {
+        start_scan(true, std::nullopt, next = now);
+    } else if (is_polled && now >= next_poll_) {
+        start_scan(is_due(next_sweep_, sweep_period, now), scan_start_, next = now);
+    } else if (is_polled) {
+        next = next_poll_;
     }
-    if (!scan_ && std::exchange(needs_scan_, false)) {
-        is_catching_up_ = true;
-        start_scan(true);
-    }
-    if (!scan_ && !folders_->sees_every_writer() && Clock::now() >= next_poll_) {
-        start_scan(is_due(next_sweep_, sweep_period));
-    }
-
-    const auto next_scan_step = scan_                           ? advance_scan()
-                                : folders_->sees_every_writer() ? Clock::time_point::max()
-                                                                : next_poll_;
-    return std::min(next_scan_step, arrivals_->review());
+    return std::min(next, arrivals_->review({Clock::now(), wall_now()}));
 }
 
-void FolderWatcher::start_scan(bool sweeps_ledger) {
+void FolderWatcher::start_scan(bool sweeps_ledger, std::optional<Clock::time_point> since,
+                               Clock::time_point now) {
+    found_since_ = since;
+    scan_start_ = now;
     scan_pause_ = lane_.intake.pause_timeouts();
-    scan_.emplace(*folders_, claims_, *lane_.ledger, sweeps_ledger);
+    scan_.emplace(*folders_, lane_.judged, sweeps_ledger);
+    scan_->list_some();
 }
 
-Clock::time_point FolderWatcher::advance_scan() {
-    const auto now = Clock::now();
+Clock::time_point FolderWatcher::advance_scan(Clock::time_point now) {
     if (scan_->is_listing()) {
         scan_->list_some();
         return now;
     }
-    if (lane_.intake.backlog() >= most_backlog || arrivals_->size() >= most_pending) {
+    // Where a lane has a time limit, it sheds the live frames that are too many.
+    const bool is_paced = !found_since_ || !lane_.time_limit;
+    if ((is_paced && lane_.intake.backlog() >= most_backlog) || arrivals_->size() >= most_pending) {
         return now + Microseconds(500);
     }
     if (const auto group = scan_->next_group(); !group.empty()) {
-        arrivals_->note_found(group, is_catching_up_);
+        arrivals_->note_found(group, found_since_, now);
         return now;
     }
     if (!needs_scan_) scan_pause_.reset();
     if (!scan_->sweep_some()) {
         scan_.reset();
-        is_catching_up_ = false;
         next_poll_ = now + poll_period;
     }
     return now;

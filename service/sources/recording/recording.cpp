@@ -115,7 +115,7 @@ Frame Recording::frame(std::size_t pair, Side side) const {
         .id = std::string(id(pair)), .side = side, .fetch = failing_with(missing(side, "in the recording"))};
 }
 
-void Recording::play(Intake& intake, const std::function<bool()>& goes_on) const {
+void Recording::play(PairingIntake& intake, const std::function<bool()>& goes_on) const {
     const Pause paused = intake.pause_timeouts();
     for (std::size_t pair = 0; pair < size() && goes_on(); ++pair) {
         for (const Side side : sides_of(cameras_)) {

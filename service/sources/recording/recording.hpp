@@ -31,7 +31,7 @@ public:
     [[nodiscard]] bool has(std::size_t pair, Side side) const;
 
     /// Hands in every pair, as fast as the intake takes them, while `goes_on` says so.
-    void play(Intake& intake, const std::function<bool()>& goes_on) const;
+    void play(PairingIntake& intake, const std::function<bool()>& goes_on) const;
 
 private:
     [[nodiscard]] std::span<const std::string> names(std::size_t pair, Side side) const;

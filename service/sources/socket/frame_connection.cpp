@@ -16,14 +16,16 @@ public:
 
     /// False where the stream cannot go on.
     bool read_next() {
+        const Clock::time_point came_after = stream_.age().next_came_after();
         FrameHeader header;
-        const std::size_t got = stream_.receive_into(header);
+        std::uint64_t stated_us = 0;
+        std::size_t got = stream_.receive_into(header);
         if (got == 0) return false;
         try {
             require_legible(header);
-            if (got < sizeof header) {
-                throw Error("the header ends after {} of its {} bytes", got, sizeof header);
-            }
+            const std::size_t size = sizeof header + (header.version == timed_version ? sizeof stated_us : 0);
+            if (size > sizeof header) got += stream_.receive_into(stated_us);
+            if (got < size) throw Error("the header ends after {} of its {} bytes", got, size);
             if (header.format == FrameHeader::offers_buffer) {
                 buffers_.add(header.id, stream_.take_attachment());
                 return true;
@@ -33,7 +35,7 @@ public:
             replies_.send(error_json("bad_header", error.what()));
             return false;
         }
-        const std::size_t unread = take_frame(header);
+        const std::size_t unread = take_frame(header, std::min(came_after, sender_time(stated_us)));
         if (unread > max_payload_bytes) return false;
         stream_.discard(unread);  // the frames behind a bad one are still good
         return !stream_.is_cut_off();
@@ -46,8 +48,17 @@ private:
         Owner notice;
     };
 
+    /// When the frame was taken, by the sender's word or else by how long the sender has been held up.
+    [[nodiscard]] Clock::time_point sender_time(std::uint64_t stated_us) const {
+        constexpr std::chrono::years oldest(10);
+        const auto now = Clock::now();
+        if (stated_us == 0) return stream_.age().held_up_since(now).value_or(now);
+        const auto wall_us = static_cast<std::uint64_t>(wall_now().time_since_epoch().count());
+        return now - std::min<Microseconds>(Microseconds(wall_us - std::min(stated_us, wall_us)), oldest);
+    }
+
     /// Returns how many of the frame's bytes are still in the stream.
-    std::size_t take_frame(const FrameHeader& header) {
+    std::size_t take_frame(const FrameHeader& header, Clock::time_point exposure) {
         const auto side = static_cast<Side>(header.side);
         const bool is_lent = (header.flags & FrameHeader::is_in_shared_buffer) != 0;
         const Loan loan = is_lent ? receive_loan() : Loan();
@@ -59,11 +70,17 @@ private:
         sides_carried_[side] = true;
         Frame frame{.id = std::to_string(header.id),
                     .side = side,
-                    .origin = fmt::format("the {} frame", name_of(side))};
+                    .origin = fmt::format("the {} frame", name_of(side)),
+                    .number = header.id,
+                    .exposure = exposure};
         try {
             Payload payload = checked_layout(header);
             Reservation place = intake_.admit(side, header.payload_bytes, sides_carried_);
-            is_lent ? borrow(loan, header.payload_bytes, payload) : receive(header.payload_bytes, payload);
+            if (is_lent) {
+                borrow(loan, header.payload_bytes, payload);
+            } else {
+                receive(header.payload_bytes, payload);
+            }
             if (stream_.is_cut_off()) {
                 throw FrameError(FaultCode::unreadable, "the sender stalled or left in mid-frame");
             }
@@ -79,9 +96,8 @@ private:
             frame.fetch = failing_with(fault_from(error));
         }
         frame.arrival = Clock::now();
-        if ((header.flags & FrameHeader::asks_for_result) != 0) {
-            frame.receipts.push_back({.asker = replies_.asker()});
-        }
+        if ((header.flags & FrameHeader::asks_for_result) != 0)
+            frame.receipt.requester = replies_.requester();
         intake_.submit(std::move(frame));
         return unread;
     }
@@ -96,8 +112,8 @@ private:
     Loan receive_loan() {
         std::uint32_t number = 0;
         if (stream_.receive_into(number) < sizeof number) return {};
-        return {number, {this, [number, asker = replies_.asker()](const void*) {
-                             asker->answer(fmt::format(R"({{"free":{}}})", number));
+        return {number, {this, [number, requester = replies_.requester()](const void*) {
+                             requester->answer(fmt::format(R"({{"free":{}}})", number));
                          }}};
     }
 
@@ -122,7 +138,7 @@ FrameConnection::FrameConnection(std::shared_ptr<ReplyChannel> replies, const Fr
                                  Intake& intake)
     : thread_([this, replies = std::move(replies), rules, &intake](const std::stop_token& stop) {
           const std::stop_callback wake(stop, [&] { replies->wakeup().signal(); });
-          SenderStream stream(replies, stop, rules.stall_timeout);
+          SenderStream stream(replies, stop, rules.stall_timeout, rules.stalls);
           MessageReader reader(stream, *replies, rules.cameras, intake);
           while (stream.wait_for_input(rules.idle_timeout) && reader.read_next()) last_active_ = Clock::now();
           stream.finish(rules.idle_timeout);

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <thread>
 
+#include "service/base/stall_watch.hpp"
 #include "service/domain/intake.hpp"
 #include "service/sources/socket/reply_channel.hpp"
 
@@ -14,6 +15,8 @@ struct FrameRules {
     Milliseconds stall_timeout{2000};
     /// How long it may pause between frames.
     std::chrono::seconds idle_timeout{};
+    /// Optional, and outlives the connection.
+    const StallWatch* stalls = nullptr;
 };
 
 /// One sender. Its thread blocks while the lane is full, which is the back-pressure.

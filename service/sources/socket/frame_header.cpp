@@ -9,8 +9,8 @@ void require_legible(const FrameHeader& header) {
     if (header.magic != usual.magic) {
         throw Error("a frame must start with ORSF; was the last payload's length wrong?");
     }
-    if (header.version != usual.version) {
-        throw Error("the version is {}, and only {} is known", header.version, usual.version);
+    if (header.version != usual.version && header.version != timed_version) {
+        throw Error("the version is {}, and only 1 and 2 are known", header.version);
     }
     if (header.side > 1) throw Error("the side is {}; 0 is the front and 1 the back", header.side);
 }

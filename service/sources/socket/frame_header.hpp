@@ -10,6 +10,9 @@ namespace oresight {
 using FrameHeader = client::Header;
 static_assert(std::endian::native == std::endian::little);
 
+/// The exposure time follows a header of this version.
+inline constexpr std::uint8_t timed_version = 2;
+
 /// Throws `Error` where this is not a header that names a frame, so that the stream is lost.
 void require_legible(const FrameHeader& header);
 

@@ -11,11 +11,11 @@ constexpr std::size_t most_unsent = 8 * megabyte;
 
 }  // namespace
 
-class ReplyChannel::ChannelAsker final : public Asker {
+class ReplyChannel::ChannelRequester final : public Requester {
 public:
-    explicit ChannelAsker(std::shared_ptr<ReplyChannel> channel) : channel_(std::move(channel)) {}
-    ~ChannelAsker() override {
-        if (channel_->rings_when_settled_) channel_->wakeup().signal();
+    explicit ChannelRequester(std::shared_ptr<ReplyChannel> channel) : channel_(std::move(channel)) {}
+    ~ChannelRequester() override {
+        if (channel_->wakes_when_settled_) channel_->wakeup().signal();
     }
 
     [[nodiscard]] std::uint64_t connection() const override { return channel_->number_; }
@@ -58,9 +58,9 @@ bool ReplyChannel::has_unsent() const {
     return !unsent_.empty();
 }
 
-std::shared_ptr<Asker> ReplyChannel::asker() {
-    auto current = asker_.lock();
-    if (!current) asker_ = current = std::make_shared<ChannelAsker>(shared_from_this());
+std::shared_ptr<Requester> ReplyChannel::requester() {
+    auto current = requester_.lock();
+    if (!current) requester_ = current = std::make_shared<ChannelRequester>(shared_from_this());
     return current;
 }
 

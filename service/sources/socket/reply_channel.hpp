@@ -14,7 +14,7 @@ public:
     ReplyChannel(FileDescriptor socket, std::uint64_t number) : socket_(std::move(socket)), number_(number) {}
 
     [[nodiscard]] int socket() const { return socket_.get(); }
-    /// Rings when lines are left waiting.
+    /// Is signalled when lines are left waiting.
     [[nodiscard]] const Wakeup& wakeup() const { return wakeup_; }
 
     void send(const std::string& line);
@@ -22,20 +22,20 @@ public:
     [[nodiscard]] bool has_unsent() const;
 
     /// The same one for as long as any frame holds it. Only the reading thread calls these.
-    [[nodiscard]] std::shared_ptr<Asker> asker();
-    [[nodiscard]] bool owes_answers() const { return !asker_.expired(); }
-    /// From now on the wakeup also rings when the last answer has been given.
-    void ring_when_settled() { rings_when_settled_ = true; }
+    [[nodiscard]] std::shared_ptr<Requester> requester();
+    [[nodiscard]] bool owes_answers() const { return !requester_.expired(); }
+    /// From now on the wakeup is also signalled when the last answer has been given.
+    void wake_when_settled() { wakes_when_settled_ = true; }
 
 private:
-    class ChannelAsker;
+    class ChannelRequester;
     void flush_locked();
 
     FileDescriptor socket_;
     std::uint64_t number_;
     Wakeup wakeup_;
-    std::weak_ptr<Asker> asker_;
-    std::atomic<bool> rings_when_settled_ = false;
+    std::weak_ptr<Requester> requester_;
+    std::atomic<bool> wakes_when_settled_ = false;
     mutable std::mutex mutex_;
     std::string unsent_;
 };

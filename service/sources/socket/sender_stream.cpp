@@ -14,8 +14,45 @@ namespace {
 // for.
 constexpr Milliseconds pause_that_ends_closing(50);
 constexpr Milliseconds longest_closing(2000);
+// Reading one takes long enough to matter for the age of the frame behind it.
+constexpr std::size_t large_payload = 100'000;
 
 }  // namespace
+
+SenderStream::SenderStream(std::shared_ptr<ReplyChannel> replies, std::stop_token stop,
+                           Milliseconds stall_timeout, const StallWatch* stalls)
+    : replies_(std::move(replies)),
+      stop_(std::move(stop)),
+      stall_timeout_(stall_timeout),
+      stalls_(stalls),
+      age_(waiting_since(Clock::now()), stalls != nullptr ? stalls->shortest_stall() : stall_timeout) {}
+
+Clock::time_point SenderStream::waiting_since(Clock::time_point now) const {
+    return stalls_ != nullptr ? stalls_->waiting_since(now) : now;
+}
+
+std::size_t SenderStream::look() {
+    int unread = 0;
+    ioctl(replies_->socket(), FIONREAD, &unread);
+    age_.note_unread(static_cast<std::size_t>(unread), Clock::now());
+    return static_cast<std::size_t>(unread);
+}
+
+bool SenderStream::wait_for_input(Clock::duration patience) {
+    if (age_.wants_look(Clock::now()) && look() == 0) return wait_idle(patience);
+    // Only the wait sends queued replies and heeds a stop.
+    return (!replies_->has_unsent() && !stop_.stop_requested()) || wait(true, patience);
+}
+
+bool SenderStream::wait_idle(Clock::duration patience) {
+    const auto start = Clock::now();
+    if (!wait(true, patience)) return false;
+    const auto now = Clock::now();
+    const auto since = waiting_since(now);
+    age_.note_idle(start, since);
+    if (since < now) look();
+    return true;
+}
 
 ssize_t SenderStream::receive_some(std::span<std::uint8_t> into) {
     iovec part{into.data(), into.size()};
@@ -35,11 +72,13 @@ ssize_t SenderStream::receive_some(std::span<std::uint8_t> into) {
 std::size_t SenderStream::receive(std::span<std::uint8_t> into) {
     std::size_t filled = 0;
     while (filled < into.size() && !is_cut_off_) {
+        if (into.size() > large_payload) look();
         if (const ssize_t got = receive_some(into.subspan(filled)); got > 0) {
             filled += static_cast<std::size_t>(got);
+            age_.note_read(static_cast<std::size_t>(got));
             unread_at_stop_ -= static_cast<int>(std::min<ssize_t>(got, unread_at_stop_));
         } else {
-            is_cut_off_ = got == 0 || errno != EAGAIN || !wait(true, stall_timeout_);
+            is_cut_off_ = got == 0 || errno != EAGAIN || !wait_idle(stall_timeout_);
         }
     }
     return filled;
@@ -53,7 +92,7 @@ void SenderStream::discard(std::size_t bytes) {
 }
 
 void SenderStream::finish(Clock::duration patience) {
-    replies_->ring_when_settled();
+    replies_->wake_when_settled();
     while (!stop_.stop_requested() && (replies_->owes_answers() || replies_->has_unsent())) {
         if (!wait(false, patience)) break;
     }

@@ -2,7 +2,9 @@
 
 #include <stop_token>
 
+#include "service/base/stall_watch.hpp"
 #include "service/sources/socket/reply_channel.hpp"
+#include "service/sources/socket/stream_age.hpp"
 
 namespace oresight {
 
@@ -10,10 +12,13 @@ namespace oresight {
 /// replies that are queued. One thread uses it.
 class SenderStream {
 public:
-    SenderStream(std::shared_ptr<ReplyChannel> replies, std::stop_token stop, Milliseconds stall_timeout)
-        : replies_(std::move(replies)), stop_(std::move(stop)), stall_timeout_(stall_timeout) {}
+    /// `stalls` is optional.
+    SenderStream(std::shared_ptr<ReplyChannel> replies, std::stop_token stop, Milliseconds stall_timeout,
+                 const StallWatch* stalls);
 
-    [[nodiscard]] bool wait_for_input(Clock::duration patience) { return wait(true, patience); }
+    [[nodiscard]] bool wait_for_input(Clock::duration patience);
+    /// Of the bytes that come next.
+    [[nodiscard]] const StreamAge& age() const { return age_; }
 
     /// Less than asked for where the sender closes or stalls, after which the stream `is_cut_off`.
     std::size_t receive(std::span<std::uint8_t> into);
@@ -32,12 +37,19 @@ public:
 
 private:
     ssize_t receive_some(std::span<std::uint8_t> into);
-    /// False after `patience`. Without `for_input`, any ring of the wakeup ends it.
+    /// Returns how many bytes wait.
+    std::size_t look();
+    /// Waits for bytes where there are none, and dates them.
+    bool wait_idle(Clock::duration patience);
+    [[nodiscard]] Clock::time_point waiting_since(Clock::time_point now) const;
+    /// False after `patience`. Without `for_input`, any wakeup ends it.
     bool wait(bool for_input, Clock::duration patience);
 
     std::shared_ptr<ReplyChannel> replies_;
     std::stop_token stop_;
     Milliseconds stall_timeout_;
+    const StallWatch* stalls_;
+    StreamAge age_;
     std::optional<Clock::time_point> closing_deadline_;
     int unread_at_stop_ = 0;
     bool is_cut_off_ = false;

@@ -1,0 +1,146 @@
+#include "service/daemon/dispatcher.hpp"
+
+#include "service/base/log.hpp"
+
+namespace oresight {
+
+struct Dues {
+    Reservation place;
+    std::string frame;
+    Answers::Requesters requesters;
+    std::unique_ptr<KeptPair> evidence;
+    std::unique_ptr<KeptPair> preview;
+};
+
+namespace {
+
+std::shared_ptr<Archive> make_archive(const LaneConfig& lane, const Path& state, Alarms& alarms) {
+    if (!lane.archive) return nullptr;
+    return std::make_shared<Archive>(state / "archive" / lane.name, *lane.archive,
+                                     AlarmSwitch(alarms, "evidence_dropped", lane.name));
+}
+
+std::unique_ptr<KeptPair> frames_of(const Pair& pair, std::shared_ptr<Evidence> Finding::*kind) {
+    KeptPair kept{.recipe = pair.treatment().recipe};
+    for (const Side side : both_sides) {
+        if (pair.halves[side]) kept.frames[side] = pair.halves[side]->finding.value().*kind;
+    }
+    return kept.frames[Side::front] || kept.frames[Side::back] ? std::make_unique<KeptPair>(std::move(kept))
+                                                               : nullptr;
+}
+
+bool lacks_a_frame(const std::unique_ptr<KeptPair>& kept) {
+    return kept &&
+           std::ranges::any_of(kept->frames, [](const auto& frame) { return frame && frame->was_dropped(); });
+}
+
+}  // namespace
+
+Dispatcher::Dispatcher(const LaneConfig& lane, const Config& config, Recorder& recorder, Alarms& alarms,
+                       Progress& folder_calls)
+    : lane_(lane.name),
+      time_limit_(lane.time_limit()),
+      recorder_(recorder),
+      ages_(alarms, lane.name),
+      archive_(make_archive(lane, config.state, alarms)) {
+    if (config.modbus) {
+        handshake_.emplace(lane.policy, lane.plc_queue, recorder.feed().newest(),
+                           AlarmSwitch(alarms, "plc_too_slow", lane_));
+    }
+    if (const auto* watch = std::get_if<WatchSettings>(&lane.source)) {
+        judged_files_.emplace(recorder.ledger(*this), watch->after,
+                              AlarmSwitch(alarms, "cleanup_failed", lane_), folder_calls);
+    }
+}
+
+void Dispatcher::wait_for_room() const {
+    if (!handshake_) std::ignore = unpublished_.reserve(0);
+}
+
+void Dispatcher::finish() {
+    archive_.reset();
+    judged_files_.reset();
+}
+
+void Dispatcher::dispatch(Pair& pair, std::optional<Result> result) {
+    Change change{.recipient = this,
+                  .dues = std::make_shared<Dues>(Dues{unpublished_.overdraw(0), pair.any_half().frame.id})};
+    for (const SharedHalf& half : pair.halves) {
+        if (!half) continue;
+        Receipt receipt = std::move(half->frame.receipt);
+        change.dues->requesters[half->frame.side] = std::move(receipt.requester);
+        std::ranges::move(receipt.marks, std::back_inserter(change.marks));
+    }
+    if (!result) return recorder_.submit(std::move(change));
+
+    const auto now = Clock::now();
+    keep_pictures(pair, result->decision(), *change.dues);
+    log_fault(*result, now);
+    change.record = record_of(pair, std::move(*result), now);
+
+    Record& record = *change.record;
+    const Sequence::Turn turn = recorder_.next_seq();
+    record.seq = record.result->publication->seq = turn.seq;
+    record.time = record.result->publication->time = wall_now();
+    record.previous = turn.previous;
+    if (handshake_) handshake_->add(*record.result, now);
+    recorder_.submit(std::move(change));
+}
+
+std::shared_ptr<Record> Dispatcher::record_of(const Pair& pair, Result result, Clock::time_point now) {
+    Publication& publication = result.publication.emplace(
+        Publication{.lane = lane_,
+                    .latency = std::chrono::ceil<Microseconds>(now - pair.last_arrival()),
+                    .trigger = pair.any_half().frame.number,
+                    .exposure = pair.exposure()});
+    if (time_limit_) publication.due = publication.exposure + *time_limit_;
+    if (pair.is_stale()) publication.due = Clock::time_point::min();
+    publication.late = now > publication.due;
+    if (!pair.is_stale()) ages_.note(result, now);
+
+    auto record =
+        std::make_shared<Record>(Record{.lane = lane_, .frame = result.frame, .decision = result.decision()});
+    record->result = std::move(result);
+    return record;
+}
+
+void Dispatcher::keep_pictures(const Pair& pair, Decision decision, Dues& dues) {
+    if (archive_ && archive_->wants(decision)) dues.evidence = frames_of(pair, &Finding::evidence);
+    if (lacks_a_frame(dues.evidence)) {
+        dues.evidence.reset();
+        archive_->note_dropped("pairs come faster than they can be saved");
+    }
+    if (pair.treatment().is_preview) dues.preview = frames_of(pair, &Finding::preview);
+    if (lacks_a_frame(dues.preview)) dues.preview.reset();
+}
+
+void Dispatcher::log_fault(const Result& result, Clock::time_point now) {
+    constexpr int lines_a_minute = 10;
+    const Fault* fault = result.fault();
+    if (fault == nullptr) return;
+    if (now - log_window_start_ > std::chrono::minutes(1)) {
+        log_window_start_ = now;
+        faults_in_log_window_ = 0;
+    }
+    if (faults_in_log_window_ == lines_a_minute) return;
+    log::warning("lane {}: frame {}: {}: {}{}", lane_, result.frame, name_of(fault->code), fault->message,
+                 ++faults_in_log_window_ == lines_a_minute
+                     ? " (further faults this minute are only in the journal)"
+                     : "");
+}
+
+void Dispatcher::note_published(const Record* record, Dues& dues) {
+    if (record == nullptr) return answers_.give_again(dues.frame, dues.requesters);
+    answers_.give(*record, dues.requesters);
+    for (KeptPair* kept : {dues.evidence.get(), dues.preview.get()}) {
+        if (kept != nullptr) kept->record = *record;
+    }
+    if (dues.evidence) archive_->add(std::move(*dues.evidence));
+    if (dues.preview) preview_.set(std::move(*dues.preview));
+}
+
+void Dispatcher::note_durable(std::span<const FileMark> marks, Seq seq) {
+    judged_files_->note_durable(marks, seq);
+}
+
+}  // namespace oresight

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "service/domain/result.hpp"
+
+namespace oresight::eject {
+
+/// What the ejector does with a stone whose verdict is missing or in doubt.
+enum class Action { pass, eject, decide };
+
+/// Says which results fire a lane's ejector. They must have their `publication`.
+struct Policy {
+    /// Without it, nothing is ever ejected.
+    std::optional<Decision> eject_on;
+    Action on_fault = Action::pass;
+    Action on_suspect = Action::pass;
+    Milliseconds max_age{1000};
+
+    [[nodiscard]] bool is_late(const Result& result, Clock::time_point now) const;
+    [[nodiscard]] bool fires(const Result& result, Clock::time_point now) const;
+
+    friend bool operator==(const Policy&, const Policy&) = default;
+};
+
+}  // namespace oresight::eject
+
+template <>
+inline constexpr auto oresight::names_of<oresight::eject::Action> = spelled("pass", "eject", "decide");

@@ -1,0 +1,72 @@
+#include "service/health/gap_watch.hpp"
+
+namespace oresight::health {
+namespace {
+
+constexpr std::ptrdiff_t window = 9;
+constexpr std::ptrdiff_t fits_needed = 7;
+constexpr int pairs_at_start = 16;
+
+}  // namespace
+
+void GapWatch::note(const Each<Side, Clock::time_point>& exposures, bool is_vouched_for) {
+    for (const Side side : both_sides) exposures_[side].add(exposures[side]);
+    // Such a burst is a backlog, whose times say nothing about the cameras.
+    if (interval() < Milliseconds(1)) return;
+
+    if (!gaps_.empty()) {
+        const std::optional<int> fit = fitting_shift(gaps_.median(), 0.35);
+        fits_.add(fit);
+        if (fit && has_lately_fitted(*fit) && (fit == 0 || was_steady())) shift_ = *fit;
+    }
+    check_start();
+    if (is_vouched_for) shift_ = 0;
+    if (shift_ == 0) gaps_.add(exposures[Side::back] - exposures[Side::front]);
+}
+
+// A lane may be out of step from its start. Then no gap is usual, but that of just one trigger is no
+// accident.
+void GapWatch::check_start() {
+    if (first_pairs_ == pairs_at_start) return;
+    if (interval() > Milliseconds(5))
+        first_shifts_ += std::clamp(fitting_shift({}, 0.15).value_or(0), -2, 2) % 2;
+    if (++first_pairs_ < pairs_at_start || std::abs(first_shifts_) < pairs_at_start * 3 / 4) return;
+    shift_ = first_shifts_ > 0 ? 1 : -1;
+    for (int pair = 0; pair <= pairs_at_start; ++pair) gaps_.add({});
+}
+
+Clock::duration GapWatch::interval() const {
+    const auto& times = exposures_[Side::front].values();
+    const std::ptrdiff_t steps = std::min(std::ssize(times) - 1, window);
+    return steps > 0 ? (times.back() - times.end()[-1 - steps]) / steps : Clock::duration::zero();
+}
+
+std::optional<int> GapWatch::fitting_shift(Clock::duration usual, double tolerance) const {
+    const Clock::time_point front = exposures_[Side::front].values().back();
+    const Clock::time_point back = exposures_[Side::back].values().back();
+    // The true partner of the frame that came early is among the other camera's earlier frames.
+    const bool is_back_late = back - front > usual;
+    const Clock::time_point expected = is_back_late ? front + usual : back - usual;
+    const auto& times = exposures_[is_back_late ? Side::back : Side::front].values();
+    const auto error = [&](auto time) { return std::chrono::abs(*time - expected); };
+    auto nearest = times.rbegin();
+    for (auto time = nearest + 1; time != times.rend() && time[-1] > expected; ++time) {
+        if (error(time) < error(nearest)) nearest = time;
+    }
+    if (error(nearest) > tolerance * interval()) return std::nullopt;
+    return static_cast<int>(nearest - times.rbegin()) * (is_back_late ? 1 : -1);
+}
+
+bool GapWatch::has_lately_fitted(int shift) const {
+    const auto& fits = fits_.values();
+    return std::count(fits.end() - std::min(std::ssize(fits), window), fits.end(), shift) >= fits_needed;
+}
+
+// Where jitter is as large as a trigger, any shift may fit by chance.
+bool GapWatch::was_steady() const {
+    const auto& fits = fits_.values();
+    const std::ptrdiff_t earlier = std::ssize(fits) - window;
+    return earlier >= 5 && 100 * std::count(fits.begin(), fits.begin() + earlier, 0) >= 85 * earlier;
+}
+
+}  // namespace oresight::health

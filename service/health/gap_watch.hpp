@@ -1,0 +1,37 @@
+#pragma once
+
+#include "service/base/statistics.hpp"
+#include "service/base/time.hpp"
+#include "service/domain/names.hpp"
+
+namespace oresight::health {
+
+/// Notices that the gap between a pair's two frames has moved by whole triggers, as it does when one camera's
+/// counter jumps. A burst or a pause moves it too, but not by the same number of triggers in pair after pair.
+/// One thread at a time uses it.
+class GapWatch {
+public:
+    /// Where `is_vouched_for`, the pair is known to show one stone, whatever its times say.
+    void note(const Each<Side, Clock::time_point>& exposures, bool is_vouched_for);
+
+    /// By how many triggers each back frame is later than its partner, or earlier where negative. 0 in step.
+    [[nodiscard]] int shift() const { return shift_; }
+
+private:
+    /// The shift that would give the newest pair the `usual` gap, to within that share of a trigger.
+    [[nodiscard]] std::optional<int> fitting_shift(Clock::duration usual, double tolerance) const;
+    [[nodiscard]] Clock::duration interval() const;
+    [[nodiscard]] bool has_lately_fitted(int shift) const;
+    [[nodiscard]] bool was_steady() const;
+    void check_start();
+
+    Each<Side, Recent<Clock::time_point>> exposures_{Recent<Clock::time_point>(1024),
+                                                     Recent<Clock::time_point>(1024)};
+    Recent<Clock::duration> gaps_{33};
+    Recent<std::optional<int>> fits_{64};
+    int first_pairs_ = 0;
+    int first_shifts_ = 0;
+    int shift_ = 0;
+};
+
+}  // namespace oresight::health

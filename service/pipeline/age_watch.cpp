@@ -1,0 +1,31 @@
+#include "service/pipeline/age_watch.hpp"
+
+namespace oresight {
+
+void AgeWatch::note(const Result& result, Clock::time_point now) {
+    constexpr std::chrono::seconds overload_alarm_lasts(10);
+    constexpr int in_a_row = 10;
+
+    if (const Fault* fault = result.fault()) {
+        if (fault->code != FaultCode::overloaded || std::exchange(last_shed_, now)) return;
+        overload_alarm_.raise(
+            "frames come faster than they can be inspected, so old ones are shed and their stones go "
+            "unsorted; "
+            "lower the rate, or send raw pixels");
+        return;
+    }
+    if (last_shed_ && now - *last_shed_ > overload_alarm_lasts) {
+        last_shed_.reset();
+        overload_alarm_.clear();
+    }
+    const Publication& publication = result.publication.value();
+    if (std::exchange(is_late_, late_.note(publication.late, in_a_row, in_a_row)) == is_late_) return;
+    if (!is_late_) return late_alarm_.clear();
+    late_alarm_.raise(
+        fmt::format("verdicts are {} ms old when they are ready, so none ejects; check deadline_ms and "
+                    "max_age_ms, the load, "
+                    "and the clock of whatever dates the frames",
+                    std::chrono::floor<Milliseconds>(now - publication.exposure).count()));
+}
+
+}  // namespace oresight

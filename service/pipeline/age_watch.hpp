@@ -1,0 +1,26 @@
+#pragma once
+
+#include "service/domain/alarms.hpp"
+#include "service/domain/result.hpp"
+#include "service/health/ailment.hpp"
+
+namespace oresight {
+
+/// Raises the alarms for a lane that cannot keep to its time limit. One thread at a time uses it.
+class AgeWatch {
+public:
+    AgeWatch(Alarms& alarms, const std::string& lane)
+        : overload_alarm_(alarms, "overloaded", lane), late_alarm_(alarms, "results_late", lane) {}
+
+    /// For each live result, once it has its `publication`.
+    void note(const Result& result, Clock::time_point now);
+
+private:
+    const AlarmSwitch overload_alarm_;
+    const AlarmSwitch late_alarm_;
+    std::optional<Clock::time_point> last_shed_;
+    health::Streak late_;
+    bool is_late_ = false;
+};
+
+}  // namespace oresight

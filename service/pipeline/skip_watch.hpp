@@ -1,0 +1,39 @@
+#pragma once
+
+#include <optional>
+
+#include "service/domain/alarms.hpp"
+#include "service/domain/frame.hpp"
+
+namespace oresight {
+
+/// Notices the trigger numbers that neither camera delivered. One thread at a time uses it.
+class SkipWatch {
+public:
+    SkipWatch(AlarmSwitch alarm, Milliseconds pair_timeout)
+        : alarm_(std::move(alarm)), pair_timeout_(pair_timeout) {}
+
+    void note(const Frame& frame);
+    void listened(Clock::duration time);
+    [[nodiscard]] std::uint64_t skipped() const { return skipped_; }
+
+private:
+    struct Hole {
+        std::uint64_t first = 0;
+        std::uint64_t last = 0;
+        Clock::duration since{};
+    };
+    void fill(std::uint64_t id);
+
+    AlarmSwitch alarm_;
+    Milliseconds pair_timeout_;
+    Clock::duration listened_{};
+
+    std::optional<std::uint64_t> highest_id_;
+    int steps_of_one_ = 0;
+    std::vector<Hole> holes_;
+    std::uint64_t skipped_ = 0;
+    std::optional<Clock::duration> last_skip_;
+};
+
+}  // namespace oresight
