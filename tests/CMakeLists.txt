@@ -30,6 +30,7 @@ add_dependencies(system_support oresight)
 target_compile_definitions(system_support PUBLIC ORESIGHT_PROGRAM="$<TARGET_FILE:oresight>")
 
 add_executable(system_tests
+    system/crash_debris_test.cpp
     system/commands_test.cpp system/commissioning_test.cpp system/durability_test.cpp system/field_faults_test.cpp
     system/health_test.cpp system/http_test.cpp system/image_test.cpp system/limits_test.cpp system/modbus_test.cpp
     system/mqtt_test.cpp system/operation_test.cpp system/plant_test.cpp system/sockets_test.cpp system/watch_test.cpp)

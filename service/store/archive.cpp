@@ -1,5 +1,6 @@
 #include "service/store/archive.hpp"
 
+#include "service/base/json.hpp"
 #include "service/base/priority.hpp"
 #include "service/base/text.hpp"
 #include "service/codec/frame_file.hpp"
@@ -14,19 +15,48 @@ std::uintmax_t on_disk(std::uintmax_t bytes) {
     return round_up<std::uintmax_t>(bytes, 4096);
 }
 
+/// None where the folder is missing.
+fs::directory_iterator entries_of(const Path& folder) {
+    return fs::is_directory(folder) ? fs::directory_iterator(folder) : fs::directory_iterator();
+}
+
+/// Only a folder that a recipe's hash names is the archive's to tidy.
+bool is_recording(const fs::directory_entry& entry) {
+    const std::string name = entry.path().filename();
+    return entry.is_directory() && !entry.is_symlink() && name.size() == 16 &&
+           name.find_first_not_of("0123456789abcdef") == std::string::npos;
+}
+
+void remove_if_unfinished(const fs::directory_entry& entry) {
+    const std::string name = entry.path().filename();
+    if (name.starts_with('.') && name.ends_with(".part") && entry.is_regular_file()) fs::remove(entry);
+}
+
+void remove_last_first(std::span<const std::string> files) {
+    std::for_each(files.rbegin(), files.rend(), [](const std::string& file) { fs::remove(file); });
+}
+
+/// Release 0.2.0 removed frames before their result, so only its text says whether any are gone. A fault in a
+/// frame may have left nothing to save.
+bool is_whole(std::span<const std::string> files, std::size_t cameras) {
+    const Path last = files.back();
+    if (last.parent_path().filename() != "results") return false;
+    const std::size_t frames = files.size() - 1;
+    if (frames >= cameras) return true;
+    const Json result = Json::parse(read_file(last, megabyte), nullptr, false);
+    if (!result.contains("error")) return false;
+    return frames > 0 || (result["error"] != "missing_front" && result["error"] != "missing_back");
+}
+
 }  // namespace
 
 Archive::Archive(Path folder, const ArchiveSettings& settings, AlarmSwitch alarm)
     : folder_(std::move(folder)), settings_(settings), alarm_(std::move(alarm)) {
     fs::create_directories(folder_);
-    thread_ = std::jthread([this] {
+    thread_ = std::jthread([this](const std::stop_token& stop) {
         stand_back_for_verdicts(last_in_line);
-        try {
-            take_stock();
-        } catch (const std::exception& error) {
-            alarm_.raise(
-                fmt::format("older evidence cannot be listed, so the quota may be passed: {}", error.what()));
-        }
+        const std::stop_callback close(stop, [this] { waiting_.close(); });
+        take_stock();
         while (const auto item = waiting_.pop()) {
             try {
                 save(*item);
@@ -35,10 +65,6 @@ Archive::Archive(Path folder, const ArchiveSettings& settings, AlarmSwitch alarm
             }
         }
     });
-}
-
-Archive::~Archive() {
-    waiting_.close();
 }
 
 bool Archive::wants(Decision decision) {
@@ -60,30 +86,64 @@ std::vector<Archive::Saved> Archive::before(Seq seq, std::size_t limit) const {
         Saved saved{entry->first};
         for (const Path file : entry->second.files) {
             const Path kind = file.parent_path().filename();
-            (kind == "results" ? saved.result : saved.frames[kind == "front" ? Side::front : Side::back]) =
-                file;
-            saved.recipe = file.parent_path().parent_path() / "recipe.yaml";
+            if (kind == "results") {
+                saved.result = file;
+            } else {
+                saved.frames[kind == "front" ? Side::front : Side::back] = file;
+            }
         }
-        if (!saved.result.empty()) found.push_back(std::move(saved));
+        saved.recipe = saved.result.parent_path().parent_path() / "recipe.yaml";
+        found.push_back(std::move(saved));
     }
     return found;
 }
 
 void Archive::take_stock() {
-    for (fs::recursive_directory_iterator entry(folder_); entry != end(entry); ++entry) {
-        if (entry.depth() == 0 && entry->is_directory()) count_recipe(entry->path());
-        const std::string name = entry->path().filename();
-        const auto seq = parse_number<Seq>(name.substr(0, name.find('_')));
-        if (entry.depth() == 2 && seq && entry->is_regular_file()) count_file(*seq, entry->path());
-    }
+    const auto or_alarm = [this](const auto& work) {
+        try {
+            work();
+        } catch (const std::exception& error) {
+            alarm_.raise(
+                fmt::format("older evidence cannot be listed, so the quota may be passed: {}", error.what()));
+        }
+    };
+    or_alarm([&] {
+        for (const auto& entry : entries_of(folder_)) {
+            if (is_recording(entry)) or_alarm([&] { take_stock_of(entry); });
+        }
+    });
 }
 
-void Archive::count_file(Seq seq, const Path& file) {
-    const std::uintmax_t bytes = on_disk(fs::file_size(file));
+void Archive::take_stock_of(const Path& recording) {
+    std::map<std::pair<Seq, std::string>, StoredPair> pairs;
+    for (const char* kind : {"front", "back", "results"}) {
+        for (const auto& entry : entries_of(recording / kind)) {
+            remove_if_unfinished(entry);
+            const std::string name = entry.path().stem();
+            const auto seq = parse_number<Seq>(name.substr(0, name.find('_')));
+            if (!seq || name.find('_') == std::string::npos || !entry.is_regular_file()) continue;
+            StoredPair& pair = pairs[{*seq, name}];
+            pair.files.push_back(entry.path());
+            pair.bytes += on_disk(entry.file_size());
+        }
+    }
+    const std::size_t cameras = fs::exists(recording / "back") ? 2 : 1;
+    for (auto& [key, pair] : pairs) {
+        if (is_whole(pair.files, cameras)) {
+            count_pair(key.first, std::move(pair));
+        } else {
+            remove_last_first(pair.files);
+        }
+    }
+    std::ranges::for_each(entries_of(recording), remove_if_unfinished);
+    count_recipe(recording);
+    remove_if_unused(recording);
+}
+
+void Archive::count_pair(Seq seq, StoredPair pair) {
+    used_bytes_ += pair.bytes;
     const std::scoped_lock lock(stored_mutex_);
-    stored_[seq].files.push_back(file);
-    stored_[seq].bytes += bytes;
-    used_bytes_ += bytes;
+    stored_.emplace(seq, std::move(pair));
 }
 
 void Archive::save(const KeptPair& item) {
@@ -110,12 +170,20 @@ void Archive::save(const KeptPair& item) {
         throw Error("less than the reserve of {} MB would stay free on the disk",
                     settings_.reserve_bytes / megabyte);
     }
-    prepare(recording, *item.recipe);
-    make_room(bytes, recording);
-    for (const auto& [path, content] : files) {
-        write_file(path, text_of(content));
-        count_file(record.seq, path);
+    StoredPair stored{.bytes = bytes};
+    try {
+        prepare(recording, *item.recipe);
+        make_room(bytes, recording);
+        for (const auto& [path, content] : files) {
+            write_file(path, text_of(content));
+            stored.files.push_back(path);
+        }
+    } catch (const std::exception&) {
+        remove_last_first(stored.files);
+        if (!fs::exists(recording / "recipe.yaml")) remove_if_unused(recording);
+        throw;
     }
+    count_pair(record.seq, std::move(stored));
     ++saved_;
     if (Clock::now() - last_drop_.load() > std::chrono::minutes(1)) alarm_.clear();
 }
@@ -144,17 +212,22 @@ void Archive::make_room(std::uintmax_t bytes, const Path& recording) {
         std::unique_lock lock(stored_mutex_);
         const StoredPair oldest = std::move(stored_.extract(stored_.begin()).mapped());
         lock.unlock();
-        for (const std::string& file : oldest.files) fs::remove(file);
+        remove_last_first(oldest.files);
         used_bytes_ -= oldest.bytes;
 
         const Path old_recording = Path(oldest.files.front()).parent_path().parent_path();
-        std::error_code ignored;
-        if (old_recording != recording && fs::is_empty(old_recording / "results", ignored) &&
-            fs::is_empty(old_recording / "front", ignored)) {
-            fs::remove_all(old_recording);
-            used_bytes_ -= std::exchange(recipe_bytes_[old_recording], 0);
-        }
+        if (old_recording != recording) remove_if_unused(old_recording);
     }
+}
+
+void Archive::remove_if_unused(const Path& recording) {
+    for (const char* kind : {"front", "back", "results"}) {
+        if (fs::exists(recording / kind) && !fs::is_empty(recording / kind)) return;
+    }
+    // This file goes first, since it stands for a whole recipe.
+    fs::remove(recording / "recipe.yaml");
+    fs::remove_all(recording);
+    used_bytes_ -= std::exchange(recipe_bytes_[recording], 0);
 }
 
 }  // namespace oresight

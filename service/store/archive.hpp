@@ -29,7 +29,10 @@ struct KeptPair {
 };
 
 /// Saves one lane's chosen pairs as recordings, one for each recipe, on its own thread. Over its quota it
-/// removes its oldest pairs. Any thread may call it.
+/// removes its oldest pairs, and before it ends it saves what still waits. Any thread may call it.
+///
+/// A pair's result is written last and removed first, so a kill can leave only frames without a result. The
+/// next start removes those.
 class Archive {
 public:
     /// A saved pair's files. Any may be removed at any moment.
@@ -45,8 +48,6 @@ public:
     };
 
     Archive(Path folder, const ArchiveSettings& settings, AlarmSwitch alarm);
-    /// Saves what is still waiting.
-    ~Archive();
 
     /// Ask once for each pair.
     bool wants(Decision decision);
@@ -59,16 +60,19 @@ public:
 
 private:
     struct StoredPair {
+        /// The result comes last.
         std::vector<std::string> files;
         std::uintmax_t bytes = 0;
     };
 
     void take_stock();
+    void take_stock_of(const Path& recording);
     void save(const KeptPair& item);
     void prepare(const Path& recording, const Recipe& recipe);
     void make_room(std::uintmax_t bytes, const Path& recording);
+    void remove_if_unused(const Path& recording);
     void count_recipe(const Path& recording);
-    void count_file(Seq seq, const Path& file);
+    void count_pair(Seq seq, StoredPair pair);
 
     const Path folder_;
     const ArchiveSettings settings_;
@@ -81,7 +85,7 @@ private:
 
     // Only the archive's thread changes these.
     mutable std::mutex stored_mutex_;
-    std::map<Seq, StoredPair> stored_;
+    std::multimap<Seq, StoredPair> stored_;
     std::map<Path, std::uintmax_t> recipe_bytes_;
     std::uintmax_t used_bytes_ = 0;
     std::jthread thread_;
