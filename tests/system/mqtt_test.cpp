@@ -79,6 +79,45 @@ TEST_F(Mqtt, ACleanStopSendsAllAndRepeatsNothing) {
     EXPECT_EQ(broker.messages("mine/results").size(), 200);
 }
 
+TEST_F(Mqtt, QuickKillsRepeatAtMostAWindowEach) {
+    constexpr std::size_t kills = 10;
+    constexpr std::size_t pairs_a_run = 300;
+    constexpr std::size_t window = 256;
+    Broker broker;
+    broker.subscribe();
+    configure_broker(broker);
+    for (std::size_t count = 0; count < kills; ++count) {
+        start();
+        judge(pairs_a_run);
+        await("the last window", [&] {
+            const Json now = status();
+            return now.at("seq").get<Seq>() - now.at("mqtt").at("seq").get<Seq>() < 50;
+        });
+        stop(SIGKILL);
+    }
+    start();
+    await("the results", [&] { return results_at(broker).size() == kills * pairs_a_run; });
+    EXPECT_LE(broker.messages("mine/results").size(), kills * (pairs_a_run + window));
+}
+
+TEST_F(Mqtt, GoesOnFromTheNumberThatAUserWrites) {
+    Broker broker;
+    broker.subscribe();
+    start_with(listening);
+    judge(12);
+    stop();
+    configure_broker(broker);
+    std::size_t sent = 0;
+    for (const auto& [text, unsent] : {std::pair("9\n", 3U), {"0", 12U}, {"0000010\r\n", 2U}}) {
+        const Path bookmark = folder.write("state/mqtt-seq", text);
+        start();
+        await("the bookmark", [&] { return content_of(bookmark) == "12\n"; });
+        stop();
+        sent += unsent;
+        await("the results", [&] { return broker.messages("mine/results").size() == sent; });
+    }
+}
+
 TEST_F(Mqtt, ResultsThatWerePrunedMeanwhileAreAnnounced) {
     Broker broker;
     broker.subscribe();

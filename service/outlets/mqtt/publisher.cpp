@@ -2,12 +2,11 @@
 
 #include <mosquitto.h>
 
-#include <fstream>
-
 #include "service/base/guard_thread.hpp"
 #include "service/base/log.hpp"
 #include "service/base/priority.hpp"
 #include "service/base/ticker.hpp"
+#include "service/outlets/mqtt/bookmark.hpp"
 #include "service/outlets/mqtt/session.hpp"
 
 namespace oresight::mqtt {
@@ -17,36 +16,6 @@ constexpr std::size_t most_unconfirmed = 256;
 constexpr std::chrono::seconds status_period(5);
 constexpr std::chrono::seconds longest_pause(5);
 constexpr std::chrono::seconds longest_farewell(3);
-
-/// The last result that the broker has confirmed, kept across restarts. A crash loses a little of it, so
-/// that some results are sent again.
-class Bookmark {
-public:
-    /// Without a file, it starts at `newest`.
-    Bookmark(Path file, Seq newest) : file_(std::move(file)), seq_(newest) {
-        if (Seq stored = 0; exists(file_)) {
-            std::ifstream(file_) >> stored;  // a damaged one gives 0
-            seq_ = std::clamp<Seq>(stored, 0, newest);
-        }
-        save();
-    }
-
-    [[nodiscard]] Seq seq() const { return seq_; }
-    void move_to(Seq seq) { seq_ = seq; }
-
-    void save() try {
-        if (saved_ == seq_) return;
-        write_file(file_, fmt::format("{}\n", seq_.load()));
-        saved_ = seq_;
-    } catch (const Error&) {
-        return;  // on a full disk, an older place only repeats more
-    }
-
-private:
-    Path file_;
-    std::atomic<Seq> seq_;
-    std::optional<Seq> saved_;
-};
 
 /// What makes the status worth sending before its time.
 std::string headline_of(const Status& status) {
@@ -147,7 +116,6 @@ private:
     void do_chores(Session& session) {
         const auto now = Clock::now();
         next_chores_ = now + std::chrono::seconds(1);
-        bookmark_.save();
         const AlarmSwitch status_alarm(daemon_.supervision().alarms, "broker_refuses_status");
         if (!session.status_refusal().empty()) {
             status_alarm.raise(fmt::format("results go out, but the broker refuses {}: {}",
