@@ -40,15 +40,14 @@ struct Network {
 /// This machine's.
 std::string host_name();
 
-/// On a full port, a connection that has been idle for this long makes way for a new one.
-inline constexpr std::chrono::seconds idle_before_eviction(10);
-
 /// Where a port listens, and whom it serves.
 struct PortSettings {
     Address address;
     std::vector<Network> allow;
     std::size_t max_connections = 0;
     std::chrono::seconds idle_timeout = std::chrono::hours(24);
+    /// Sorting stops without its clients, so it gets descriptors that the other ports must leave.
+    bool is_essential = false;
 
     /// Other machines could reach it, and no list says which may. Throws `Error` for a host that is no IP
     /// address.

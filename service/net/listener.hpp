@@ -15,7 +15,7 @@ using Refusal = std::string (*)(std::string_view code, std::string_view message)
 /// Accepts the connections that a port's settings allow, on its own thread. An empty list allows loopback.
 class Listener {
 public:
-    /// Gets a blocking socket, and must not block.
+    /// Gets a blocking socket. Further peers wait in the kernel's queue until it returns.
     using Handler = std::function<void(FileDescriptor socket)>;
 
     /// Throws `Error` where it cannot listen.

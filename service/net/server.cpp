@@ -1,8 +1,9 @@
 #include "service/net/server.hpp"
 
 #include <boost/asio/post.hpp>
+#include <boost/asio/use_future.hpp>
 
-#include "service/base/log.hpp"
+#include "service/net/admission.hpp"
 
 namespace oresight {
 
@@ -19,25 +20,32 @@ void Peer::close() {
 
 Server::Server(const PortSettings& port, Refusal refusal, MakePeer make_peer)
     : port_(port), refusal_(refusal), make_peer_(std::move(make_peer)) {
-    const auto hand_over = [this](FileDescriptor socket) {
-        boost::asio::post(io_, [this, socket = std::move(socket)]() mutable { welcome(std::move(socket)); });
-    };
-    address_ = listener_.emplace(port, hand_over, refusal).address();
     close_idle_peers();
-    thread_ = std::jthread([this] {
-        io_.run();
-        io_.restart();
+    thread_ = std::jthread([this](const std::stop_token& stop) {
+        run_until(stop);
         is_stopping_ = true;
         idle_timer_.cancel();
         advance_all();
         io_.run_for(Milliseconds(500));
         peers_.clear();
     });
+    // It waits, since sockets that queued up for a busy thread would hold descriptors past every limit.
+    const auto hand_over = [this](FileDescriptor socket) {
+        boost::asio::post(io_, boost::asio::use_future([&] { welcome(std::move(socket)); })).get();
+    };
+    address_ = listener_.emplace(port, hand_over, refusal).address();
+}
+
+void Server::run_until(const std::stop_token& stop) {
+    {
+        const std::stop_callback interrupt(stop, [this] { io_.stop(); });
+        io_.run();
+    }
+    io_.restart();
 }
 
 void Server::stop() {
     listener_.reset();
-    io_.stop();
     thread_ = {};
 }
 
@@ -49,22 +57,14 @@ void Server::post(std::function<void()> work) {
     boost::asio::post(io_, std::move(work));
 }
 
-void Server::welcome(FileDescriptor socket) try {
-    if (peers_.size() >= port_.max_connections) {
-        // Connections that were left open must not lock out a PLC that reconnects.
-        const auto idlest = *std::ranges::max_element(peers_, {}, &Peer::doubtful_for);
-        if (idlest->doubtful_for() < idle_before_eviction) {
-            turn_away(std::move(socket), refusal_("busy", fmt::format("this port already has {} clients",
-                                                                      port_.max_connections)));
-            return;
-        }
-        idlest->close();
+void Server::welcome(FileDescriptor socket) {
+    const auto close = [](auto idlest) { (*idlest)->close(); };
+    if (const auto cause = make_room(port_, peers_, &Peer::doubtful_for, close)) {
+        return turn_away(std::move(socket), refusal_("busy", *cause));
     }
     const std::shared_ptr<Peer> peer = make_peer_(*this, std::move(socket));
     peers_.insert(peer);
     peer->advance();
-} catch (const std::exception& error) {
-    log::warning("{} dropped a connection: {}", address_.text(), error.what());
 }
 
 // These two walk over a copy, since a peer that closes leaves the set.

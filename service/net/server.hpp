@@ -57,6 +57,7 @@ public:
 private:
     friend class Peer;
 
+    void run_until(const std::stop_token& stop);
     void welcome(FileDescriptor socket);
     void advance_all();
     void close_idle_peers();
@@ -69,9 +70,9 @@ private:
     std::set<std::shared_ptr<Peer>> peers_;
     std::atomic<bool> has_news_ = false;
     bool is_stopping_ = false;
-    std::optional<Listener> listener_;
     Address address_;
     std::jthread thread_;
+    std::optional<Listener> listener_;
 };
 
 }  // namespace oresight

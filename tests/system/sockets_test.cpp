@@ -1,5 +1,6 @@
 #include <sys/resource.h>
 
+#include <deque>
 #include <thread>
 
 #include "tests/system/line.hpp"
@@ -109,21 +110,87 @@ TEST_F(FrameSocket, AStopFinishesThePairsInHand) {
     }
 }
 
-TEST_F(FrameSocket, RunningOutOfDescriptorsDropsOnlyNewConnections) {
-    start_with("listen: '127.0.0.1:0', max_connections: 100");
-    const std::string address = lane_status().at("source");
-    Client first(address);
-    first.send_pair(1, 9, true);
-    first.next();
-    std::vector<Client> others;
-    // A connection takes two descriptors, so one of these limits falls between them.
-    for (const rlim_t most : {50U, 61U}) {
-        const rlimit limit{most, 100};
-        ASSERT_EQ(prlimit(daemon->pid(), RLIMIT_NOFILE, &limit, nullptr), 0);
-        for (int count = 0; count < 30; ++count) others.emplace_back(address);
-        first.send_pair(most, 9, true);
-        EXPECT_EQ(first.next().at("decision"), "accept");
+class RunningOutOfDescriptors : public Line {
+protected:
+    static constexpr rlim_t limit = 128;
+
+    void SetUp() override {
+        write_file(config,
+                   "backend: cpu\nresults: {listen: '127.0.0.1:0'}\nhttp: {listen: '127.0.0.1:0'}\n"
+                   "modbus: {listen: '127.0.0.1:0'}\nlanes:\n"
+                   "- {name: main, recipe: recipe.yaml, watch: in, pair_timeout_ms: 600000}\n"
+                   "- {name: stream, recipe: recipe.yaml, listen: '127.0.0.1:0', pair_timeout_ms: 600000,\n"
+                   "   max_connections: 100}\n");
+        start();
+        watcher.emplace(results);
+        const Json status = watcher->ask("SUBSCRIBE\nSTATUS");
+        frames = status.at("lanes").at(1).at("source");
+        http = status.at("addresses").at("http");
+        modbus = status.at("addresses").at("modbus");
+        const rlimit files{limit, limit};
+        ASSERT_EQ(prlimit(daemon->pid(), RLIMIT_NOFILE, &files, nullptr), 0);
     }
+
+    /// Connects, asks and stays. Returns the first line of the answer.
+    std::string join(const std::string& address, const std::string& request) {
+        Client& client = clients.emplace_back(address);
+        client.write(request);
+        return client.receive_line().value_or("");
+    }
+    void fill(const std::string& address, const std::string& request, const std::string& refusal) {
+        for (rlim_t count = 0; join(address, request).find(refusal) == std::string::npos; ++count) {
+            ASSERT_LT(count, limit);
+        }
+    }
+
+    static std::string pixel(std::uint8_t side) {
+        return text_of({.side = side, .flags = 1, .width = 1, .height = 1, .payload_bytes = 3}) + "abc";
+    }
+
+    const std::string small_pair = pixel(0) + pixel(1);
+    std::string frames;
+    std::string http;
+    std::string modbus;
+    std::optional<Client> watcher;
+    std::deque<Client> clients;
+};
+
+TEST_F(RunningOutOfDescriptors, LeavesRoomForCamerasThePlcAndFrameFiles) {
+    fill(http, "HEAD / HTTP/1.1\r\nHost: localhost\r\n\r\n", "503");
+    fill(results, "STATUS\n", "busy");
+
+    std::array cameras{Client(frames), Client(frames)};
+    cameras[0].send_stone(1, front, 9);
+    cameras[1].send_stone(1, back, 9, true);
+    EXPECT_EQ(brief(cameras[1].next()), "1 accept 180");
+    // The request's id is the newline that ends the reply's first line.
+    const std::string read_a_register("P\n\0\0\0\6\1\4\0\0\0\1", 12);
+    for (int plc = 0; plc < 2; ++plc) EXPECT_EQ(join(modbus, read_a_register), "P");
+
+    fill(frames, small_pair, "busy");
+    for (int burst = 0; burst < 200; ++burst) clients.emplace_back(results);
+    drop_pair("file", 9);
+    Json result = watcher->next();
+    while (result.at("lane") != "main") result = watcher->next();
+    EXPECT_EQ(brief(result), "file accept 180");
+}
+
+TEST_F(RunningOutOfDescriptors, MakesAnIdleClientGiveWay) {
+    ASSERT_THAT(join(frames, small_pair), HasSubstr("decision"));
+    ASSERT_THAT(join(results, "STATUS\n"), HasSubstr("running"));
+    fill(results, "STATUS\n", "busy");
+    fill(frames, small_pair, "busy");
+    const auto await_a_place = [](const std::string& address, const std::string& request) {
+        await("a place", [&] {
+            Client client(address);
+            client.write(request);
+            return client.next().value("error", "") != "busy";
+        });
+    };
+    await_a_place(frames, small_pair);
+    EXPECT_TRUE(clients[0].next().is_null());
+    await_a_place(results, "STATUS\n");
+    EXPECT_TRUE(clients[1].next().is_null());
 }
 
 TEST_F(FrameSocket, AResultPastTheDeadlineIsLate) {

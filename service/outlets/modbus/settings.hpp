@@ -10,7 +10,7 @@ enum class WordOrder { high_first, low_first };
 enum class Action { pass, eject, decide };
 
 struct Settings {
-    PortSettings port{.address = {"127.0.0.1", 7453}, .max_connections = 64};
+    PortSettings port{.address = {"127.0.0.1", 7453}, .max_connections = 64, .is_essential = true};
     WordOrder word_order = WordOrder::high_first;
 
     friend bool operator==(const Settings&, const Settings&) = default;

@@ -1,11 +1,12 @@
 #include "service/sources/socket/frame_socket.hpp"
 
-#include <algorithm>
+#include "service/net/admission.hpp"
 
 namespace oresight {
 
 FrameSocket::FrameSocket(const PortSettings& port, const FrameRules& rules, Intake& intake)
-    : max_connections_(port.max_connections), rules_(rules), intake_(intake) {
+    : port_(port), rules_(rules), intake_(intake) {
+    port_.is_essential = true;
     listener_.emplace(port, [this](FileDescriptor socket) { welcome(std::move(socket)); });
 }
 
@@ -16,15 +17,12 @@ FrameSocket::~FrameSocket() {
 
 void FrameSocket::welcome(FileDescriptor socket) {
     connections_.remove_if([](const FrameConnection& connection) { return connection.has_ended(); });
-    if (connections_.size() >= max_connections_) {
-        // A camera that reconnects must not be locked out by connections that were left open.
-        const auto idlest = std::ranges::min_element(connections_, {}, &FrameConnection::last_active);
-        if (Clock::now() - idlest->last_active() < idle_before_eviction) {
-            turn_away(std::move(socket),
-                      error_line("busy", fmt::format("this lane already has {} senders", max_connections_)));
-            return;
-        }
-        connections_.erase(idlest);
+    const auto idle_for = [now = Clock::now()](const FrameConnection& connection) {
+        return now - connection.last_active();
+    };
+    const auto close = [this](auto idlest) { connections_.erase(idlest); };
+    if (const auto cause = make_room(port_, connections_, idle_for, close)) {
+        return turn_away(std::move(socket), error_line("busy", *cause));
     }
     connections_.emplace_back(std::make_shared<ReplyChannel>(std::move(socket), ++accepted_), rules_,
                               intake_);

@@ -18,7 +18,7 @@ public:
 private:
     void welcome(FileDescriptor socket);
 
-    std::size_t max_connections_;
+    PortSettings port_;
     FrameRules rules_;
     Intake& intake_;
     std::uint64_t accepted_ = 0;
