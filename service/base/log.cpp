@@ -37,11 +37,17 @@ bool writes_to_journald() {
            stream == fmt::format("{}:{}", status.st_dev, status.st_ino);
 }
 
+/// spdlog's own default logger is null after its shutdown, when an abandoned thread may still write.
+std::shared_ptr<spdlog::logger>& current_logger() {
+    static auto logger = spdlog::default_logger();
+    return logger;
+}
+
 void use(std::shared_ptr<spdlog::logger> logger, const std::string& pattern) {
     auto formatter = std::make_unique<spdlog::pattern_formatter>(spdlog::pattern_time_type::utc);
     formatter->add_flag<PriorityFlag>('*').set_pattern(pattern);
     logger->set_formatter(std::move(formatter));
-    spdlog::set_default_logger(std::move(logger));
+    current_logger() = std::move(logger);
 }
 
 }  // namespace
@@ -61,12 +67,12 @@ void show_only_trouble() {
 }
 
 void finish() {
-    spdlog::details::registry::instance().set_tp(nullptr);
+    spdlog::shutdown();
 }
 
 void write(Level level, std::string_view message) {
     constexpr std::array levels{spdlog::level::info, spdlog::level::warn, spdlog::level::err};
-    spdlog::log(levels.at(static_cast<std::size_t>(level)), printable(message));
+    current_logger()->log(levels.at(static_cast<std::size_t>(level)), printable(message));
 }
 
 }  // namespace oresight::log

@@ -40,6 +40,19 @@ TEST_F(Http, ResultsCanBeFilteredPagedAndDownloaded) {
     EXPECT_EQ(fetch(site + "/api/trend?lane=main").json().at("sums"), Json({180, 40, 160, 60}));
 }
 
+TEST_F(Http, ADownloadIsChunkedAndLeavesItsConnectionUsable) {
+    start_page(listening);
+    const Client camera = sender();
+    for (std::uint64_t id = 1; id <= 3000; ++id) camera.send_pair(id, 9);
+    await_pairs(3000);
+    const std::string url = site + "/api/results.csv";
+    const Outcome twice = run({"curl", "--silent", "--noproxy", "*", "--write-out",
+                               "%header{transfer-encoding} %{num_connects}\n", url, url});
+    const std::string exported = oresight({"export", "--config", config}).out;
+    EXPECT_EQ(twice.status, 0);
+    EXPECT_TRUE(twice.out == exported + "chunked 1\n" + exported + "chunked 0\n");
+}
+
 TEST_F(Http, MistakesAndOtherSitesAreRefused) {
     start_page(watching, "hosts: Sorter.Plant.Example");
     const auto status_of = [&](const std::string& path, const Words& options = {}) {

@@ -1,6 +1,7 @@
 #include "service/outlets/web/http.hpp"
 
 #include <boost/asio/write.hpp>
+#include <boost/beast/core/buffers_to_string.hpp>
 #include <boost/beast/core/flat_buffer.hpp>
 #include <boost/beast/http.hpp>
 #include <sstream>
@@ -14,6 +15,7 @@ namespace oresight::web {
 namespace {
 
 namespace http = boost::beast::http;
+using boost::beast::buffers_to_string;
 using Header = http::request<http::empty_body>;
 using Jobs = Queue<std::function<void()>>;
 
@@ -118,8 +120,11 @@ private:
         write(!wants_body_ ? head : head + (more_ ? as_piece(reply.body) : reply.body));
     }
 
-    [[nodiscard]] std::string as_piece(const std::string& text) const {
-        return version_ > 10 && !text.empty() ? fmt::format("{:x}\r\n{}\r\n", text.size(), text) : text;
+    /// Nothing stands for the end of the body. HTTP/1.0 has no chunks, and an empty chunk would be the last.
+    [[nodiscard]] std::string as_piece(const std::optional<std::string>& text) const {
+        if (version_ <= 10) return text.value_or("");
+        if (!text) return buffers_to_string(http::make_chunk_last());
+        return text->empty() ? "" : buffers_to_string(http::make_chunk(boost::asio::buffer(*text)));
     }
 
     void write(std::string bytes) {
@@ -127,8 +132,10 @@ private:
         boost::asio::async_write(socket_, boost::asio::buffer(output_),
                                  [this, self = shared_from_this()](Outcome error, std::size_t) {
                                      last_active_ = Clock::now();
-                                     if (!error && more_) return slowly([this] { return next_piece(); });
-                                     !error&& keeps_alive_ ? advance() : close();
+                                     if (error) return close();
+                                     if (more_) return slowly([this] { return next_piece(); });
+                                     if (keeps_alive_) return advance();
+                                     close();
                                  });
     }
 
@@ -136,7 +143,7 @@ private:
     Next next_piece() try {
         const auto piece = more_();
         if (!piece) more_ = nullptr;
-        return [this, bytes = piece ? as_piece(*piece) : version_ > 10 ? "0\r\n\r\n" : ""] { write(bytes); };
+        return [this, bytes = as_piece(piece)] { write(bytes); };
     } catch (const std::exception&) {
         return [this] { close(); };
     }
@@ -158,30 +165,30 @@ private:
 struct HttpServer::Parts {
     Parts(Settings given, Site& site)
         : settings(std::move(given)),
-          server(settings.port, refusal,
-                 [this, &site](Server& owner, FileDescriptor socket) {
-                     return std::make_shared<Browser>(owner, std::move(socket), settings, site, jobs);
-                 }),
           slow_thread([this](const std::stop_token& stop) {
               stand_back_for_verdicts(last_in_line);
+              const std::stop_callback close(stop, [this] { jobs.close(); });
               while (const auto job = jobs.pop()) {
                   if (!stop.stop_requested()) (*job)();
               }
+          }),
+          server(settings.port, refusal, [this, &site](Server& owner, FileDescriptor socket) {
+              return std::make_shared<Browser>(owner, std::move(socket), settings, site, jobs);
           }) {}
 
     const Settings settings;
     Jobs jobs;
-    Server server;
     std::jthread slow_thread;
+    Server server;
 };
 
 HttpServer::HttpServer(const Settings& settings, Site& site)
     : parts_(std::make_unique<Parts>(settings, site)) {}
 
 HttpServer::~HttpServer() {
+    // Jobs hold sockets of the server, so they end after its thread and before the rest of it.
     parts_->server.stop();
-    parts_->slow_thread.request_stop();
-    parts_->jobs.close();
+    parts_->slow_thread = {};
 }
 
 const Address& HttpServer::address() const {
