@@ -2,6 +2,7 @@
 
 #include <condition_variable>
 #include <functional>
+#include <mutex>
 #include <thread>
 #include <utility>
 

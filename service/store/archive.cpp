@@ -55,9 +55,8 @@ Archive::Archive(Path folder, const ArchiveSettings& settings, AlarmSwitch alarm
     fs::create_directories(folder_);
     thread_ = std::jthread([this](const std::stop_token& stop) {
         stand_back_for_verdicts(last_in_line);
-        const std::stop_callback close(stop, [this] { waiting_.close(); });
         take_stock();
-        while (const auto item = waiting_.pop()) {
+        while (const auto item = waiting_.pop(stop)) {
             try {
                 save(*item);
             } catch (const std::exception& error) {

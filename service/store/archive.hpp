@@ -7,6 +7,7 @@
 #include "service/base/queue.hpp"
 #include "service/domain/alarms.hpp"
 #include "service/domain/evidence.hpp"
+#include "service/domain/record.hpp"
 #include "service/recipe/recipe.hpp"
 
 namespace oresight {

@@ -1,3 +1,4 @@
+#include "service/base/queue.hpp"
 #include "service/pipeline/lane.hpp"
 #include "tools/bench/cases.hpp"
 

@@ -167,8 +167,7 @@ struct HttpServer::Parts {
         : settings(std::move(given)),
           slow_thread([this](const std::stop_token& stop) {
               stand_back_for_verdicts(last_in_line);
-              const std::stop_callback close(stop, [this] { jobs.close(); });
-              while (const auto job = jobs.pop()) {
+              while (const auto job = jobs.pop(stop)) {
                   if (!stop.stop_requested()) (*job)();
               }
           }),

@@ -8,6 +8,7 @@
 #include "service/base/queue.hpp"
 #include "service/domain/alarms.hpp"
 #include "service/domain/file_ledger.hpp"
+#include "service/domain/result.hpp"
 #include "service/sources/folder/settings.hpp"
 #include "service/sources/frame_files.hpp"
 

@@ -1,6 +1,7 @@
 #include "service/sources/socket/frame_connection.hpp"
 
 #include "service/base/log.hpp"
+#include "service/domain/result.hpp"
 #include "service/sources/socket/frame_header.hpp"
 #include "service/sources/socket/sender_stream.hpp"
 #include "service/sources/socket/shared_buffers.hpp"
