@@ -3,7 +3,7 @@ add_library(oresight_kernels
     mask.cpp
     self_test.cpp
     cpu/cpu_backend.cpp
-    cpu/crew.cpp
+    cpu/helper_pool.cpp
     cpu/solid_cells.cpp
     cpu/stages.cpp
     cpu/strip.cpp

@@ -13,7 +13,8 @@ target_compile_definitions(test_support PUBLIC SOURCE_FOLDER="${PROJECT_SOURCE_D
 set_source_files_properties(support/reference.cpp support/reference_stages.cpp kernels/random_case.cpp
     PROPERTIES COMPILE_OPTIONS -O2)
 
-add_executable(kernel_tests kernels/backends_test.cpp kernels/random_case.cpp kernels/stages_test.cpp)
+add_executable(kernel_tests
+    kernels/backends_test.cpp kernels/helper_pool_test.cpp kernels/random_case.cpp kernels/stages_test.cpp)
 target_link_libraries(kernel_tests PRIVATE test_support hwy::hwy)
 
 add_executable(service_tests

@@ -7,7 +7,7 @@
 #include <atomic>
 #include <mutex>
 
-#include "kernels/cpu/crew.hpp"
+#include "kernels/cpu/helper_pool.hpp"
 #include "kernels/cpu/stages.hpp"
 #include "kernels/cpu/strip.hpp"
 
@@ -16,8 +16,8 @@ namespace {
 
 class CpuInspector final : public Inspector {
 public:
-    CpuInspector(cpu::Crew& crew, std::timed_mutex& opencv_threads)
-        : crew_(crew), opencv_threads_(opencv_threads) {}
+    CpuInspector(cpu::HelperPool& helpers, std::timed_mutex& opencv_threads)
+        : helpers_(helpers), opencv_threads_(opencv_threads) {}
 
     Measurement inspect(const Inspection& inspection) override {
         if (!inspection.model->prefilter) return measure(inspection);
@@ -48,7 +48,7 @@ private:
         const int rows = rows_per_strip(inspection);
         std::atomic<std::uint32_t> sum = 0;
         std::atomic<std::uint32_t> area = 0;
-        crew_.share(divide_up(size.height, rows), [&](int index) {
+        helpers_.share(divide_up(size.height, rows), [&](int index) {
             const cpu::Strip strip{index * rows, std::min((index + 1) * rows, size.height)};
             const Measurement part = cpu::measure_strip(inspection, strip, solid_);
             sum += part.sum;
@@ -63,13 +63,13 @@ private:
         // Several strips a core even out late starts and busy regions.
         constexpr int strips_per_core = 6;
         const Size size = inspection.frame.size;
-        const int cores = inspection.cores == Cores::idle ? crew_.idle_cores() : 1;
+        const int cores = inspection.cores == Cores::idle ? helpers_.idle_cores() : 1;
         if (cores <= 1) return size.height;
         const int rows = std::max(least_pixels / size.width, divide_up(size.height, cores * strips_per_core));
         return round_up(rows, cpu::strip_alignment);
     }
 
-    cpu::Crew& crew_;
+    cpu::HelperPool& helpers_;
     std::timed_mutex& opencv_threads_;
     cpu::SolidCells solid_;
     std::vector<std::uint8_t> filtered_;
@@ -77,21 +77,21 @@ private:
 
 class CpuBackend final : public Backend {
 public:
-    explicit CpuBackend(int cores) : cores_(cores), crew_(cores) {}
+    explicit CpuBackend(int cores) : cores_(cores), helpers_(cores) {}
 
     [[nodiscard]] std::string_view name() const override { return "cpu"; }
     [[nodiscard]] std::string device() const override {
         return fmt::format("{} {} with {}", cores_, cores_ == 1 ? "core" : "cores", cpu::instruction_set());
     }
     std::unique_ptr<Inspector> make_inspector() override {
-        return std::make_unique<CpuInspector>(crew_, opencv_threads_);
+        return std::make_unique<CpuInspector>(helpers_, opencv_threads_);
     }
     void preload(const SharedModel& /*model*/) override {}
     HostMemory allocate(std::size_t bytes) override { return allocate_pages(bytes); }
 
 private:
     int cores_;
-    cpu::Crew crew_;
+    cpu::HelperPool helpers_;
     std::timed_mutex opencv_threads_;
 };
 

@@ -1,11 +1,11 @@
-#include "kernels/cpu/crew.hpp"
+#include "kernels/cpu/helper_pool.hpp"
 
 #include <algorithm>
 #include <latch>
 
 namespace oresight::cpu {
 
-struct Crew::Job {
+struct HelperPool::Job {
     Job(int count, const std::function<void(int)>& function) : parts(count), work(function), done(count) {}
 
     bool do_next_part() {
@@ -22,17 +22,13 @@ struct Crew::Job {
     std::latch done;
 };
 
-Crew::Crew(int cores) : cores_(cores) {
-    for (int helper = 1; helper < cores; ++helper) helpers_.emplace_back([this] { help(); });
+HelperPool::HelperPool(int cores, const StartThread& start) : cores_(cores) {
+    for (int helper = 1; helper < cores; ++helper) {
+        threads_.push_back(start([this](const std::stop_token& stop) { help(stop); }));
+    }
 }
 
-Crew::~Crew() {
-    const std::scoped_lock lock(mutex_);
-    stopping_ = true;
-    wanted_.notify_all();
-}
-
-void Crew::share(int parts, const std::function<void(int)>& work) {
+void HelperPool::share(int parts, const std::function<void(int)>& work) {
     const auto job = std::make_shared<Job>(parts, work);
     ++busy_;
     const int helpers = std::min(parts - 1, idle_cores());
@@ -52,11 +48,16 @@ void Crew::share(int parts, const std::function<void(int)>& work) {
     job->done.wait();
 }
 
-void Crew::help() {
+void HelperPool::help(const std::stop_token& stop) {
+    // `condition_variable_any` would do this itself, but takes a second lock at every wake-up.
+    const std::stop_callback wake(stop, [this] {
+        const std::scoped_lock lock(mutex_);
+        wanted_.notify_all();
+    });
     std::unique_lock lock(mutex_);
     while (true) {
-        wanted_.wait(lock, [this] { return stopping_ || !invitations_.empty(); });
-        if (stopping_) return;
+        wanted_.wait(lock, [&] { return stop.stop_requested() || !invitations_.empty(); });
+        if (stop.stop_requested()) return;
         const auto job = std::move(invitations_.back());
         invitations_.pop_back();
         const bool more_wanted = !invitations_.empty();

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <condition_variable>
 #include <functional>
+#include <memory>
 #include <mutex>
 #include <thread>
 #include <vector>
@@ -10,10 +11,13 @@
 namespace oresight::cpu {
 
 /// Helper threads that lend idle cores to whoever is inspecting a frame. Any thread may call it.
-class Crew {
+class HelperPool {
 public:
-    explicit Crew(int cores);
-    ~Crew();
+    using ThreadBody = std::function<void(std::stop_token)>;
+    using StartThread = std::function<std::jthread(ThreadBody)>;
+
+    /// Starts a helper for each core but one. Where `start` throws, those that already run are stopped.
+    explicit HelperPool(int cores, const StartThread& start = start_thread);
 
     [[nodiscard]] int idle_cores() const { return cores_ - busy_.load(std::memory_order_relaxed); }
 
@@ -23,15 +27,15 @@ public:
 
 private:
     struct Job;
-    void help();
+    static std::jthread start_thread(ThreadBody body) { return std::jthread(std::move(body)); }
+    void help(const std::stop_token& stop);
 
     const int cores_;
     std::atomic<int> busy_ = 0;
     std::mutex mutex_;
     std::condition_variable wanted_;
     std::vector<std::shared_ptr<Job>> invitations_;  // one entry for each helper that a job can use
-    bool stopping_ = false;
-    std::vector<std::jthread> helpers_;
+    std::vector<std::jthread> threads_;              // last, so that they end before what they use
 };
 
 }  // namespace oresight::cpu
