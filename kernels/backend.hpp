@@ -1,6 +1,5 @@
 #pragma once
 
-#include <chrono>
 #include <cstdint>
 #include <memory>
 #include <stdexcept>
@@ -34,10 +33,15 @@ class Inspector {
 public:
     virtual ~Inspector() = default;
     virtual Measurement inspect(const Inspection& inspection) = 0;
-    /// Fills `output` with tight rows. A device gives its times only where it was asked to time kernels.
-    virtual StageTimes run_stage(const Stage& stage, const Raster& input, std::span<std::uint8_t> output) = 0;
-    /// What the last inspection's kernel took by the device's own clock, where it was asked to time them.
-    [[nodiscard]] virtual std::chrono::nanoseconds kernel_time() const { return {}; }
+};
+
+/// Runs single image stages, and times them. One thread at a time uses it, and it does not outlive its back
+/// end.
+class StageRunner {
+public:
+    virtual ~StageRunner() = default;
+    /// Fills `output` with tight rows.
+    virtual StageTimes run(const Stage& stage, const Raster& input, std::span<std::uint8_t> output) = 0;
 };
 
 /// Page-aligned bytes, which stay valid after their back end is gone.
@@ -52,6 +56,7 @@ public:
     [[nodiscard]] virtual std::string_view name() const = 0;
     [[nodiscard]] virtual std::string device() const = 0;
     [[nodiscard]] virtual std::unique_ptr<Inspector> make_inspector() = 0;
+    [[nodiscard]] virtual std::unique_ptr<StageRunner> make_stage_runner() = 0;
     /// Does now what the model's first frame would otherwise wait for, and tests its prefilter.
     virtual void preload(const SharedModel& model) = 0;
     /// The memory from which this back end reads frames fastest. Any other memory works too.

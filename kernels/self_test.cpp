@@ -87,7 +87,7 @@ void self_test(Backend& backend, const Filter& filter) {
     std::vector<std::uint8_t> right(noise.size());
     std::vector<std::uint8_t> got(noise.size());
     cpu::run_stage(filter, input, right);
-    backend.make_inspector()->run_stage(filter, input, got);
+    backend.make_stage_runner()->run(filter, input, got);
     if (got != right) throw DeviceError("it failed the self-test of the recipe's prefilter");
 }
 

@@ -24,12 +24,6 @@ public:
         return measure({inspection.model, inspection.side, prefiltered(inspection), inspection.cores});
     }
 
-    StageTimes run_stage(const Stage& stage, const Raster& input, std::span<std::uint8_t> output) override {
-        const auto start = std::chrono::steady_clock::now();
-        cpu::run_stage(stage, input, output);
-        return {.kernel = std::chrono::steady_clock::now() - start};
-    }
-
 private:
     /// OpenCV lends its threads to one call at a time, and runs any other on a single core. With cores to
     /// spare, a short wait for the pair's other frame is the faster way.
@@ -75,6 +69,15 @@ private:
     std::vector<std::uint8_t> filtered_;
 };
 
+class CpuStageRunner final : public StageRunner {
+public:
+    StageTimes run(const Stage& stage, const Raster& input, std::span<std::uint8_t> output) override {
+        const auto start = std::chrono::steady_clock::now();
+        cpu::run_stage(stage, input, output);
+        return {.kernel = std::chrono::steady_clock::now() - start};
+    }
+};
+
 class CpuBackend final : public Backend {
 public:
     explicit CpuBackend(int cores) : cores_(cores), helpers_(cores) {}
@@ -86,6 +89,7 @@ public:
     std::unique_ptr<Inspector> make_inspector() override {
         return std::make_unique<CpuInspector>(helpers_, opencv_threads_);
     }
+    std::unique_ptr<StageRunner> make_stage_runner() override { return std::make_unique<CpuStageRunner>(); }
     void preload(const SharedModel& /*model*/) override {}
     HostMemory allocate(std::size_t bytes) override { return allocate_pages(bytes); }
 

@@ -69,7 +69,6 @@ StageTimes DeviceStages::run(const Stage& stage, const Raster& input, std::span<
     cl::Event download;
     queue_.enqueueReadBufferRect(output_.buffer, CL_TRUE, Triple{}, Triple{}, region_of(shape), output_.pitch,
                                  0, shape.stride, 0, output.data(), nullptr, &download);
-    if ((queue_.getInfo<CL_QUEUE_PROPERTIES>() & CL_QUEUE_PROFILING_ENABLE) == 0) return {};
     return {duration_of(upload_), duration_of(kernel_run_), duration_of(download)};
 }
 

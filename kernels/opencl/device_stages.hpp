@@ -20,7 +20,7 @@ public:
 
     /// Does not wait, so `input` must last until the queue has finished.
     const Image& enqueue(const Stage& stage, const Raster& input);
-    /// The times are zero unless the queue keeps them.
+    /// The queue must keep times.
     StageTimes run(const Stage& stage, const Raster& input, std::span<std::uint8_t> output);
     /// Enqueues the last stage's kernel once more, for timing it in batches.
     void repeat();

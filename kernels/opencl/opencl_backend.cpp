@@ -7,6 +7,19 @@
 namespace oresight {
 namespace {
 
+class OpenClStageRunner final : public StageRunner {
+public:
+    OpenClStageRunner(opencl::Programs& programs, const opencl::Tuning& tuning)
+        : stages_(programs, tuning, cl::CommandQueue(programs.context(), CL_QUEUE_PROFILING_ENABLE)) {}
+
+    StageTimes run(const Stage& stage, const Raster& input, std::span<std::uint8_t> output) override {
+        return opencl::checked([&] { return stages_.run(stage, input, output); });
+    }
+
+private:
+    opencl::DeviceStages stages_;
+};
+
 class OpenClBackend final : public Backend {
 public:
     OpenClBackend(const opencl::Device& device, const OpenClOptions& options)
@@ -16,15 +29,18 @@ public:
           tuning_(*device.handle, frames_->reads_in_place(), options.tuned_for),
           programs_(context_, options.cache),
           models_(context_),
-          times_kernels_(options.times_kernels) {}
+          note_kernel_time_(options.note_kernel_time) {}
 
     [[nodiscard]] std::string_view name() const override { return "opencl"; }
     [[nodiscard]] std::string device() const override { return device_name_; }
     std::unique_ptr<Inspector> make_inspector() override {
         return opencl::checked([this] {
             return std::make_unique<opencl::OpenClInspector>(programs_, tuning_, *frames_, models_,
-                                                             times_kernels_);
+                                                             note_kernel_time_);
         });
+    }
+    std::unique_ptr<StageRunner> make_stage_runner() override {
+        return opencl::checked([this] { return std::make_unique<OpenClStageRunner>(programs_, tuning_); });
     }
     void preload(const SharedModel& model) override {
         opencl::checked([&] { return models_.of(model); });
@@ -41,7 +57,7 @@ private:
     opencl::Tuning tuning_;
     opencl::Programs programs_;
     opencl::ModelBuffers models_;
-    bool times_kernels_;
+    opencl::NoteTime note_kernel_time_;
 };
 
 void require_features(const cl::Device& device) {

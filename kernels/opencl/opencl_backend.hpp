@@ -1,6 +1,8 @@
 #pragma once
 
+#include <chrono>
 #include <filesystem>
+#include <functional>
 #include <optional>
 
 #include "kernels/backend.hpp"
@@ -11,7 +13,8 @@ namespace oresight {
 struct OpenClOptions {
     std::filesystem::path cache;  ///< for compiled programs; empty for none
     bool always_copy = false;     ///< never lets a kernel read a frame in host memory
-    bool times_kernels = false;
+    /// Is told what each inspection's kernel took by the device's own clock, on the inspecting thread.
+    std::function<void(std::chrono::nanoseconds)> note_kernel_time;
     /// Tunes the kernels for this kind of device, whatever the real one is, so that tests reach every tuning.
     std::optional<opencl::TunedFor> tuned_for;
 };

@@ -69,31 +69,21 @@ cl::Buffer zeroed_totals(const cl::Context& context) {
 }  // namespace
 
 OpenClInspector::OpenClInspector(Programs& programs, const Tuning& tuning, FrameMemory& frames,
-                                 ModelBuffers& models, bool times_kernels)
+                                 ModelBuffers& models, NoteTime note_kernel_time)
     : tuning_(tuning),
       frames_(frames),
       models_(models),
+      note_kernel_time_(std::move(note_kernel_time)),
       context_(programs.context()),
-      queue_(context_, times_kernels ? CL_QUEUE_PROFILING_ENABLE : 0),
+      queue_(context_, note_kernel_time_ ? CL_QUEUE_PROFILING_ENABLE : 0),
       kernel_(programs.kernel(Source::inspect, tuning.definitions())),
       stages_(programs, tuning, queue_),
       totals_(zeroed_totals(context_)),
       next_totals_(zeroed_totals(context_)),
-      measurement_(frames.allocate(sizeof(Measurement))) {
-    if (times_kernels) launch_.emplace();
-}
+      measurement_(frames.allocate(sizeof(Measurement))) {}
 
 Measurement OpenClInspector::inspect(const Inspection& inspection) {
     return checked([&] { return run_kernel(inspection); });
-}
-
-StageTimes OpenClInspector::run_stage(const Stage& stage, const Raster& input,
-                                      std::span<std::uint8_t> output) {
-    return checked([&] { return stages_.run(stage, input, output); });
-}
-
-std::chrono::nanoseconds OpenClInspector::kernel_time() const {
-    return launch_ ? duration_of(*launch_) : std::chrono::nanoseconds();
 }
 
 Measurement OpenClInspector::run_kernel(const Inspection& inspection) {
@@ -106,11 +96,13 @@ Measurement OpenClInspector::run_kernel(const Inspection& inspection) {
     set_arguments(kernel_, frame.bytes.buffer, model->cube, mask, job, totals_, next_totals_);
     const auto tiles_across = static_cast<std::size_t>(divide_up(job.width, tile_runs * run_pixels));
     const auto tiles_down = static_cast<std::size_t>(divide_up(job.height, tile_rows));
+    cl::Event launch;
     queue_.enqueueNDRangeKernel(kernel_, cl::NullRange, {tiles_across * tuning_.group_size, tiles_down},
-                                {tuning_.group_size, 1}, nullptr, launch_ ? &*launch_ : nullptr);
+                                {tuning_.group_size, 1}, nullptr, note_kernel_time_ ? &launch : nullptr);
     const Measurement measurement = read_measurement(inspection.cores);
     std::swap(totals_, next_totals_);
     used_totals_ = totals_before_columns + (job.step == 0 ? 0 : divide_up(job.width, job.step));
+    if (note_kernel_time_) note_kernel_time_(duration_of(launch));
     return measurement;
 }
 

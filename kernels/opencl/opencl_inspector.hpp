@@ -1,11 +1,15 @@
 #pragma once
 
+#include <functional>
+
 #include "kernels/opencl/device_stages.hpp"
 #include "kernels/opencl/frame_memory.hpp"
 #include "kernels/opencl/model_buffers.hpp"
 #include "kernels/opencl/tuning.hpp"
 
 namespace oresight::opencl {
+
+using NoteTime = std::function<void(std::chrono::nanoseconds)>;
 
 /// A frame's rows, in the order in which the host stores them.
 struct DeviceFrame {
@@ -17,11 +21,9 @@ struct DeviceFrame {
 class OpenClInspector final : public Inspector {
 public:
     OpenClInspector(Programs& programs, const Tuning& tuning, FrameMemory& frames, ModelBuffers& models,
-                    bool times_kernels);
+                    NoteTime note_kernel_time);
 
     Measurement inspect(const Inspection& inspection) override;
-    StageTimes run_stage(const Stage& stage, const Raster& input, std::span<std::uint8_t> output) override;
-    [[nodiscard]] std::chrono::nanoseconds kernel_time() const override;
 
 private:
     /// Scratch memory that grows to the largest frame.
@@ -39,6 +41,7 @@ private:
     const Tuning& tuning_;
     FrameMemory& frames_;
     ModelBuffers& models_;
+    NoteTime note_kernel_time_;  // empty unless kernels are timed
     cl::Context context_;
     cl::CommandQueue queue_;
     cl::Kernel kernel_;
@@ -48,7 +51,6 @@ private:
     cl::Buffer next_totals_;
     int used_totals_ = 0;
     HostMemory measurement_;
-    std::optional<cl::Event> launch_;  // only where kernels are timed
     Scratch<HostMemory> host_copy_;
     Scratch<cl::Buffer> device_copy_;
 };

@@ -28,10 +28,10 @@ struct RandomImage {
     Raster raster;
 };
 
-int largest_error(Inspector& worker, const Stage& stage, const Raster& input) {
+int largest_error(StageRunner& runner, const Stage& stage, const Raster& input) {
     const std::vector<std::uint8_t> right = reference(stage, input);
     std::vector<std::uint8_t> got(right.size(), 77);
-    worker.run_stage(stage, input, got);
+    runner.run(stage, input, got);
     int largest = 0;
     for (std::size_t at = 0; at < got.size(); ++at) {
         largest = std::max(largest, std::abs(got[at] - right[at]));
@@ -39,12 +39,12 @@ int largest_error(Inspector& worker, const Stage& stage, const Raster& input) {
     return largest;
 }
 
-void expect_agreement(Inspector& worker, Stage stage, int channels, std::span<const Size> sizes) {
+void expect_agreement(StageRunner& runner, Stage stage, int channels, std::span<const Size> sizes) {
     std::minstd_rand random(static_cast<unsigned>(GTEST_FLAG_GET(random_seed)) + 1);
     for (const Size size : sizes) {
         auto* resize = std::get_if<Resize>(&stage);
         if (resize != nullptr) resize->size = sizes[random() % sizes.size()];
-        ASSERT_LE(largest_error(worker, stage, RandomImage(random, size, channels).raster),
+        ASSERT_LE(largest_error(runner, stage, RandomImage(random, size, channels).raster),
                   resize != nullptr ? 1 : 0)
             << "stage " << stage.index() << " on " << size.width << "x" << size.height << "x" << channels;
     }
@@ -66,10 +66,11 @@ TEST_P(Filters, AreExactOnBothBackEndsAndInBothForms) {
     const auto device = best_opencl();
     for (const int size : {3, 5}) {
         for (const int channels : {1, 3}) {
-            expect_agreement(*cpu->make_inspector(), Filter{GetParam(), size}, channels, awkward_sizes());
-            expect_agreement(*device->make_inspector(), Filter{GetParam(), size}, channels, awkward_sizes());
+            expect_agreement(*cpu->make_stage_runner(), Filter{GetParam(), size}, channels, awkward_sizes());
+            expect_agreement(*device->make_stage_runner(), Filter{GetParam(), size}, channels,
+                             awkward_sizes());
         }
-        expect_agreement(*device->make_inspector(), Filter{GetParam(), size, Filter::Form::direct}, 3,
+        expect_agreement(*device->make_stage_runner(), Filter{GetParam(), size, Filter::Form::direct}, 3,
                          awkward_sizes());
     }
 }
@@ -90,16 +91,16 @@ TEST(Stages, BoxRoundsEverySumThatCanOccur) {
         }
         const Raster input{bytes.data(), static_cast<std::size_t>(size), {size, (255 * taps + 1) * size}, 1};
         for (const auto& backend : {make_cpu_backend(), best_opencl()}) {
-            EXPECT_EQ(largest_error(*backend->make_inspector(), Filter{FilterKind::box, size}, input), 0);
+            EXPECT_EQ(largest_error(*backend->make_stage_runner(), Filter{FilterKind::box, size}, input), 0);
         }
     }
 }
 
 TEST(Stages, EdgesAreExactAndResizeIsWithinOneLevel) {
     for (const auto& backend : {make_cpu_backend(), best_opencl()}) {
-        const auto worker = backend->make_inspector();
-        for (const int above : {0, 200, 1500}) expect_agreement(*worker, Edges{above}, 1, awkward_sizes());
-        for (const int channels : {1, 3}) expect_agreement(*worker, Resize(), channels, awkward_sizes());
+        const auto runner = backend->make_stage_runner();
+        for (const int above : {0, 200, 1500}) expect_agreement(*runner, Edges{above}, 1, awkward_sizes());
+        for (const int channels : {1, 3}) expect_agreement(*runner, Resize(), channels, awkward_sizes());
     }
 }
 
@@ -107,10 +108,10 @@ TEST(Stages, EdgesAreExactAndResizeIsWithinOneLevel) {
 TEST(Stages, AgreeOnSmallFrames) {
     const std::array<Size, 3> sizes{{{1, 1}, {171, 5}, {7, 34}}};
     const auto device = best_opencl({.tuned_for = opencl::TunedFor::gpu});
-    const auto worker = device->make_inspector();
-    expect_agreement(*worker, Filter{FilterKind::gaussian, 5}, 3, sizes);
-    expect_agreement(*worker, Edges(), 1, sizes);
-    expect_agreement(*worker, Resize(), 3, sizes);
+    const auto runner = device->make_stage_runner();
+    expect_agreement(*runner, Filter{FilterKind::gaussian, 5}, 3, sizes);
+    expect_agreement(*runner, Edges(), 1, sizes);
+    expect_agreement(*runner, Resize(), 3, sizes);
 }
 
 }  // namespace

@@ -71,20 +71,20 @@ Figures time_one_at_a_time(const Setting& setting) {
 
 Figures time_on_device(const Setting& setting) {
     const Workload& workload = setting.workload;
-    const auto device = open_best_device(setting.backend, {.always_copy = true, .times_kernels = true});
+    // A driver that hangs while it opens keeps the options beyond this call.
+    const auto kernel_time = std::make_shared<Seconds>();
+    const auto add_time = [kernel_time](Seconds time) { *kernel_time += time; };
+    const auto device =
+        open_best_device(setting.backend, {.always_copy = true, .note_kernel_time = add_time});
     const auto inspector = device->make_inspector();
-    Seconds kernel_time{};
     return time_in_turn(
         workload, setting.duration,
         [&](std::size_t number) {
             measure_and_verify(workload, number, [&](Side side, const ImageView& frame) {
-                const Measurement measured =
-                    inspector->inspect({workload.recipe()->model, side, frame, Cores::idle});
-                kernel_time += inspector->kernel_time();
-                return measured;
+                return inspector->inspect({workload.recipe()->model, side, frame, Cores::idle});
             });
         },
-        [&] { return kernel_time; });
+        [&] { return *kernel_time; });
 }
 
 Figures time_peer(const Workload& workload, Seconds duration, const Measure& measure) {

@@ -30,17 +30,16 @@ Figures time_stage(const Setting& setting, Stage stage) {
     if (auto* resize = std::get_if<Resize>(&stage)) {
         resize->size = grid_size(workload[0].frames[Side::front].size, 2);
     }
-    const auto backend = setting.engine.backend_name() == "opencl"
-                             ? open_best_device(setting.backend, {.times_kernels = true})
-                             : make_cpu_backend();
-    const auto worker = backend->make_inspector();
+    const auto backend =
+        setting.engine.backend_name() == "opencl" ? open_best_device(setting.backend) : make_cpu_backend();
+    const auto runner = backend->make_stage_runner();
     std::vector<std::uint8_t> output;
     const auto run_pair = [&](std::size_t number) {
         Seconds kernel_time{};
         for (const Side side : workload.sides()) {
             const Raster input = input_for(stage, workload[number].view(side));
             output.resize(output_of(stage, input).tight_bytes());
-            kernel_time += worker->run_stage(stage, input, output).kernel;
+            kernel_time += runner->run(stage, input, output).kernel;
             if (number == 0) verify(stage, input, output);
         }
         return 1000 * kernel_time.count();

@@ -58,12 +58,12 @@ Exit run_image(const ImageJob& job) {
     const Raster shape = output_of(job.stage, input);
     const cv::Mat output(shape.size.height, shape.size.width, image.type());
 
-    std::shared_ptr<Backend> backend = choose_device(job.backend, {.times_kernels = true});
+    std::shared_ptr<Backend> backend = choose_device(job.backend);
     if (!backend) backend = make_cpu_backend();
-    const auto worker = backend->make_inspector();
+    const auto runner = backend->make_stage_runner();
     std::vector<StageTimes> runs(job.runs);
     std::ranges::generate(runs, [&] {
-        return worker->run_stage(job.stage, input, {output.data, shape.tight_bytes()});
+        return runner->run(job.stage, input, {output.data, shape.tight_bytes()});
     });
     write_image(job.out, output);
 
