@@ -55,13 +55,26 @@ if(CMAKE_CXX_FLAGS_DEBUG MATCHES "sanitize=(address|thread)")
 endif()
 
 foreach(tests kernel_tests service_tests system_tests)
-    gtest_discover_tests(${tests} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
+    gtest_discover_tests(${tests} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
         PROPERTIES ENVIRONMENT XDG_CACHE_HOME=${CMAKE_CURRENT_BINARY_DIR}/cache)
 endforeach()
 
 # Oclgrind cannot run some of the optimiser's output, and reports without changing the exit status.
-add_test(NAME OpenClBackend.HasNoRacesOrStrayAccessesUnderOclgrind
-    COMMAND ${OCLGRIND} --data-races --uniform-writes --check-api --max-wgsize 32 --build-options -cl-opt-disable
-            $<TARGET_FILE:kernel_tests> --gtest_filter=*OnSmallFrames)
-set_tests_properties(OpenClBackend.HasNoRacesOrStrayAccessesUnderOclgrind PROPERTIES
-    FAIL_REGULAR_EXPRESSION "Invalid|data race|divergence|Oclgrind - ")
+function(add_oclgrind_test name filter build_options)
+    add_test(NAME Oclgrind.${name}
+        COMMAND ${OCLGRIND} --data-races --uniform-writes --check-api --num-threads 1 --max-errors 3
+                --build-options "-cl-opt-disable ${build_options}" $<TARGET_FILE:kernel_tests> --gtest_filter=${filter})
+endfunction()
+
+# The stages' kernels are the same in every tuning for a GPU.
+foreach(test TunedInspection/processor TunedInspection/gpu_on_host_memory TunedInspection/gpu TunedInspection/nvidia
+             TunedStages/processor TunedStages/gpu)
+    string(REPLACE / .*OnSmallFrames/ filter ${test})
+    add_oclgrind_test(${test} */${filter} "")
+    set_tests_properties(Oclgrind.${test} PROPERTIES
+        FAIL_REGULAR_EXPRESSION "Invalid|data race|divergence|Oclgrind - |Running 0 tests")
+endforeach()
+
+# The tests above prove nothing unless they can fail. A fence orders one item's accesses, and waits for no other.
+add_oclgrind_test(FindsAMissingBarrier */TunedInspection.*OnSmallFrames/gpu -Dbarrier=mem_fence)
+set_tests_properties(Oclgrind.FindsAMissingBarrier PROPERTIES PASS_REGULAR_EXPRESSION "data race at local memory")

@@ -11,7 +11,12 @@ class Device;
 namespace oresight::opencl {
 
 /// The kinds of device for which the kernels have a tuning of their own.
-enum class TunedFor { processor, gpu, nvidia };
+enum class TunedFor {
+    processor,
+    gpu_on_host_memory,  ///< reads frames where they are, over a bus
+    gpu,                 ///< reads copies in its own memory
+    nvidia,              ///< the same, in larger groups
+};
 
 /// In order of preference.
 enum class DeviceKind { gpu, accelerator, cpu };

@@ -78,7 +78,7 @@ std::shared_ptr<Backend> make_opencl_backend(const opencl::Device& device, const
         require_features(*device.handle);
         return std::make_shared<OpenClBackend>(device, options);
     });
-    self_test(*backend);
+    if (!options.skips_self_test) self_test(*backend);
     return backend;
 }
 

@@ -17,6 +17,8 @@ struct OpenClOptions {
     std::function<void(std::chrono::nanoseconds)> note_kernel_time;
     /// Tunes the kernels for this kind of device, whatever the real one is, so that tests reach every tuning.
     std::optional<opencl::TunedFor> tuned_for;
+    /// For tests that check the kernels themselves, on a simulator that is too slow for the self-test.
+    bool skips_self_test = false;
 };
 
 /// One context on the device, which has passed the self-test. Otherwise `DeviceError` says why it is

@@ -133,7 +133,7 @@ Measurement OpenClInspector::read_measurement(Cores cores) {
     // With a blocking read, or one into ordinary memory, NVIDIA's driver holds up every other queue.
     cl::Event read;
     queue_.enqueueReadBuffer(totals_, CL_FALSE, 0, sizeof(Measurement), measurement_.get(), nullptr, &read);
-    if (cores == Cores::one && !tuning_.is_processor) {
+    if (cores == Cores::one && tuning_.kind != TunedFor::processor) {
         // Its waits also spin, which only an idle core can afford.
         queue_.flush();
         while (read.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>() > CL_COMPLETE) {

@@ -7,25 +7,27 @@
 namespace oresight::opencl {
 namespace {
 
-TunedFor kind_of(const cl::Device& device) {
+TunedFor kind_of(const cl::Device& device, bool reads_host_memory) {
     constexpr cl_uint nvidia = 0x10de;
     if ((device.getInfo<CL_DEVICE_TYPE>() & CL_DEVICE_TYPE_CPU) != 0) return TunedFor::processor;
+    if (reads_host_memory) return TunedFor::gpu_on_host_memory;
     return device.getInfo<CL_DEVICE_VENDOR_ID>() == nvidia ? TunedFor::nvidia : TunedFor::gpu;
+}
+
+std::size_t best_group_size(TunedFor kind) {
+    // A processor runs a group's items in turn, so with one item it reads a tile in order.
+    if (kind == TunedFor::processor) return 1;
+    // From its own memory a GPU is bound by latency, so where groups can be large, each item takes one run.
+    return kind == TunedFor::nvidia ? 896 : 256;
 }
 
 }  // namespace
 
 Tuning::Tuning(const cl::Device& device, bool reads_host_memory, std::optional<TunedFor> forced)
-    : reads_in_place(reads_host_memory),
-      compute_units(static_cast<int>(device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>())) {
-    const TunedFor kind = forced.value_or(kind_of(device));
-    is_processor = kind == TunedFor::processor;
-    // From its own memory a GPU is bound by latency, so where groups can be large, each item takes one run.
-    const bool takes_large_groups = !reads_in_place && kind == TunedFor::nvidia;
-    // A processor runs a group's items in turn, so with one item it reads a tile in order.
-    const std::size_t wanted = is_processor ? 1 : takes_large_groups ? 896 : 256;
-    group_size = std::min(wanted, device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>());
-}
+    : kind(forced.value_or(kind_of(device, reads_host_memory))),
+      reads_in_place(reads_host_memory),
+      compute_units(static_cast<int>(device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>())),
+      group_size(std::min(best_group_size(kind), device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>())) {}
 
 int Tuning::tile_rows(int frame_height, int step) const {
     // Tall tiles read fewer rows twice, which counts on a bus. Otherwise each compute unit gets one.
@@ -35,7 +37,7 @@ int Tuning::tile_rows(int frame_height, int step) const {
 
 std::string Tuning::definitions() const {
     return fmt::format("-DTILE_RUNS={} -DMAX_TILE_ROWS={} -DGROUP_SIZE={} -DSHARES_LOADS={:d}", tile_runs,
-                       max_tile_rows, group_size, reads_in_place && !is_processor);
+                       max_tile_rows, group_size, kind == TunedFor::gpu_on_host_memory);
 }
 
 }  // namespace oresight::opencl

@@ -14,13 +14,13 @@ inline constexpr int max_tile_rows = 32;
 
 /// How the kernel is built and launched on one device.
 struct Tuning {
-    Tuning(const cl::Device& device, bool reads_host_memory, std::optional<TunedFor> forced);
+    Tuning(const cl::Device& device, bool reads_host_memory, std::optional<TunedFor> forced = {});
 
     /// Even, and a multiple of `step`.
     [[nodiscard]] int tile_rows(int frame_height, int step) const;
     [[nodiscard]] std::string definitions() const;
 
-    bool is_processor;
+    TunedFor kind;
     bool reads_in_place;
     int compute_units;
     std::size_t group_size;

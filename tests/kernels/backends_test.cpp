@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 
 #include <algorithm>
+#include <random>
 #include <thread>
 
 #include "kernels/cpu/cpu_backend.hpp"
@@ -75,6 +76,27 @@ void expect_full_frame_is_counted(Backend& backend, Size size) {
     EXPECT_EQ(backend.make_inspector()->inspect({model, Side::front, frame, Cores::idle}), right);
 }
 
+/// Dense noise under a mask gives every step of a tile work, so that each barrier has accesses to keep apart.
+void expect_agreement_on_noise(Inspector& inspector, Size size, int step) {
+    std::minstd_rand random;
+    const auto three_in_four = [&] { return random() % 4 != 0; };
+    std::vector<std::uint8_t> kept(size.pixels());
+    std::ranges::generate(kept, three_in_four);
+    auto model = std::make_shared<Model>();
+    model->cube.insert({99, 99, 99});
+    model->sampling.step = step;
+    model->front_mask.emplace(size, kept, step);
+    std::vector<std::uint8_t> bytes(size.pixels() * bytes_per_pixel);
+    for (auto pixel = bytes.begin(); pixel != bytes.end(); pixel += bytes_per_pixel) {
+        std::fill_n(pixel, bytes_per_pixel, three_in_four() ? 99 : 0);
+    }
+    const Inspection inspection{
+        model, Side::front, {bytes.data(), std::ptrdiff_t{size.width} * bytes_per_pixel, size}};
+    const Measurement right = reference(inspection);
+    ASSERT_GT(std::min(right.sum, right.area), 0U);
+    EXPECT_EQ(inspector.inspect(inspection), right) << size.width << "x" << size.height;
+}
+
 TEST(CpuBackend, AgreesWithTheReferenceOnEveryInstructionSet) {
     for (std::int64_t left = hwy::SupportedTargets(); left != 0; left &= left - 1) {
         hwy::SetSupportedTargetsForTest(left);
@@ -95,12 +117,24 @@ TEST(OpenClBackend, AgreesWithTheReferenceOnCopies) {
                      {.count = 800, .most_pixels = 100'000, .first = 800});
 }
 
-// CTest also runs this one under Oclgrind, which is slow, and reports races and stray accesses.
-TEST(OpenClBackend, AgreesWithTheReferenceOnSmallFrames) {
-    std::uint32_t first = 0;
-    for (const OpenClOptions& tuning : every_tuning()) {
-        expect_agreement(*best_opencl(tuning), {.count = 40, .most_pixels = 3'000, .first = first += 40});
-    }
+using TunedInspection = TuningTest;
+INSTANTIATE_TEST_SUITE_P(OpenCl, TunedInspection, TuningTest::every_tuning(), TuningTest::name);
+
+TEST_P(TunedInspection, AgreesWithTheReferenceOnRandomFrames) {
+    const auto first = 2'000 + 200 * static_cast<std::uint32_t>(GetParam());
+    expect_agreement(*tuned_backend(), {.count = 200, .most_pixels = 100'000, .first = first});
+}
+
+TEST_P(TunedInspection, AgreesWithTheReferenceOnSmallFrames) {
+    const auto backend = tuned_backend();
+    const auto inspector = backend->make_inspector();
+    // Two tiles down, of more runs than the largest group has items; two tiles across; and all rows sampled.
+    expect_agreement_on_noise(*inspector, {835, 35}, 4);
+    expect_agreement_on_noise(*inspector, {2070, 3}, 2);
+    expect_agreement_on_noise(*inspector, {37, 34}, 1);
+    // Odd layouts and sizes, for stray accesses.
+    const auto first = 19 * static_cast<std::uint32_t>(GetParam());
+    expect_agreement(*backend, {.count = 19, .most_pixels = 400, .first = first});
 }
 
 TEST(Backends, CountTheWidestAndTheTallestFrame) {

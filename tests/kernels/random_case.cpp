@@ -50,7 +50,7 @@ Size RandomCase::draw_size(int most_pixels) {
             default: return between(1, std::min(most, 700));
         }
     };
-    const int first = draw_side(max_frame_side);
+    const int first = draw_side(std::min(most_pixels / 5, max_frame_side));
     const int second = draw_side(std::max(most_pixels / first, 5));
     return one_in(3) ? Size{second, first} : Size{first, second};
 }

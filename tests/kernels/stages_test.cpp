@@ -104,11 +104,13 @@ TEST(Stages, EdgesAreExactAndResizeIsWithinOneLevel) {
     }
 }
 
-// CTest also runs this one under Oclgrind.
-TEST(Stages, AgreeOnSmallFrames) {
+using TunedStages = TuningTest;
+INSTANTIATE_TEST_SUITE_P(OpenCl, TunedStages, TuningTest::every_tuning(), TuningTest::name);
+
+TEST_P(TunedStages, AgreeWithTheirDefinitionsOnSmallFrames) {
     const std::array<Size, 3> sizes{{{1, 1}, {171, 5}, {7, 34}}};
-    const auto device = best_opencl({.tuned_for = opencl::TunedFor::gpu});
-    const auto runner = device->make_stage_runner();
+    const auto backend = tuned_backend();
+    const auto runner = backend->make_stage_runner();
     expect_agreement(*runner, Filter{FilterKind::gaussian, 5}, 3, sizes);
     expect_agreement(*runner, Edges(), 1, sizes);
     expect_agreement(*runner, Resize(), 3, sizes);

@@ -82,7 +82,7 @@ double time_traffic(cl::CommandQueue& queue, const cv::Mat& image, std::size_t b
 void run_contest() {
     const opencl::Device device = opencl::find_devices().at(0);
     opencl::Programs programs(cl::Context(*device.handle), {});
-    const opencl::Tuning tuning(*device.handle, false, std::nullopt);
+    const opencl::Tuning tuning(*device.handle, false);
     cl::CommandQueue queue(programs.context());
     opencl::DeviceStages stages(programs, tuning, queue);
     fmt::print("{}; UMat on {}\n{:<32}{:>9}{:>9}{:>9}{:>7}{:>9}{:>7}\n", device.name,
