@@ -130,7 +130,11 @@ Picture decode_file(const Payload& payload, const Decoding& decoding, const Allo
     Canvas canvas(header.size, header.is_single_channel ? 1 : 3, allocate);
     if (const auto& rows = header.plain_rows) {
         const cv::Mat stored = borrow(&payload.bytes[rows->first_byte], header.size, CV_8UC1, rows->stride);
-        rows->is_bottom_up ? cv::flip(stored, canvas.pixels, 0) : stored.copyTo(canvas.pixels);
+        if (rows->is_bottom_up) {
+            cv::flip(stored, canvas.pixels, 0);
+        } else {
+            stored.copyTo(canvas.pixels);
+        }
     } else if (header.format == ImageFormat::jpeg) {
         decode_jpeg(payload.bytes, canvas.pixels);
     } else {

@@ -1,6 +1,7 @@
 #include "service/codec/matrix.hpp"
 
-#include <boost/beast/core/detail/base64.hpp>
+#include <boost/archive/iterators/base64_from_binary.hpp>
+#include <boost/archive/iterators/transform_width.hpp>
 #include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
 
@@ -30,10 +31,12 @@ cv::Mat3b to_matrix(const ImageView& view) {
 }
 
 std::string to_data_url(const cv::Mat& pixels) {
-    namespace base64 = boost::beast::detail::base64;
+    namespace iterators = boost::archive::iterators;
+    using Base64 =
+        iterators::base64_from_binary<iterators::transform_width<std::string::const_iterator, 6, 8>>;
     const std::string file = encode(".jpg", pixels);
-    std::string text(base64::encoded_size(file.size()), '\0');
-    base64::encode(text.data(), file.data(), file.size());
+    std::string text(Base64(file.begin()), Base64(file.end()));
+    text.resize(round_up(text.size(), std::size_t{4}), '=');
     return "data:image/jpeg;base64," + text;
 }
 

@@ -2,9 +2,9 @@
 #include "service/daemon/recipe_menu.hpp"
 #include "service/outlets/modbus/registers.hpp"
 #include "service/pipeline/engine.hpp"
+#include "service/teach/recipe_fit.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/output.hpp"
-#include "tools/cli/recipe_fit.hpp"
 #include "tools/cli/recipe_text.hpp"
 
 namespace oresight::tools {
@@ -13,7 +13,7 @@ namespace {
 Exit check_recipe(const LoadedRecipe& loaded, const Path& recording) {
     print_recipe(loaded.recipe);
     if (recording.empty()) return Exit::done;
-    const RecipeFit fit = try_on_frames(loaded, Recording(recording, loaded.recipe.cameras));
+    const teach::RecipeFit fit = teach::try_on_frames(loaded, Recording(recording, loaded.recipe.cameras));
     if (fit.warnings.empty()) {
         print_item("  frames", "no other setting fits {} pairs far better", fit.pairs_tried);
     }

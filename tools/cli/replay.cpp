@@ -4,12 +4,17 @@
 #include "service/base/text.hpp"
 #include "service/pipeline/lane.hpp"
 #include "service/recipe/recipe_reader.hpp"
+#include "service/report/html_report.hpp"
 #include "tools/cli/output.hpp"
-#include "tools/cli/report.hpp"
 #include "tools/cli/result_printer.hpp"
 
 namespace oresight::tools {
 namespace {
+
+using report::as_percent;
+using report::MainLimit;
+using report::Replayed;
+using report::Yield;
 
 struct Input {
     Recording recording;
@@ -138,11 +143,15 @@ Exit replay(const ReplayJob& job) {
         if (is_labelled) add_yield(summary, after, *other);
         summary.push_back(fmt::format("{} decisions change; each is listed before, then after", changes));
     }
-    if (!job.report.empty()) write_file(job.report, html_report(kept, *recipe));
+    if (!job.report.empty()) write_file(job.report, report::html_report(kept, *recipe));
 
     if (job.format == Format::table) print_line("");
     for (const std::string& line : summary) {
-        job.format == Format::table ? print_line(printable(line)) : log::info("{}", line);
+        if (job.format == Format::table) {
+            print_line(printable(line));
+        } else {
+            log::info("{}", line);
+        }
     }
     return replay.has_faults() ? Exit::some_faults : Exit::done;
 }

@@ -1,4 +1,4 @@
-#include "tools/cli/recipe_fit.hpp"
+#include "service/teach/recipe_fit.hpp"
 
 #include <algorithm>
 
@@ -7,7 +7,7 @@
 #include "service/base/text.hpp"
 #include "service/recipe/mask_picture.hpp"
 
-namespace oresight::tools {
+namespace oresight::teach {
 namespace {
 
 constexpr std::size_t most_pairs = 64;
@@ -152,4 +152,4 @@ RecipeFit try_on_frames(const LoadedRecipe& loaded, const Recording& recording) 
     return fit;
 }
 
-}  // namespace oresight::tools
+}  // namespace oresight::teach

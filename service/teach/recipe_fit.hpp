@@ -3,7 +3,7 @@
 #include "service/recipe/recipe_reader.hpp"
 #include "service/sources/recording/recording.hpp"
 
-namespace oresight::tools {
+namespace oresight::teach {
 
 struct RecipeFit {
     std::size_t pairs_tried = 0;
@@ -14,4 +14,4 @@ struct RecipeFit {
 /// Tries the other `cube_order` and the other values of `mask_rotation` on a sample of the recording.
 RecipeFit try_on_frames(const LoadedRecipe& loaded, const Recording& recording);
 
-}  // namespace oresight::tools
+}  // namespace oresight::teach

@@ -6,7 +6,7 @@
 #include "service/recipe/recipe.hpp"
 #include "service/sources/recording/recording.hpp"
 
-namespace oresight::tools {
+namespace oresight::report {
 
 /// A replayed pair, kept for what needs them all.
 struct Replayed {
@@ -45,4 +45,4 @@ std::vector<Yield> yield_curve(std::span<const Replayed> pairs, const Recipe& re
 
 std::string as_percent(std::optional<double> share);
 
-}  // namespace oresight::tools
+}  // namespace oresight::report

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "tools/cli/tradeoff.hpp"
+#include "service/report/tradeoff.hpp"
 
-namespace oresight::tools {
+namespace oresight::report {
 
 /// One HTML page that needs nothing beside it.
 std::string html_report(std::span<const Replayed> pairs, const Recipe& recipe);
 
-}  // namespace oresight::tools
+}  // namespace oresight::report

@@ -1,9 +1,9 @@
-#include "tools/cli/tradeoff.hpp"
+#include "service/report/tradeoff.hpp"
 
 #include <algorithm>
 #include <set>
 
-namespace oresight::tools {
+namespace oresight::report {
 
 MainLimit::MainLimit(const Recipe& recipe)
     : is_on_grade(!recipe.sum.least && !recipe.sum.most && (recipe.grade.least || recipe.grade.most)),
@@ -62,4 +62,4 @@ std::string as_percent(std::optional<double> share) {
     return share ? fmt::format("{:.1f}%", 100 * *share) : "-";
 }
 
-}  // namespace oresight::tools
+}  // namespace oresight::report

@@ -1,14 +1,13 @@
-#include "tools/cli/report.hpp"
+#include "service/report/html_report.hpp"
 
 #include <algorithm>
-#include <boost/property_tree/detail/xml_parser_utils.hpp>
 #include <cmath>
 
 #include "kernels/host.hpp"
+#include "service/base/text.hpp"
 #include "service/codec/matrix.hpp"
-#include "tools/cli/recipe_text.hpp"
 
-namespace oresight::tools {
+namespace oresight::report {
 namespace {
 
 constexpr std::size_t most_thumbnails = 12;
@@ -23,7 +22,18 @@ svg{width:440px;max-width:100%;font-size:13px}img{max-width:49%;margin-right:2px
 polyline{fill:none;stroke:#1d4ed8;stroke-width:2}.purity{stroke:#b45309;stroke-dasharray:6 3})";
 
 std::string escaped(const std::string& text) {
-    return boost::property_tree::xml_parser::encode_char_entities(as_published(printable(text)));
+    std::string html;
+    for (const char letter : as_published(printable(text))) {
+        switch (letter) {
+            case '<': html += "&lt;"; break;
+            case '>': html += "&gt;"; break;
+            case '&': html += "&amp;"; break;
+            case '"': html += "&quot;"; break;
+            case '\'': html += "&apos;"; break;
+            default: html += letter;
+        }
+    }
+    return html;
 }
 
 /// A chart whose x axis runs from 0 to `end`.
@@ -169,4 +179,4 @@ std::string html_report(std::span<const Replayed> pairs, const Recipe& recipe) {
         gallery("Pieces nearest the limit", pieces, recipe));
 }
 
-}  // namespace oresight::tools
+}  // namespace oresight::report
