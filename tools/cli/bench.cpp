@@ -10,9 +10,20 @@
 #include "tools/bench/opencv_peer.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/output.hpp"
+#include "tools/cli/shared_options.hpp"
 
 namespace oresight::tools {
 namespace {
+
+struct BenchJob {
+    Path recording;
+    Path recipe;
+    BackendSettings backend;
+    Format format = Format::jsonl;
+    std::vector<std::string> cases;
+    double seconds = 1;
+    bool avoids_avx512 = false;
+};
 
 using bench::Figures;
 using bench::Setting;
@@ -92,9 +103,7 @@ void print_row(const Json& line, bool with_header) {
     print_line(with_header ? header + '\n' + row : row);
 }
 
-}  // namespace
-
-std::vector<std::string> bench_case_names() {
+std::vector<std::string> case_names() {
     std::vector<std::string> names(cases.size());
     std::ranges::transform(cases, names.begin(), &Case::name);
     return names;
@@ -137,6 +146,21 @@ Exit run_bench(const BenchJob& job) {
                                ms_per_pair["opencv"] / ms_per_pair["memory"]));
     }
     return workload.faults() > 0 ? Exit::some_faults : Exit::done;
+}
+
+}  // namespace
+
+void add_bench_command(Command program) {
+    Command command = program.subcommand("bench", "Time a recording through each interface");
+    BenchJob& job = command.runs(run_bench);
+    add_recording_argument(command, job.recording).required();
+    add_recipe_option(command, job.recipe);
+    add_backend_options(command, job.backend);
+    add_format_option(command, job.format, {Format::table, Format::jsonl});
+    command.list("--case", job.cases, "Only these cases").comma_separated().one_of(case_names());
+    command.amount("--seconds", job.seconds, "How long each case runs");
+    command.flag("--no-avx512", job.avoids_avx512,
+                 "Time the kernels that a processor with only AVX2 would run");
 }
 
 }  // namespace oresight::tools

@@ -10,6 +10,13 @@
 namespace oresight::tools {
 namespace {
 
+struct CheckJob {
+    Path config;
+    Path recipe;
+    Path recording;
+    bool skips_device = false;
+};
+
 Exit check_recipe(const LoadedRecipe& loaded, const Path& recording) {
     print_recipe(loaded.recipe);
     if (recording.empty()) return Exit::done;
@@ -66,8 +73,6 @@ void print_plc(const LaneConfig& lane, std::size_t index) {
     }
 }
 
-}  // namespace
-
 Exit check(const CheckJob& job) {
     if (job.config.empty() && job.recipe.empty()) throw Error("give --config FILE or --recipe FILE");
     if (job.config.empty()) return check_recipe(read_recipe(job.recipe), job.recording);
@@ -98,6 +103,18 @@ Exit check(const CheckJob& job) {
                                            job.recording));
     }
     return exit;
+}
+
+}  // namespace
+
+void add_check_command(Command program) {
+    Command command =
+        program.subcommand("check", "Check a configuration or a recipe, and print what would be used");
+    CheckJob& job = command.runs(check);
+    command.path("recording", job.recording, "Frames to try the recipe's cube_order and mask_rotation on");
+    Option config = command.path("--config", job.config, "A service configuration");
+    config.excludes(command.path("--recipe", job.recipe, "A recipe file"));
+    command.flag("--no-device", job.skips_device, "Do not open the configuration's back end");
 }
 
 }  // namespace oresight::tools

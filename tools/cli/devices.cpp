@@ -1,9 +1,12 @@
 #include "kernels/cpu/cpu_backend.hpp"
+#include "service/base/files.hpp"
 #include "service/base/text.hpp"
+#include "service/pipeline/backend_choice.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/output.hpp"
 
 namespace oresight::tools {
+namespace {
 
 Exit devices() {
     print_line(fmt::format("cpu       {}", make_cpu_backend()->device()));
@@ -28,6 +31,12 @@ Exit devices() {
         print_line(fmt::format("\nOpenCL offers no GPU. If there should be one: {}.", opencl::why_no_gpu()));
     }
     return Exit::done;
+}
+
+}  // namespace
+
+void add_devices_command(Command program) {
+    program.subcommand("devices", "List the back ends, and say why a device is unusable").runs(devices);
 }
 
 }  // namespace oresight::tools

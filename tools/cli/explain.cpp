@@ -7,9 +7,17 @@
 #include "service/sources/recording/recording.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/recipe_text.hpp"
+#include "tools/cli/shared_options.hpp"
 
 namespace oresight::tools {
 namespace {
+
+struct ExplainJob {
+    Path recording;
+    std::string frame;
+    Path recipe;
+    Path out;
+};
 
 constexpr int least_panel_width = 640;
 
@@ -63,8 +71,6 @@ cv::Mat3b draw_caption(const std::vector<std::string>& lines, int width, int pan
     return caption;
 }
 
-}  // namespace
-
 Exit explain(const ExplainJob& job) {
     if (lower_case(job.out.extension().native()) != ".png") throw Error("--out must name a .png file");
     const Recipe recipe = read_recipe(job.recipe).recipe;
@@ -96,6 +102,17 @@ Exit explain(const ExplainJob& job) {
     write_file(job.out, encode(".png", picture));
     for (const std::string& line : reasons) print_line(line);
     return Exit::done;
+}
+
+}  // namespace
+
+void add_explain_command(Command program) {
+    Command command = program.subcommand("explain", "Draw why one pair got its decision");
+    ExplainJob& job = command.runs(explain);
+    add_recording_argument(command, job.recording).required();
+    command.text("frame", job.frame, "The pair's name, without an extension").required();
+    add_recipe_option(command, job.recipe);
+    command.path("--out", job.out, "The PNG file to write").required();
 }
 
 }  // namespace oresight::tools

@@ -1,10 +1,21 @@
 #include "service/base/log.hpp"
 #include "service/daemon/config.hpp"
+#include "service/domain/result.hpp"
 #include "service/store/journal_scan.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/output.hpp"
 
 namespace oresight::tools {
+namespace {
+
+struct ExportJob {
+    Path config;
+    Path state;
+    std::string from;
+    std::string to;
+    std::string lane;
+    Format format = Format::csv;
+};
 
 Exit export_results(const ExportJob& job) {
     if (job.config.empty() && job.state.empty()) throw Error("give --config FILE or --state FOLDER");
@@ -27,6 +38,19 @@ Exit export_results(const ExportJob& job) {
     flush_output();
     log::info("{} results", written);
     return Exit::done;
+}
+
+}  // namespace
+
+void add_export_command(Command program) {
+    Command command = program.subcommand("export", "Write the journal's results for a range of time");
+    ExportJob& job = command.runs(export_results);
+    Option config = command.path("--config", job.config, "The service configuration");
+    config.excludes(command.path("--state", job.state, "Or its state folder"));
+    command.text("--from", job.from, "The start, as in 2027-01-02T06:00; UTC unless it has an offset");
+    command.text("--to", job.to, "The end, which is left out");
+    command.text("--lane", job.lane, "Only this lane");
+    command.choice("--format", job.format, std::array{Format::csv, Format::jsonl}, "csv by default");
 }
 
 }  // namespace oresight::tools

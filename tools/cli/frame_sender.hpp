@@ -5,7 +5,7 @@
 
 #include "service/domain/frame.hpp"
 #include "service/net/connection.hpp"
-#include "tools/cli/commands.hpp"
+#include "tools/cli/exit.hpp"
 
 namespace oresight::tools {
 

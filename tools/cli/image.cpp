@@ -13,9 +13,20 @@
 #include "service/sources/frame_files.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/output.hpp"
+#include "tools/cli/shared_options.hpp"
 
 namespace oresight::tools {
 namespace {
+
+struct ImageJob {
+    Stage stage;
+    Path in;
+    Path out;
+    Decoding decoding;
+    BackendSettings backend;
+    Format format = Format::jsonl;
+    std::size_t runs = 1;
+};
 
 /// Grey where the file is, or where the stage needs that. Otherwise BGR.
 cv::Mat read_image(const ImageJob& job) try {
@@ -45,8 +56,6 @@ double median_ms(std::span<const StageTimes> runs, std::chrono::nanoseconds Stag
     std::ranges::transform(runs, times.begin(), part);
     return static_cast<double>(median_of(times).count()) / 1e6;
 }
-
-}  // namespace
 
 Exit run_image(const ImageJob& job) {
     constexpr auto writable = spelled(".bmp", ".png", ".jpg", ".jpeg", ".tif", ".tiff", ".ppm", ".pgm");
@@ -80,6 +89,46 @@ Exit run_image(const ImageJob& job) {
                               {"backend", backend->name()},
                               {"device", backend->device()}}));
     return Exit::done;
+}
+
+/// Adds the options that all stages take, and returns the job's stage for the rest.
+Stage& add_stage(Command command) {
+    ImageJob& job = command.runs(run_image);
+    command.path("in", job.in, "The picture to read").required();
+    command.path("out", job.out, "The picture to write; its extension names the format").required();
+    add_backend_options(command, job.backend);
+    add_format_option(command, job.format, {Format::table, Format::jsonl});
+    add_decoding_options(command, job.decoding);
+    command.integer("--runs", job.runs, "Give the median times of this many").within(1, 100'000);
+    return job.stage;
+}
+
+void add_filter(Command command) {
+    Filter& filter = add_stage(command).emplace<Filter>();
+    command.choice("--kind", filter.kind, all<FilterKind>, "The filter").required();
+    command.integer("--size", filter.size, "Its size").one_of({3, 5}).shows_default();
+    command.choice("--form", filter.form, all<Filter::Form>, "The OpenCL kernel; separable by default");
+}
+
+void add_resize(Command command) {
+    Resize& resize = add_stage(command).emplace<Resize>();
+    add_size_option(command, resize.size, "The new size").required();
+}
+
+void add_edges(Command command) {
+    Edges& edges = add_stage(command).emplace<Edges>();
+    command.integer("--above", edges.above, "The limit on abs(gx) + abs(gy)")
+        .quietly_within(0, 32767)
+        .shows_default();
+}
+
+}  // namespace
+
+void add_image_command(Command program) {
+    Command image = program.group("image", "Run one image stage on one file, and print its times");
+    add_filter(image.subcommand("filter", "Convolve each channel"));
+    add_resize(image.subcommand("resize", "Scale it bilinearly"));
+    add_edges(image.subcommand("edges", "Mark where its grey levels are steep"));
 }
 
 }  // namespace oresight::tools

@@ -2,9 +2,12 @@
 
 #include <string_view>
 
+#include "service/base/names.hpp"
 #include "service/base/time.hpp"
 
 namespace oresight::tools {
+
+enum class Format { table, jsonl, csv };
 
 /// To standard output. A failure shows at `flush_output`.
 void print_line(std::string_view line);
@@ -35,3 +38,6 @@ private:
 };
 
 }  // namespace oresight::tools
+
+template <>
+inline constexpr auto oresight::names_of<oresight::tools::Format> = spelled("table", "jsonl", "csv");

@@ -1,11 +1,19 @@
 #include <fmt/format.h>
 
 #include "service/base/text.hpp"
+#include "service/daemon/config.hpp"
 #include "service/net/connection.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/output.hpp"
 
 namespace oresight::tools {
+namespace {
+
+struct QueryJob {
+    std::string address{default_results_address};
+    std::vector<std::string> request;
+    std::uint64_t count = 0;
+};
 
 Exit query(const QueryJob& job) {
     const std::string request = fmt::format("{}\n", fmt::join(job.request, " "));
@@ -25,6 +33,19 @@ Exit query(const QueryJob& job) {
     }
     if (subscribes || lines == 0) throw Error("{} closed the connection", job.address);
     return Exit::done;
+}
+
+}  // namespace
+
+void add_query_command(Command program) {
+    Command command = program.subcommand("query", "Ask a running daemon");
+    QueryJob& job = command.runs(query);
+    command
+        .list("request", job.request,
+              "LATEST [lane], GET lane frame, SINCE seq [limit], SUBSCRIBE [seq] or STATUS")
+        .required();
+    command.text("--connect", job.address, "The results port").shows_default();
+    command.amount("--count", job.count, "Stop after this many lines; 0 for no limit");
 }
 
 }  // namespace oresight::tools

@@ -14,9 +14,18 @@
 #include "service/sources/socket/frame_socket.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/output.hpp"
+#include "tools/cli/shared_options.hpp"
 
 namespace oresight::tools {
 namespace {
+
+struct RecordJob {
+    Path folder;
+    std::string address = "127.0.0.1:7451";
+    std::vector<std::string> allow;
+    int cameras = 2;
+    std::uint64_t pairs = 0;
+};
 
 std::string shape_of(const Payload& payload) {
     constexpr auto formats = spelled("BGR8", "RGB8", "files", "BayerRG8", "BayerGR8", "BayerGB8", "BayerBG8");
@@ -135,8 +144,6 @@ PortSettings port_of(const RecordJob& job) {
     return port;
 }
 
-}  // namespace
-
 Exit record(const RecordJob& job) {
     const PortSettings port = port_of(job);
     for (const Side side : both_sides) {
@@ -161,6 +168,19 @@ Exit record(const RecordJob& job) {
     }
     for (const std::string& line : writer.summary()) print_line(line);
     return writer.is_flawless() ? Exit::done : Exit::some_faults;
+}
+
+}  // namespace
+
+void add_record_command(Command program) {
+    Command command = program.subcommand("record", "Save what a frame socket receives as a recording");
+    RecordJob& job = command.runs(record);
+    command.path("folder", job.folder, "Where to save it").required();
+    command.text("--listen", job.address, "host:port or unix:path").shows_default();
+    command.list("--allow", job.allow, "The networks that may connect; needed beyond loopback")
+        .comma_separated();
+    add_cameras_option(command, job.cameras);
+    command.amount("--pairs", job.pairs, "Stop after this many; 0 for Ctrl-C");
 }
 
 }  // namespace oresight::tools

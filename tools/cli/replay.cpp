@@ -5,11 +5,25 @@
 #include "service/pipeline/lane.hpp"
 #include "service/recipe/recipe_reader.hpp"
 #include "service/report/html_report.hpp"
+#include "tools/cli/commands.hpp"
 #include "tools/cli/output.hpp"
 #include "tools/cli/result_printer.hpp"
+#include "tools/cli/shared_options.hpp"
 
 namespace oresight::tools {
 namespace {
+
+struct ReplayJob {
+    Path recording;
+    Path recipe;
+    BackendSettings backend;
+    Format format = Format::jsonl;
+    Path accept;
+    Path reject;
+    Path against;
+    Path report;
+    std::string shard;
+};
 
 using report::as_percent;
 using report::MainLimit;
@@ -111,8 +125,6 @@ void add_yield(std::vector<std::string>& summary, std::span<const Replayed> pair
     }
 }
 
-}  // namespace
-
 Exit replay(const ReplayJob& job) {
     const SharedRecipe recipe = std::make_shared<Recipe>(read_recipe(job.recipe).recipe);
     const SharedRecipe other =
@@ -154,6 +166,24 @@ Exit replay(const ReplayJob& job) {
         }
     }
     return replay.has_faults() ? Exit::some_faults : Exit::done;
+}
+
+}  // namespace
+
+void add_replay_command(Command program) {
+    Command command = program.subcommand("replay", "Inspect a recording");
+    ReplayJob& job = command.runs(replay);
+    const Option recording = add_recording_argument(command, job.recording);
+    add_recipe_option(command, job.recipe);
+    add_backend_options(command, job.backend);
+    add_format_option(command, job.format, {Format::table, Format::jsonl, Format::csv});
+    Option accept = command.path("--accept", job.accept,
+                                 "In place of the recording: good pieces, for recovery and purity");
+    const Option reject = command.path("--reject", job.reject, "And bad pieces").needs(accept);
+    accept.excludes(recording).needs(reject);
+    command.path("--against", job.against, "List only the pairs that this other recipe decides otherwise");
+    command.path("--report", job.report, "Also write one HTML page");
+    command.text("--shard", job.shard, "I/N: only the Ith of N parts, counted from 1");
 }
 
 }  // namespace oresight::tools

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "service/base/text.hpp"
-#include "tools/cli/output.hpp"
 
 namespace oresight::tools {
 

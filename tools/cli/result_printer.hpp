@@ -1,7 +1,7 @@
 #pragma once
 
 #include "service/domain/result.hpp"
-#include "tools/cli/commands.hpp"
+#include "tools/cli/output.hpp"
 
 namespace oresight::tools {
 

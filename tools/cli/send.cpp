@@ -5,10 +5,18 @@
 #include "service/base/log.hpp"
 #include "service/base/text.hpp"
 #include "service/sources/recording/recording.hpp"
+#include "tools/cli/commands.hpp"
 #include "tools/cli/frame_sender.hpp"
+#include "tools/cli/shared_options.hpp"
 
 namespace oresight::tools {
 namespace {
+
+struct SendJob {
+    Path recording;
+    std::string address;
+    double rate = 0;
+};
 
 /// The names as numbers, where each is a different one. Otherwise the pairs are counted from 1.
 std::vector<std::uint64_t> trigger_ids(const Recording& recording) {
@@ -26,8 +34,6 @@ std::vector<std::uint64_t> trigger_ids(const Recording& recording) {
     }
     return ids;
 }
-
-}  // namespace
 
 Exit send(const SendJob& job) {
     const Recording recording(job.recording, std::nullopt);
@@ -50,6 +56,17 @@ Exit send(const SendJob& job) {
         }
     }
     return sender.finish(recording.size());
+}
+
+}  // namespace
+
+void add_send_command(Command program) {
+    Command command =
+        program.subcommand("send", "Stream a recording to a frame socket, and print the results");
+    SendJob& job = command.runs(send);
+    add_recording_argument(command, job.recording).required();
+    command.text("--connect", job.address, "The frame socket, as host:port or unix:path").required();
+    command.amount("--rate", job.rate, "Pairs a second; 0 for as fast as they are taken");
 }
 
 }  // namespace oresight::tools

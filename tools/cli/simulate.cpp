@@ -1,12 +1,33 @@
+#include "service/base/files.hpp"
 #include "service/base/log.hpp"
 #include "service/base/text.hpp"
 #include "service/codec/decode.hpp"
 #include "service/codec/image_header.hpp"
+#include "service/domain/result.hpp"
+#include "service/simulation/mishap.hpp"
 #include "service/simulation/synthetic_camera.hpp"
+#include "tools/cli/commands.hpp"
 #include "tools/cli/frame_sender.hpp"
+#include "tools/cli/shared_options.hpp"
 
 namespace oresight::tools {
 namespace {
+
+struct SimulateJob {
+    Path folder;
+    std::string address;
+    std::uint64_t pairs = 20;
+    std::uint64_t first_id = 1;
+    double rate = 0;
+    Size size{1936, 1456};
+    int cameras = 2;
+    std::uint32_t seed = 1;
+    std::uint64_t drop_every = 0;
+    std::optional<Decision> only;
+    std::optional<Mishap> mishap;
+    Side mishap_side = Side::front;
+    std::uint64_t mishap_after = 0;
+};
 
 /// The camera's triggers go ore, waste, ore, nothing.
 std::uint64_t trigger_for(std::uint64_t id, std::optional<Decision> only) {
@@ -49,8 +70,6 @@ std::uint64_t run_line(const SimulateJob& job, Size size, const Deliver& deliver
     return delivered;
 }
 
-}  // namespace
-
 Exit simulate(const SimulateJob& job) {
     const Size size = job.size;
     if (job.mishap_side == Side::back && job.cameras == 1) {
@@ -74,6 +93,30 @@ Exit simulate(const SimulateJob& job) {
     });
     log::info("wrote {} synthetic pairs to {}", pairs, job.folder.string());
     return Exit::done;
+}
+
+}  // namespace
+
+void add_simulate_command(Command program) {
+    Command command =
+        program.subcommand("simulate", "Write or stream synthetic pairs that suit the demo model");
+    SimulateJob& job = command.runs(simulate);
+    Option folder = command.path("folder", job.folder, "Write BMP files here");
+    folder.excludes(
+        command.text("--connect", job.address, "Or stream to this frame socket, and print the results"));
+    command.amount("--pairs", job.pairs, "How many; 0 for no end");
+    command.amount("--rate", job.rate, "Pairs a second; 0 for as fast as possible");
+    add_size_option(command, job.size, "Of each frame").shows_default(to_string(job.size));
+    add_cameras_option(command, job.cameras);
+    command.choice("--only", job.only, std::array{Decision::accept, Decision::reject, Decision::empty},
+                   "A bucket of one kind");
+    command.amount("--first-id", job.first_id, "The first trigger's id");
+    command.amount("--seed", job.seed, "Other seeds give other stones");
+    command.amount("--drop-every", job.drop_every,
+                   "Lose one camera's frame at every Nth trigger; 0 for never");
+    const Option inject = command.choice("--inject", job.mishap, all<Mishap>, "A fault of one camera");
+    command.choice("--camera", job.mishap_side, both_sides, "Which one; front by default").needs(inject);
+    command.amount("--after", job.mishap_after, "The healthy pairs before it").needs(inject);
 }
 
 }  // namespace oresight::tools

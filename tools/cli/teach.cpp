@@ -8,9 +8,24 @@
 #include "tools/cli/commands.hpp"
 #include "tools/cli/output.hpp"
 #include "tools/cli/recipe_text.hpp"
+#include "tools/cli/shared_options.hpp"
 
 namespace oresight::tools {
 namespace {
+
+struct TeachJob {
+    Path accept;
+    Path reject;
+    Path empty;
+    Path out;
+    Path painted;
+    Path colours;
+    std::string colours_where;
+    Decoding decoding;
+    std::optional<FilterKind> prefilter;
+    int prefilter_size = 3;
+    bool overwrites = false;
+};
 
 using teach::Trial;
 
@@ -43,8 +58,6 @@ bool print_trials(std::vector<Trial> trials) {
     const double error_of_guessing = std::sqrt(1 / good + 1 / bad) / 4;
     return accuracy > std::max(0.7, 0.5 + 2.5 * error_of_guessing);
 }
-
-}  // namespace
 
 Exit run_teach(const TeachJob& job) {
     for (const char* name : {"recipe.yaml", "cube.csv", "mask.png", "back_mask.png", "baseline.yaml"}) {
@@ -91,6 +104,26 @@ Exit run_teach(const TeachJob& job) {
     }
     const bool sees_empty_chute = 4 * taught.false_pieces <= taught.empty_pairs;
     return separates && sees_empty_chute && taught.faults.empty() ? Exit::done : Exit::some_faults;
+}
+
+}  // namespace
+
+void add_teach_command(Command program) {
+    Command command = program.subcommand("teach", "Make a recipe from recordings of good and of bad pieces");
+    TeachJob& job = command.runs(run_teach);
+    command.path("--accept", job.accept, "A recording of good pieces").required();
+    command.path("--reject", job.reject, "A recording of bad pieces").required();
+    command.path("--empty", job.empty, "A recording of the empty chute");
+    command.path("--out", job.out, "The folder for recipe.yaml and its files").required();
+    command.flag("--force", job.overwrites, "Overwrite a recipe that is there");
+    command.path("--painted", job.painted, "Masks that mark the telling pixels of some --accept frames");
+    Option where = command.text("--where", job.colours_where, "COLUMN=VALUE: its telling rows");
+    where.needs(command.path("--colours", job.colours, "A CSV table of colours"));
+    add_decoding_options(command, job.decoding);
+    Option size =
+        command.integer("--prefilter-size", job.prefilter_size, "Its size").one_of({3, 5}).shows_default();
+    size.needs(command.choice("--prefilter", job.prefilter, std::array{FilterKind::box, FilterKind::gaussian},
+                              "Teach a recipe that smooths noisy frames first"));
 }
 
 }  // namespace oresight::tools
