@@ -2,18 +2,25 @@
 #include "service/daemon/recipe_menu.hpp"
 #include "service/outlets/modbus/registers.hpp"
 #include "service/pipeline/engine.hpp"
+#include "service/teach/recipe_fit.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/output.hpp"
-#include "tools/cli/recipe_fit.hpp"
 #include "tools/cli/recipe_text.hpp"
 
 namespace oresight::tools {
 namespace {
 
+struct CheckJob {
+    Path config;
+    Path recipe;
+    Path recording;
+    bool skips_device = false;
+};
+
 Exit check_recipe(const LoadedRecipe& loaded, const Path& recording) {
     print_recipe(loaded.recipe);
     if (recording.empty()) return Exit::done;
-    const RecipeFit fit = try_on_frames(loaded, Recording(recording, loaded.recipe.cameras));
+    const teach::RecipeFit fit = teach::try_on_frames(loaded, Recording(recording, loaded.recipe.cameras));
     if (fit.warnings.empty()) {
         print_item("  frames", "no other setting fits {} pairs far better", fit.pairs_tried);
     }
@@ -65,8 +72,6 @@ void print_plc(const LaneConfig& lane, std::size_t index) {
     }
 }
 
-}  // namespace
-
 Exit check(const CheckJob& job) {
     if (job.config.empty() && job.recipe.empty()) throw Error("give --config FILE or --recipe FILE");
     if (job.config.empty()) return check_recipe(read_recipe(job.recipe), job.recording);
@@ -98,6 +103,18 @@ Exit check(const CheckJob& job) {
                                            job.recording));
     }
     return exit;
+}
+
+}  // namespace
+
+void add_check_command(Command program) {
+    Command command =
+        program.subcommand("check", "Check a configuration or a recipe, and print what would be used");
+    CheckJob& job = command.runs(check);
+    command.path("recording", job.recording, "Frames to try the recipe's cube_order and mask_rotation on");
+    Option config = command.path("--config", job.config, "A service configuration");
+    config.excludes(command.path("--recipe", job.recipe, "A recipe file"));
+    command.flag("--no-device", job.skips_device, "Do not open the configuration's back end");
 }
 
 }  // namespace oresight::tools
