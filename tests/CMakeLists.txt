@@ -22,20 +22,33 @@ target_link_libraries(service_tests test_support oresight_daemon oresight_simula
 
 add_library(faulty_layer MODULE system/faulty_layer.cpp)
 
+# For LD_PRELOAD. They run before a sanitizer's library is ready, so they are built without it.
+foreach(module early_threads slow_checkpoints slow_files)
+    add_library(${module} MODULE system/preload/${module}.cpp)
+    target_compile_options(${module} PRIVATE -fno-sanitize=all)
+    target_link_options(${module} PRIVATE -fno-sanitize=all)
+endforeach()
+target_link_libraries(slow_checkpoints PRIVATE sqlite3)
+
 find_library(FAKETIME faketimeMT NAMES libfaketimeMT.so.1 PATH_SUFFIXES faketime REQUIRED)
 
-add_library(system_support system/line.cpp system/plant_systems.cpp system/process.cpp)
-target_link_libraries(system_support PUBLIC test_support oresight_sources oresight_simulation)
-add_dependencies(system_support oresight)
-target_compile_definitions(system_support PUBLIC ORESIGHT_PROGRAM="$<TARGET_FILE:oresight>")
+add_library(system_support system/line.cpp system/plant_systems.cpp system/process.cpp system/slow_folder.cpp)
+target_link_libraries(system_support PUBLIC test_support oresight_sources oresight_simulation PkgConfig::modbus)
+add_dependencies(system_support oresight slow_files)
+target_compile_definitions(system_support PUBLIC ORESIGHT_PROGRAM="$<TARGET_FILE:oresight>"
+    PRIVATE SLOW_FILES="$<TARGET_FILE:slow_files>")
 
 add_executable(system_tests
+    system/age_test.cpp system/hung_share_test.cpp system/pairs_test.cpp system/signals_test.cpp
+    system/slow_disk_test.cpp system/state_test.cpp system/upgrade_test.cpp
     system/commands_test.cpp system/commissioning_test.cpp system/durability_test.cpp system/field_faults_test.cpp
     system/health_test.cpp system/http_test.cpp system/image_test.cpp system/limits_test.cpp system/modbus_test.cpp
     system/mqtt_test.cpp system/operation_test.cpp system/plant_test.cpp system/sockets_test.cpp system/watch_test.cpp)
-target_link_libraries(system_tests system_support PkgConfig::modbus SQLiteCpp)
-add_dependencies(system_tests example_grabber faulty_layer)
+target_link_libraries(system_tests system_support SQLiteCpp)
+add_dependencies(system_tests early_threads example_grabber faulty_layer slow_checkpoints)
 target_compile_definitions(system_tests PRIVATE
+    EARLY_THREADS="$<TARGET_FILE:early_threads>"
+    SLOW_CHECKPOINTS="$<TARGET_FILE:slow_checkpoints>"
     EXAMPLE_GRABBER="$<TARGET_FILE:example_grabber>"
     FAKETIME_LIBRARY="${FAKETIME}"
     FAULTY_LAYER="$<TARGET_FILE:faulty_layer>")
@@ -44,6 +57,10 @@ target_compile_definitions(system_tests PRIVATE
 add_executable(soak soak/feeder.cpp soak/soak_test.cpp)
 target_link_libraries(soak system_support)
 target_compile_options(soak PRIVATE -O1)
+
+# Nor is this; see tools/verdict-latency.sh.
+add_executable(verdict_latency bench/verdict_latency.cpp)
+target_link_libraries(verdict_latency system_support)
 
 add_library(sanitizer_hooks OBJECT support/sanitizer_hooks.cpp)
 target_link_libraries(sanitizer_hooks PRIVATE opencv)

@@ -24,9 +24,6 @@ protected:
         const Path recipe = folder.write("one.yaml", stone_recipe + "cameras: 1\n"s + keys);
         return oresight({"replay", folder / "rec", "--recipe", recipe, "--backend", "cpu"}).lines();
     }
-    void await_alarm(const std::string& name, bool stands = true) {
-        await(name, [&] { return has_alarm(name) == stands; });
-    }
 };
 
 TEST_F(FieldFaults, FilesThatOpenCvWouldMisreadAreRightOrFaults) {
@@ -86,14 +83,22 @@ TEST_F(FieldFaults, AFileThatIsRewrittenWhileItIsReadNeverGivesMixedPixels) {
     const std::array versions{filled("\xc8\x78\x3c"), filled("\x50\x50\x50")};
     folder.write("recipe.yaml", stone_recipe + "cameras: 1"s);
     start_with(watching);
-    for (std::size_t round = 0; status().at("seq") < 60; ++round) {
+    const auto rewrite = [&](std::size_t round) {
         const int flags = O_WRONLY | O_CREAT | O_CLOEXEC | (round % 3 == 0 ? O_TRUNC : 0);
         const FileDescriptor file(open((folder / "in/front/1.bmp").c_str(), flags, 0644));
         const std::string& version = versions.at(round % 2);
-        ASSERT_EQ(write(file.get(), version.data(), version.size()), std::ssize(version));
+        EXPECT_EQ(write(file.get(), version.data(), version.size()), std::ssize(version));
+    };
+    for (std::size_t round = 0; status().at("seq") < 60; ++round) {
+        const Json before = status().at("seq");
+        rewrite(round);
+        // Some versions are left in peace, or nothing but faults would be right too.
+        if (round % 9 >= 2) continue;
+        await("a result", [&] { return status().at("seq") > before && lane_status().at("backlog") == 0; });
     }
     EXPECT_THAT(briefs(journal()),
-                testing::Each(testing::AnyOf("1 accept 1495004", "1 reject 0", "1 unreadable")));
+                AllOf(testing::Each(testing::AnyOf("1 accept 1495004", "1 reject 0", "1 unreadable")),
+                      testing::Contains("1 accept 1495004"), testing::Contains("1 reject 0")));
 }
 
 TEST_F(FieldFaults, ADroppedOrRepeatedFrameIsOneFaultAndSkippedTriggersAreCounted) {
@@ -111,27 +116,6 @@ TEST_F(FieldFaults, ADroppedOrRepeatedFrameIsOneFaultAndSkippedTriggersAreCounte
                                      "4 accept 280", "5 accept 300", "8 accept 360", "9 accept 380"));
     await_alarm("triggers_skipped");
     EXPECT_EQ(lane_status().at("skipped_triggers"), 2);
-}
-
-TEST_F(FieldFaults, ACounterThatRunsAheadOrRestartsIsNeverSilent) {
-    start_with(listening + ", pair_timeout_ms: 500"s);
-    const Client cameras = sender();
-    std::uint64_t id = 5000;
-    await("the alarm", [&] {
-        const int ore = 2 + static_cast<int>(++id % 40);
-        cameras.send_stone(id, front, ore);
-        cameras.send_stone(id + 1, back, ore);
-        std::this_thread::sleep_for(20ms);  // the trigger's period
-        return has_alarm("cameras_out_of_step");
-    });
-
-    start();
-    Client restarted = sender();
-    for (id = 1; id <= 5; ++id) {
-        restarted.send_stone(5000 + id, front, 9, true);
-        restarted.send_stone(id, back, 9, true);
-    }
-    for (const Json& result : restarted.next(10)) EXPECT_EQ(result.at("decision"), "fault");
 }
 
 TEST_F(FieldFaults, OnlyTheDriverNeedsAWritableCacheAndItsLackIsNamed) {

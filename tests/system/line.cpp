@@ -1,9 +1,11 @@
 #include "tests/system/line.hpp"
 
+#include <sstream>
+
 namespace oresight::test {
 
 Client::Client(const std::string& address) : Connection(Address::parse(address)) {
-    set_receive_timeout(90s);
+    set_receive_timeout(patience);
 }
 
 Json Client::next() {
@@ -68,7 +70,7 @@ void Line::configure(const std::string& lane, const std::string& more) {
 
 void Line::start(const Words& environment) {
     constexpr std::string_view ready = "results on ";
-    daemon.emplace(Words{ORESIGHT_PROGRAM, "serve", "--config", config}, environment);
+    daemon.emplace(Words{program(), "serve", "--config", config}, environment);
     await("the daemon to be ready", [&] {
         if (daemon->has_ended()) throw Error("the daemon ended: {}", daemon->err());
         return daemon->err().find(ready) != std::string::npos;
@@ -90,6 +92,22 @@ int Line::stop(int signal) {
 bool Line::has_alarm(const std::string& name) {
     return std::ranges::any_of(status().at("alarms"),
                                [&](const Json& alarm) { return alarm.at("name") == name; });
+}
+
+void Line::await_alarm(const std::string& name, bool stands) {
+    await(fmt::format("the alarm {} to {}", name, stands ? "stand" : "end"),
+          [&] { return has_alarm(name) == stands; });
+}
+
+Words Line::alarms_raised() {
+    Words names;
+    std::istringstream log(daemon->err());
+    for (std::string word; log >> word;) {
+        if (word == "alarm" && log >> word && word.ends_with(':')) {
+            names.push_back(word.substr(0, word.size() - 1));
+        }
+    }
+    return names;
 }
 
 Client Line::subscriber(const std::string& from) {

@@ -31,6 +31,11 @@ public:
     void send_pair(std::uint64_t id, int ore_columns, bool asks = false) const;
 };
 
+/// Ore columns that differ from one trigger to the next, so that no camera seems frozen.
+inline int ore_of(std::uint64_t trigger) {
+    return 2 + static_cast<int>(trigger % 47);
+}
+
 FrameHeader stone_header(std::uint64_t id, Side side, bool asks = false);
 std::string text_of(const FrameHeader& header);
 
@@ -42,6 +47,9 @@ protected:
 
     static constexpr const char* watching = "watch: in";
     static constexpr const char* listening = "listen: '127.0.0.1:0'";
+    static constexpr const char* with_modbus = "backend: cpu\nmodbus: {listen: '127.0.0.1:0'}";
+    /// For tests that are about neither age nor the PLC's pace.
+    static constexpr const char* patient_plc = "plc: {eject_on: reject, max_age_ms: 600000, queue: 1000}";
 
     /// One lane named main. Its pairs do not time out unless `lane` says so.
     void configure(const std::string& lane, const std::string& more = "backend: cpu");
@@ -54,10 +62,14 @@ protected:
     /// Of the outlet under that key of the configuration.
     std::string address_of(const std::string& key) { return status().at("addresses").at(key); }
     bool has_alarm(const std::string& name);
+    void await_alarm(const std::string& name, bool stands = true);
+    /// Every alarm that the daemon has raised since its start.
+    Words alarms_raised();
     Client sender(std::size_t lane = 0) { return Client(status().at("lanes").at(lane).at("source")); }
     Client subscriber(const std::string& from = "0");
     /// All that `SINCE 0` gives before its end line.
     std::vector<Json> journal();
+    [[nodiscard]] std::string journal_file() const { return folder / "state/journal.db"; }
 
     void drop(const std::string& name, Side side, int ore_columns);
     void drop_pair(const std::string& id, int ore_columns);

@@ -118,13 +118,15 @@ TEST_F(Modbus, AnOldResultIsWithdrawn) {
 }
 
 TEST_F(Modbus, AResultThatMissesItsDeadlineWhileItWaitsNoLongerEjects) {
-    start_plc(patient, "deadline_ms: 300,");
-    const bool was_in_time = !judge(1, 2).contains("late");
-    await("the deadline", [&] { return Client(results).ask("LATEST").at("age_ms") > 300; });
-    const auto block = plc().read();
-    EXPECT_THAT(std::span(block).subspan(eject, 3), ElementsAre(0, 2, 1));
-    EXPECT_EQ(lane_status().at("plc_late") == 1, was_in_time);
-    EXPECT_EQ(has_alarm("plc_too_slow"), was_in_time);
+    start_plc(patient, "deadline_ms: 2000,");
+    ASSERT_FALSE(judge(1, 2).contains("late"));
+    std::this_thread::sleep_for(2001ms);  // the PLC's stall
+    const Reading offer = PlcLink(address_of("modbus")).take();
+    EXPECT_EQ(offer.decision, "reject");
+    EXPECT_TRUE(offer.late);
+    EXPECT_FALSE(offer.eject);
+    EXPECT_EQ(lane_status().at("plc_late"), 1);
+    EXPECT_TRUE(has_alarm("plc_too_slow"));
 }
 
 TEST_F(Modbus, FaultsAndSuspectResultsFollowTheirActions) {

@@ -1,8 +1,5 @@
-#include <modbus.h>
-
 #include <list>
 #include <set>
-#include <thread>
 
 #include "tests/system/plant_systems.hpp"
 
@@ -35,46 +32,6 @@ Counts counts_from(const std::function<std::uint64_t(std::size_t lane, Decision)
     return counts;
 }
 
-/// Takes every result through the handshake, as a PLC's program would.
-class PollingPlc {
-public:
-    explicit PollingPlc(const std::string& address)
-        : link_(modbus_new_tcp("127.0.0.1", Address::parse(address).port), modbus_free) {
-        modbus_set_response_timeout(link_.get(), 60, 0);
-        EXPECT_EQ(modbus_connect(link_.get()), 0);
-    }
-
-    std::vector<Json> take(std::size_t count, const std::stop_token& stop) {
-        std::vector<Json> taken;
-        std::array<std::uint16_t, lanes.size()> tickets{};
-        for (std::size_t lane = 0; taken.size() < count && !stop.stop_requested();
-             lane = (lane + 1) % lanes.size()) {
-            std::array<std::uint16_t, 52> block{};
-            const int base = 100 * static_cast<int>(lane);
-            if (modbus_write_and_read_registers(link_.get(), base + 60, 1, &tickets.at(lane), base,
-                                                block.size(), block.data()) < 0) {
-                break;
-            }
-            if (block[4] == 0) {
-                std::this_thread::sleep_for(1ms);  // its cycle time
-                continue;
-            }
-            tickets.at(lane) = block[5];
-            EXPECT_EQ(block[6], block[7] == 2 ? 1 : 0);
-            taken.push_back({{"seq", block[19]},
-                             {"lane", lanes.at(lane)},
-                             {"frame", std::to_string(block[15])},
-                             {"decision", names_of<Decision>.at(block[7] - 1U)},
-                             {"sum", block[22] << 16U | block[23]}});
-        }
-        modbus_close(link_.get());
-        return taken;
-    }
-
-private:
-    std::unique_ptr<modbus_t, decltype(&modbus_free)> link_;
-};
-
 using WholePlant = Line;
 
 TEST_F(WholePlant, ThePageThePlcTheBrokerAndPrometheusAgreeWithTheJournal) {
@@ -97,10 +54,7 @@ TEST_F(WholePlant, ThePageThePlcTheBrokerAndPrometheusAgreeWithTheJournal) {
     const Prometheus prometheus(address_of("http"));
     Browser browser;
     browser.open("http://" + address_of("http"));
-    std::vector<Json> at_plc;
-    std::jthread plc([&, address = address_of("modbus")](const std::stop_token& stop) {
-        at_plc = PollingPlc(address).take(total, stop);
-    });
+    const PollingPlc plc(address_of("modbus"), lanes.size());
 
     std::list<Process> cameras;
     for (std::size_t lane = 0; lane < lanes.size(); ++lane) {
@@ -120,13 +74,23 @@ TEST_F(WholePlant, ThePageThePlcTheBrokerAndPrometheusAgreeWithTheJournal) {
     ASSERT_EQ(recorded.size(), total);
     ASSERT_EQ(right.size(), lanes.size() * all<Decision>.size());
 
-    plc.join();
-    EXPECT_EQ(counts_in(at_plc), right);
-    for (const Json& taken : at_plc) {
-        EXPECT_THAT(
-            brief(recorded.at(taken.value("seq", 0U) - 1)),
-            testing::StartsWith(taken.at("decision") == "fault" ? taken.value("frame", "") : brief(taken)));
+    await("the PLC to take or miss every result", [&] {
+        std::size_t gone = plc.count();
+        const Json now = status();
+        for (const Json& lane : now.at("lanes")) gone += lane.value("plc_missed", 0U);
+        return gone >= total;
+    });
+    ASSERT_EQ(plc.count(), total);
+    Counts at_plc;
+    for (const Reading& taken : plc.taken()) {
+        ++at_plc[fmt::format("{} {}", lanes.at(static_cast<std::size_t>(taken.lane)), taken.decision)];
+        const Json& result = recorded.at(static_cast<std::size_t>(taken.seq - 1));
+        EXPECT_EQ(std::to_string(taken.trigger), result.at("frame"));
+        EXPECT_EQ(taken.decision, result.at("decision"));
+        EXPECT_EQ(taken.sum, result.value("sum", 0U));
+        EXPECT_EQ(taken.eject, taken.decision == "reject");
     }
+    EXPECT_EQ(at_plc, right);
     EXPECT_EQ(
         counts_from([registers = Plc(address_of("modbus"))](std::size_t lane, Decision decision) {
             return registers.read(static_cast<int>(lane)).at(39 + 2 * static_cast<std::size_t>(decision));

@@ -10,8 +10,13 @@
 
 namespace oresight::test {
 
+std::string program() {
+    const char* other = std::getenv("ORESIGHT_PROGRAM");
+    return other != nullptr ? other : ORESIGHT_PROGRAM;
+}
+
 void await(const std::string& what, const std::function<bool()>& condition) {
-    const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(90);
+    const auto deadline = std::chrono::steady_clock::now() + patience;
     while (!condition()) {
         if (std::chrono::steady_clock::now() > deadline) throw Error("gave up waiting for {}", what);
         std::this_thread::sleep_for(std::chrono::milliseconds(2));
@@ -69,7 +74,7 @@ Outcome run(Words command, const Words& environment) {
 }
 
 Outcome oresight(Words arguments, const Words& environment) {
-    arguments.insert(arguments.begin(), ORESIGHT_PROGRAM);
+    arguments.insert(arguments.begin(), program());
     return run(std::move(arguments), environment);
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <functional>
 #include <optional>
 
@@ -10,7 +11,13 @@ namespace oresight::test {
 
 using Words = std::vector<std::string>;
 
-/// Polls until `condition` holds. Throws after a time that only a real failure takes.
+/// A time that only a real failure takes.
+inline constexpr std::chrono::seconds patience(90);
+
+/// This build's program, or the one that the environment's ORESIGHT_PROGRAM names.
+std::string program();
+
+/// Polls until `condition` holds. Throws after `patience`.
 void await(const std::string& what, const std::function<bool()>& condition);
 
 /// A child whose output goes to files. It is killed with its owner.
