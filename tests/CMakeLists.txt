@@ -18,8 +18,10 @@ add_executable(kernel_tests
 target_link_libraries(kernel_tests PRIVATE test_support hwy::hwy)
 
 add_executable(service_tests
-    service/backlog_test.cpp service/codec_test.cpp service/config_test.cpp service/model_test.cpp service/pipeline_test.cpp)
-target_link_libraries(service_tests test_support oresight_daemon oresight_simulation PkgConfig::tiff)
+    service/age_test.cpp service/arrivals_test.cpp service/backlog_test.cpp service/codec_test.cpp
+    service/config_test.cpp service/eject_test.cpp service/lane_test.cpp service/monitor_test.cpp
+    service/pairing_test.cpp service/recipe_test.cpp service/recorder_test.cpp service/text_test.cpp)
+target_link_libraries(service_tests test_support oresight_daemon oresight_simulation PkgConfig::tiff SQLiteCpp)
 
 add_library(faulty_layer MODULE system/faulty_layer.cpp)
 

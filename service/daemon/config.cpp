@@ -107,7 +107,8 @@ LaneConfig read_lane(Value value, const Config& config) {
 
 /// Without its links, unless it is on a share that hangs.
 Path resolved(const Path& path) try {
-    return GuardThread().call<std::runtime_error>([path] { return weakly_canonical(path); }, Milliseconds(250));
+    return GuardThread().call<std::runtime_error>([path] { return weakly_canonical(path); },
+                                                  Milliseconds(250));
 } catch (const std::exception&) {
     return path.lexically_normal();
 }

@@ -44,8 +44,8 @@ Daemon::Daemon(Config config) : config_(std::move(config)), stalls_(shortest_sta
     // Cheap mistakes show before the journal is touched or a device is opened.
     for (const LaneConfig& lane : config_.lanes) std::ignore = RecipeMenu(lane, recipes_);
     stall_ticker_ = every(stalls_.period(), [this] { stalls_.tick(Clock::now()); });
-    recorder_.emplace(config_.state, config_.keep, supervision_.alarms);
-    engine_.emplace(config_.backend, supervision_.alarms);
+    recorder_.emplace(config_.state, config_.keep, alarms_);
+    engine_.emplace(config_.backend, alarms_);
     log::info("back end {} on {}", engine_->backend_name(), engine_->device_name());
 }
 
@@ -64,8 +64,8 @@ void Daemon::Stopper::operator()(Daemon* daemon) const {
 }
 
 void Daemon::open_lanes() {
-    const LaneContext context{config_,      *engine_, *recorder_,
-                              supervision_, stalls_,  [this] { save_nudge_.give(); }};
+    const LaneContext context{config_, *engine_, *recorder_,
+                              alarms_, stalls_,  [this] { save_nudge_.give(); }};
     for (const LaneConfig& lane : config_.lanes)
         lanes_.emplace_back(lane, RecipeMenu(lane, recipes_), context);
     saver_ = std::jthread([this](const std::stop_token& stop) {
@@ -139,7 +139,7 @@ std::optional<std::string> Daemon::stuck_lane(Clock::duration patience) const {
 }
 
 void Daemon::reload() {
-    const AlarmSwitch alarm(supervision_.alarms, "config_rejected");
+    const AlarmSwitch alarm(alarms_, "config_rejected");
     Config changed;
     try {
         changed = read_config(config_.file);
@@ -158,7 +158,7 @@ void Daemon::reload() {
         with_new_recipes.plc_recipes = std::exchange(wanted->plc_recipes, running.plc_recipes);
         lanes_[index].reload(with_new_recipes, recipes_);
     }
-    const AlarmSwitch restart_alarm(supervision_.alarms, "restart_needed");
+    const AlarmSwitch restart_alarm(alarms_, "restart_needed");
     if (changed == config_) {
         restart_alarm.clear();
     } else {
@@ -169,7 +169,7 @@ void Daemon::reload() {
 
 LaneStatus Daemon::lane_status(std::size_t lane) const {
     LaneStatus status = lanes_.at(lane).status();
-    for (const Alarm& alarm : supervision_.alarms.active()) {
+    for (const Alarm& alarm : alarms_.active()) {
         if (!alarm.lane.empty() && alarm.lane != status.name) continue;
         status.has_alarm = true;
         if (alarm.name == folder_unavailable) status.obstacle = folder_unavailable;
@@ -185,7 +185,7 @@ Status Daemon::status() const {
                   .backend = engine_->backend_name(),
                   .device = engine_->device_name(),
                   .seq = recorder_->feed().newest(),
-                  .alarms = supervision_.alarms.active()};
+                  .alarms = alarms_.active()};
     std::error_code error;
     if (const auto space = std::filesystem::space(config_.state, error); !error) {
         status.free_bytes = space.available;

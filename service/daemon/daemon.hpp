@@ -28,7 +28,7 @@ public:
 
     [[nodiscard]] Feed& feed() override { return recorder_->feed(); }
     [[nodiscard]] const Path& state_folder() const override { return config_.state; }
-    [[nodiscard]] Supervision& supervision() override { return supervision_; }
+    [[nodiscard]] Alarms& alarms() override { return alarms_; }
     [[nodiscard]] Status status() const override;
     [[nodiscard]] LaneStatus lane_status(std::size_t lane) const override;
     [[nodiscard]] std::optional<KeptPair> preview(std::size_t lane) const override {
@@ -55,7 +55,7 @@ private:
 
     const Config config_;
     const Clock::time_point started_ = Clock::now();
-    Supervision supervision_;
+    Alarms alarms_;
     StallWatch stalls_;
     Nudge save_nudge_;
     RecipeShelf recipes_;

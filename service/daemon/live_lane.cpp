@@ -20,17 +20,17 @@ health::Monitor::Place monitor_place(const LaneConfig& lane, const Config& confi
 LiveLane::LiveLane(const LaneConfig& config, RecipeMenu menu, const LaneContext& context)
     : config_(config),
       context_(context),
-      recipe_alarm_(context.supervision.alarms, "recipe_rejected", config.name),
-      selection_alarm_(context.supervision.alarms, "selection_refused", config.name),
-      folder_alarm_(context.supervision.alarms, folder_unavailable, config.name),
-      selection_(std::move(menu), context.config.state / "selected" / config.name, context.supervision.alarms,
+      recipe_alarm_(context.alarms, "recipe_rejected", config.name),
+      selection_alarm_(context.alarms, "selection_refused", config.name),
+      folder_alarm_(context.alarms, folder_unavailable, config.name),
+      selection_(std::move(menu), context.config.state / "selected" / config.name, context.alarms,
                  config.name),
       monitor_(config.health, monitor_place(config, context.config), selection_.get().recipe(),
-               context.supervision.alarms, Clock::now()),
+               context.alarms, Clock::now()),
       baselines_(context.config.state / "baselines" / config.name, config.name, monitor_),
       monitored_(selection_.get().recipe()),
-      dispatcher_(config, context.config, context.recorder, context.supervision.alarms, progress_.reading),
-      lane_(lane_settings(), monitored_, context.engine, context.supervision,
+      dispatcher_(config, context.config, context.recorder, context.alarms, progress_.reading),
+      lane_(lane_settings(), monitored_, context.engine, context.alarms,
             [this](Pair& pair, std::optional<Result> result) {
                 if (result && result->suspect.empty() && selection_.get().is_lost)
                     result->suspect = selection_lost;
@@ -174,7 +174,7 @@ std::unique_ptr<Source> LiveLane::source_for(const WatchSettings& watch) {
         watch,
         FolderWatcher::Lane{name(), selection_.get().recipe()->cameras, config_.wait_for_partner(),
                             config_.time_limit(), lane_, dispatcher_.judged_files(), progress_.reading},
-        context_.supervision.alarms);
+        context_.alarms);
 }
 
 }  // namespace oresight

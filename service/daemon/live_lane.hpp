@@ -14,7 +14,7 @@ struct LaneContext {
     const Config& config;
     Engine& engine;
     Recorder& recorder;
-    Supervision& supervision;
+    Alarms& alarms;
     const StallWatch& stalls;
     /// Has another thread call each lane's `save`.
     std::function<void()> save_soon;

@@ -15,7 +15,7 @@ public:
 
     [[nodiscard]] virtual Feed& feed() = 0;
     [[nodiscard]] virtual const Path& state_folder() const = 0;
-    [[nodiscard]] virtual Supervision& supervision() = 0;
+    [[nodiscard]] virtual Alarms& alarms() = 0;
 
     [[nodiscard]] virtual Status status() const = 0;
     [[nodiscard]] virtual LaneStatus lane_status(std::size_t lane) const = 0;

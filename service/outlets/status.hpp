@@ -1,7 +1,7 @@
 #pragma once
 
 #include "service/base/json.hpp"
-#include "service/domain/supervision.hpp"
+#include "service/domain/alarms.hpp"
 #include "service/domain/tally.hpp"
 #include "service/health/monitor.hpp"
 

@@ -33,7 +33,7 @@ health::Monitor::Outcome outcome_of(const Pair& pair, const Result& result) {
 
 }  // namespace
 
-Lane::Lane(LaneSettings settings, SharedRecipe recipe, Engine& engine, Supervision& supervision, Sink sink)
+Lane::Lane(LaneSettings settings, SharedRecipe recipe, Engine& engine, Alarms& alarms, Sink sink)
     : settings_(std::move(settings)),
       engine_(engine),
       sink_(std::move(sink)),
@@ -41,7 +41,7 @@ Lane::Lane(LaneSettings settings, SharedRecipe recipe, Engine& engine, Supervisi
       recipe_(std::move(recipe)),
       jobs_(settings_.time_limit, settings_.workers),
       pairing_({recipe_->cameras, settings_.pair_timeout, tick_period(settings_), longest_hold(settings_)}),
-      skips_({supervision.alarms, "triggers_skipped", settings_.name}, settings_.pair_timeout) {
+      skips_({alarms, "triggers_skipped", settings_.name}, settings_.pair_timeout) {
     engine.preload(recipe_->model);
     for (int worker = 0; worker < settings_.workers; ++worker) {
         workers_.emplace_back([this](const std::stop_token& stop) { work(stop); });

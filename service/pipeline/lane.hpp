@@ -3,8 +3,8 @@
 #include <condition_variable>
 #include <thread>
 
+#include "service/domain/alarms.hpp"
 #include "service/domain/intake.hpp"
-#include "service/domain/supervision.hpp"
 #include "service/pipeline/frame_store.hpp"
 #include "service/pipeline/job_queue.hpp"
 #include "service/pipeline/pairing.hpp"
@@ -27,7 +27,7 @@ public:
         std::uint64_t skipped_triggers = 0;
     };
 
-    Lane(LaneSettings settings, SharedRecipe recipe, Engine& engine, Supervision& supervision, Sink sink);
+    Lane(LaneSettings settings, SharedRecipe recipe, Engine& engine, Alarms& alarms, Sink sink);
     ~Lane() override { finish(); }
     Lane(const Lane&) = delete;
     Lane& operator=(const Lane&) = delete;

@@ -25,6 +25,7 @@ void spoil(Mishap mishap, Size size, std::vector<std::uint8_t>& pixels) {
             return;
         }
         case Mishap::frozen:
+        case Mishap::ahead:
         case Mishap::dead: return;
     }
 }

@@ -7,11 +7,13 @@
 namespace oresight {
 
 /// What can go wrong with a synthetic camera.
-enum class Mishap { dim, dark, blur, glare, speck, frozen, dead };
+enum class Mishap { dim, dark, blur, glare, speck, frozen, dead, ahead };
 template <>
-inline constexpr auto names_of<Mishap> = spelled("dim", "dark", "blur", "glare", "speck", "frozen", "dead");
+inline constexpr auto names_of<Mishap> =
+    spelled("dim", "dark", "blur", "glare", "speck", "frozen", "dead", "ahead");
 
-/// Changes tight BGR rows as the mishap would. A frozen or dead camera is a matter of what gets sent.
+/// Changes tight BGR rows as the mishap would. A frozen or dead camera, or a counter that is ahead, is a
+/// matter of what gets sent.
 void spoil(Mishap mishap, Size size, std::vector<std::uint8_t>& pixels);
 
 /// Scales every level, as a change of lamp or exposure would.

@@ -9,10 +9,11 @@ constexpr Milliseconds round_period(500);
 
 }  // namespace
 
-JournalKeeper::JournalKeeper(Journal& journal, const JournalBounds& bounds, Alarms& alarms)
+JournalKeeper::JournalKeeper(Journal& journal, const JournalBounds& bounds, Alarms& alarms, Progress& progress)
     : journal_(journal),
       bounds_(bounds),
       alarm_(alarms, "journal_upkeep_failed"),
+      progress_(progress),
       last_seq_(journal.newest_at_start()),
       thread_(every(round_period, [this] { do_round(); })) {}
 
@@ -53,6 +54,7 @@ void JournalKeeper::sync() {
     const auto count = std::ssize(unsynced_);
     lock.unlock();
     if (commits == synced_commits_) return;
+    const Progress::Step step(progress_);
     const auto start = Clock::now();
     journal_.sync();
     sync_times_.add(Clock::now() - start);

@@ -3,6 +3,7 @@
 #include <deque>
 #include <thread>
 
+#include "service/base/progress.hpp"
 #include "service/base/statistics.hpp"
 #include "service/domain/alarms.hpp"
 #include "service/store/journal.hpp"
@@ -12,7 +13,8 @@ namespace oresight {
 /// Syncs, prunes and checkpoints the journal on its own thread, and once more as it ends.
 class JournalKeeper {
 public:
-    JournalKeeper(Journal& journal, const JournalBounds& bounds, Alarms& alarms);
+    /// Its syncs are steps of `progress`.
+    JournalKeeper(Journal& journal, const JournalBounds& bounds, Alarms& alarms, Progress& progress);
     ~JournalKeeper();
 
     /// Their recipients hear of their marks after the next sync. The committing thread calls it.
@@ -33,6 +35,7 @@ private:
     Journal& journal_;
     const JournalBounds bounds_;
     const AlarmSwitch alarm_;
+    Progress& progress_;
     Recent<Clock::duration> sync_times_{5};
 
     std::mutex mutex_;

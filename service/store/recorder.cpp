@@ -48,7 +48,7 @@ Recorder::Recorder(Path state, const JournalBounds& bounds, Alarms& alarms)
       feed_(sequence_.start_after(journal_.newest_at_start()),
             {std::min(static_cast<std::size_t>(bounds.results), most_unrecorded.results),
              most_unrecorded.bytes}),
-      keeper_(std::in_place, journal_, bounds, alarms),
+      keeper_(std::in_place, journal_, bounds, alarms, disk_calls_),
       unpublished_(most_unpublished),
       unrecorded_(most_unrecorded) {
     if (!journal_.set_aside_in().empty()) {
@@ -109,7 +109,7 @@ void Recorder::tick(Clock::time_point now) {
             "sorting goes on, but results come faster than the journal takes them, so the "
             "oldest are lost; check the disk");
     }
-    if (now - busy_since_.value_or(now) < slow_commit) return slow_alarm_.clear();
+    if (disk_calls_.longest(now) < slow_commit) return slow_alarm_.clear();
     slow_alarm_.raise(
         "sorting goes on, but results wait for the journal; check the disk, and whether another "
         "program has locked it");
@@ -123,13 +123,12 @@ void Recorder::run(const std::stop_token& stop) {
     const auto has_news = [&] { return unpublished_.size() > 0 || stop.stop_requested(); };
     while (true) {
         std::unique_lock lock(mutex_);
-        busy_since_.reset();
         submitted_.wait_until(lock, unrecorded_.size() > 0 ? retry_at_ : Clock::now() + std::chrono::hours(1),
                               has_news);
         if (unpublished_.size() == 0 && stop.stop_requested()) return;
         std::vector<Change> changes = unpublished_.take(largest_commit);
-        busy_since_ = Clock::now();
         lock.unlock();
+        const Progress::Step step(disk_calls_);
         record(changes);
         publish(changes);
     }

@@ -50,13 +50,13 @@ private:
     Sequence sequence_;
     Journal journal_;
     Feed feed_;
+    Progress disk_calls_;
     std::optional<JournalKeeper> keeper_;
     std::atomic<bool> waits_for_locks_ = true;
 
     std::mutex mutex_;
     std::condition_variable submitted_;
     Backlog unpublished_;
-    std::optional<Clock::time_point> busy_since_;
     std::size_t lost_ = 0;
 
     // Only the recording thread touches these.

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
+#include "tests/support/recipient.hpp"
+
 namespace oresight::test {
 namespace {
 
@@ -10,10 +12,8 @@ using testing::ElementsAre;
 
 class JournalBacklog : public testing::Test {
 protected:
-    void add(SharedRecord record, const std::string& name, std::optional<FileStamp> stamp) {
-        Receipt receipt{.mark = [name, stamp] { return FileMark{{Side::front, name}, stamp}; }};
-        if (record) receipt.on_durable = [](Seq) {};
-        backlog.add({std::move(record), {{"main", 0, receipt}}});
+    void add(std::shared_ptr<Record> record, const std::string& name, std::optional<FileStamp> stamp) {
+        backlog.add({&lane, std::move(record), {{{Side::front, name}, stamp}}});
         backlog.trim();
     }
     void judge(const std::string& name) {
@@ -25,24 +25,23 @@ protected:
 
     std::vector<std::string> contents() {
         std::vector<std::string> lines;
-        for (const auto& [record, obligations] : backlog.take(backlog.size())) {
-            const Receipt& receipt = obligations.at(0).receipt;
-            const auto [file, stamp] = receipt.mark();
-            lines.push_back(fmt::format("{}{}={}{}", record ? "result " : "", file.name,
-                                        stamp.value_or(FileStamp()).identity,
-                                        receipt.on_durable ? " tidy" : ""));
+        for (const Change& change : backlog.take(backlog.size())) {
+            const auto& [file, stamp] = change.marks.at(0);
+            lines.push_back(fmt::format("{}{}={}", change.record ? "result " : "", file.name,
+                                        stamp.value_or(FileStamp()).identity));
         }
         return lines;
     }
 
-    Backlog backlog{2};
+    MainLane lane;
+    Backlog backlog{{2, megabyte}};
     Seq seq = 0;
 };
 
 TEST_F(JournalBacklog, FilesStayJudgedWhenTheirResultsGiveWay) {
     for (const char* name : {"a", "b", "c", "d"}) judge(name);
     EXPECT_EQ(backlog.results(), 2);
-    EXPECT_THAT(contents(), ElementsAre("a=1 tidy", "b=2 tidy", "result c=3 tidy", "result d=4 tidy"));
+    EXPECT_THAT(contents(), ElementsAre("a=1", "b=2", "result c=3", "result d=4"));
 }
 
 TEST_F(JournalBacklog, AFileHasOneEntryHoweverOftenItIsRewrittenOrTouched) {
@@ -50,8 +49,7 @@ TEST_F(JournalBacklog, AFileHasOneEntryHoweverOftenItIsRewrittenOrTouched) {
     for (int time = 0; time < 1000; ++time) touch("a", 7);
     EXPECT_LE(backlog.size(), 11);
     for (const char* name : {"b", "c", "d"}) judge(name);
-    EXPECT_THAT(contents(),
-                ElementsAre("a=7 tidy", "b=1001 tidy", "result c=1002 tidy", "result d=1003 tidy"));
+    EXPECT_THAT(contents(), ElementsAre("a=7", "b=1001", "result c=1002", "result d=1003"));
 }
 
 TEST_F(JournalBacklog, FilesThatWereRemovedLeaveNothing) {
@@ -60,7 +58,13 @@ TEST_F(JournalBacklog, FilesThatWereRemovedLeaveNothing) {
         remove(std::to_string(id));
     }
     for (const char* name : {"a", "b", "c"}) judge(name);
-    EXPECT_THAT(contents(), ElementsAre("a=1001 tidy", "result b=1002 tidy", "result c=1003 tidy"));
+    EXPECT_THAT(contents(), ElementsAre("a=1001", "result b=1002", "result c=1003"));
+}
+
+TEST_F(JournalBacklog, LargeResultsGiveWaySooner) {
+    for (const char* name : {"a", "b"})
+        add(std::make_shared<Record>(Record{.json = std::string(megabyte / 2, ' ')}), name, FileStamp{1});
+    EXPECT_THAT(contents(), ElementsAre("a=1", "result b=1"));
 }
 
 TEST_F(JournalBacklog, AFailedCommitLosesNothingAndKeepsTheNewestVersion) {
@@ -68,7 +72,7 @@ TEST_F(JournalBacklog, AFailedCommitLosesNothingAndKeepsTheNewestVersion) {
     backlog.put_back(backlog.take(3));
     EXPECT_EQ(backlog.results(), 2);
     judge("d");
-    EXPECT_THAT(contents(), ElementsAre("a=3 tidy", "b=2 tidy", "result c=4 tidy", "result d=5 tidy"));
+    EXPECT_THAT(contents(), ElementsAre("a=3", "b=2", "result c=4", "result d=5"));
 }
 
 }  // namespace

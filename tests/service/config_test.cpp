@@ -43,6 +43,19 @@ TEST(Config, DefaultsAreLocalAndKeepFiles) {
     EXPECT_EQ(std::get<WatchSettings>(config.lanes.at(0).source).after, AfterResult::keep);
 }
 
+TEST(Config, AMissingFrameIsFoundInTimeWhereFaultsEject) {
+    const auto timeout = [](const std::string& keys) {
+        const Scratch folder;
+        const Path file =
+            folder.write("c.yaml", "modbus: {}\nlanes: [{name: a, recipe: r.yaml, watch: in, " + keys + "}]");
+        return read_config(file).lanes.at(0).wait_for_partner().count();
+    };
+    EXPECT_EQ(timeout("plc: {eject_on: reject}"), 2000);
+    EXPECT_EQ(timeout("plc: {eject_on: reject, on_fault: eject}"), 500);
+    EXPECT_EQ(timeout("plc: {eject_on: reject, on_fault: eject}, deadline_ms: 40"), 20);
+    EXPECT_EQ(timeout("plc: {eject_on: reject, on_fault: eject}, deadline_ms: 40, pair_timeout_ms: 30"), 30);
+}
+
 TEST(Network, HoldsTheHostsOfItsPrefix) {
     const auto holds = [](const char* network, const char* host) {
         return Network::parse(network).contains(Network::parse(host));

@@ -229,7 +229,7 @@ TEST_F(FieldFaults, DamageDeepInALargeJournalIsFoundAndSetAside) {
     SQLite::Database(file.string(), SQLite::OPEN_READWRITE)
         .exec(
             "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 12000) "
-            "INSERT INTO results SELECT i, i - 1, 0, 'main', i, zeroblob(3000) FROM n");
+            "INSERT INTO results SELECT i, i - 1, 0, 'main', i, zeroblob(3000), NULL FROM n");
     std::fstream(file, std::ios::in | std::ios::out).seekp(20 * megabyte) << std::string(megabyte, '\0');
     start();
     await("the damage to be named", [&] {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "service/domain/supervision.hpp"
+#include "service/domain/alarms.hpp"
 #include "service/health/ailment.hpp"
 #include "service/pipeline/engine.hpp"
 #include "tools/bench/timing.hpp"
@@ -10,7 +10,7 @@ namespace oresight::bench {
 struct Setting {
     const Workload& workload;
     Engine& engine;
-    Supervision& supervision;
+    Alarms& alarms;
     const BackendSettings& backend;
     const Path& recipe_file;
     Seconds duration;

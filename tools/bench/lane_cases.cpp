@@ -14,7 +14,7 @@ Frame frame_in_memory(const Workload& workload, std::size_t number, Side side) {
 Figures time_lane(const Setting& setting, const std::function<Frame(std::size_t number, Side side)>& frame_of,
                   const LaneSettings& lane_settings = {}) {
     PipelineTimer timer(setting.workload);
-    Lane lane(lane_settings, setting.workload.recipe(), setting.engine, setting.supervision,
+    Lane lane(lane_settings, setting.workload.recipe(), setting.engine, setting.alarms,
               [&](const Pair&, const std::optional<Result>& result) { timer.note_result(result.value()); });
     return timer.run(setting.duration, full_window(), [&](std::size_t number) {
         const auto ready = Clock::now();
@@ -43,8 +43,8 @@ Figures time_from_memory(const Setting& setting) {
 }
 
 Figures time_with_monitor(const Setting& setting) {
-    health::Monitor monitor(health_settings(), {"bench"}, setting.workload.recipe(),
-                            setting.supervision.alarms, Clock::now());
+    health::Monitor monitor(health_settings(), {"bench"}, setting.workload.recipe(), setting.alarms,
+                            Clock::now());
     return time_lane(
         setting,
         [&](std::size_t number, Side side) { return frame_in_memory(setting.workload, number, side); },
@@ -62,7 +62,7 @@ Figures time_from_files(const Setting& setting) {
 Figures time_one_at_a_time(const Setting& setting) {
     const Workload& workload = setting.workload;
     Queue<Result> results;
-    Lane lane({}, workload.recipe(), setting.engine, setting.supervision,
+    Lane lane({}, workload.recipe(), setting.engine, setting.alarms,
               [&](const Pair&, std::optional<Result> result) { results.push(std::move(result).value()); });
     return time_in_turn(workload, setting.duration, [&](std::size_t number) {
         for (const Side side : workload.sides()) lane.submit(frame_in_memory(workload, number, side));

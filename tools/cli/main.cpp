@@ -1,3 +1,5 @@
+#include <unistd.h>
+
 #include <cstdio>
 #include <cstdlib>
 
@@ -31,7 +33,28 @@ Exit run_command(int argc, char** argv) {
     return line.run(argc, argv);
 }
 
+/// It allocates nothing, since the cause may be a lack of memory.
+const char* cause_of(const std::exception& error) {
+    if (dynamic_cast<const std::bad_alloc*>(&error) != nullptr) return "there is not enough memory";
+    const auto* system = dynamic_cast<const std::system_error*>(&error);
+    return system != nullptr && system->code() == std::errc::resource_unavailable_try_again
+               ? "cannot start a thread; raise the limit on memory or on tasks"
+               : error.what();
+}
+
+/// For an exception that ends a thread. All that is stored survives a sudden end.
+[[noreturn]] void exit_with_cause() {
+    try {
+        if (const auto error = std::current_exception()) std::rethrow_exception(error);
+    } catch (const std::exception& error) {
+        dprintf(STDERR_FILENO, "oresight: %s\n", cause_of(error));
+        std::_Exit(static_cast<int>(Exit::failed));
+    }
+    std::abort();
+}
+
 Exit run(int argc, char** argv) {
+    std::set_terminate(exit_with_cause);
     try {
         log::start_command_log();
         const Exit exit = run_command(argc, argv);
@@ -40,7 +63,7 @@ Exit run(int argc, char** argv) {
     } catch (const std::filesystem::filesystem_error& error) {
         log::error("{}: {}", error.path1().string(), error.code().message());
     } catch (const std::exception& error) {
-        log::error("{}", error.what());
+        log::error("{}", cause_of(error));
     }
     return Exit::failed;
 }

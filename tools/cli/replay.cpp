@@ -60,7 +60,7 @@ std::vector<Input> inputs_of(const ReplayJob& job, int cameras) {
 class Replay {
 public:
     Replay(const ReplayJob& job, int cameras)
-        : job_(job), inputs_(inputs_of(job, cameras)), engine_(job.backend, supervision_.alarms) {
+        : job_(job), inputs_(inputs_of(job, cameras)), engine_(job.backend, alarms_) {
         for (const Input& input : inputs_) {
             pairs_ += input.recording.size();
             for (std::size_t pair = 0; pair < input.recording.size(); ++pair) {
@@ -80,7 +80,7 @@ public:
         std::size_t done = 0;
         for (const Input& input : inputs_) {
             std::size_t next_pair = 0;
-            Lane lane({}, recipe, engine_, supervision_, [&](const Pair&, std::optional<Result> result) {
+            Lane lane({}, recipe, engine_, alarms_, [&](const Pair&, std::optional<Result> result) {
                 Replayed replayed{std::move(result).value(), input.is_good, &input.recording, next_pair++};
                 replayed.result.frame.insert(0, input.prefix());
                 ++counts[replayed.result.decision()];
@@ -106,7 +106,7 @@ public:
 private:
     const ReplayJob& job_;
     const std::vector<Input> inputs_;
-    Supervision supervision_;
+    Alarms alarms_;
     Engine engine_;
     std::size_t pairs_ = 0;
     std::size_t longest_name_ = 0;

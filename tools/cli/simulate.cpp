@@ -46,20 +46,19 @@ std::uint64_t run_line(const SimulateJob& job, Size size, const Deliver& deliver
     for (std::uint64_t number = 1; job.pairs == 0 || number <= job.pairs; ++number) {
         const std::uint64_t id = job.first_id + number - 1;
         const bool drops_one = job.drop_every > 0 && number % job.drop_every == 0;
-        std::vector<Side> sides;
+        std::vector<std::pair<Side, std::uint64_t>> sides;
         for (const Side side : sides_of(job.cameras - (drops_one ? 1 : 0))) {
-            const auto mishap =
-                side == job.mishap_side && number > job.mishap_after ? job.mishap : std::nullopt;
-            if (mishap == Mishap::dead) continue;
-            sides.push_back(side);
-            if (mishap == Mishap::frozen && !frames[side].empty()) continue;
+            const bool is_spoiled = job.mishap && side == job.mishap_side && number > job.mishap_after;
+            if (is_spoiled && job.mishap == Mishap::dead) continue;
+            sides.emplace_back(side, is_spoiled && job.mishap == Mishap::ahead ? id + 1 : id);
+            if (is_spoiled && job.mishap == Mishap::frozen && !frames[side].empty()) continue;
             frames[side].resize(size.pixels() * bytes_per_pixel);
             camera.draw(trigger_for(id, job.only), side, frames[side]);
-            if (mishap) spoil(*mishap, size, frames[side]);
+            if (is_spoiled) spoil(*job.mishap, size, frames[side]);
         }
         pacer.wait();
-        for (const Side side : sides) {
-            deliver(id, side,
+        for (const auto& [side, count] : sides) {
+            deliver(count, side,
                     {.bytes = frames[side],
                      .format = PayloadFormat::bgr8,
                      .size = size,

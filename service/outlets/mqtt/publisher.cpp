@@ -30,7 +30,7 @@ public:
     Publisher(Settings settings, DaemonView& daemon)
         : settings_(std::move(settings)),
           daemon_(daemon),
-          alarm_(daemon.supervision().alarms, "broker_unreachable"),
+          alarm_(daemon.alarms(), "broker_unreachable"),
           reader_(daemon.feed(), daemon.state_folder()),
           bookmark_(daemon.state_folder() / "mqtt-seq", daemon.feed().newest()),
           listening_(daemon.feed().listen([this](const Record&) {
@@ -116,7 +116,7 @@ private:
     void do_chores(Session& session) {
         const auto now = Clock::now();
         next_chores_ = now + std::chrono::seconds(1);
-        const AlarmSwitch status_alarm(daemon_.supervision().alarms, "broker_refuses_status");
+        const AlarmSwitch status_alarm(daemon_.alarms(), "broker_refuses_status");
         if (!session.status_refusal().empty()) {
             status_alarm.raise(fmt::format("results go out, but the broker refuses {}: {}",
                                            settings_.status_topic(), session.status_refusal()));

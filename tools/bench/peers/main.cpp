@@ -27,12 +27,12 @@ int main(int argc, char** argv) try {
     const auto recipe = std::make_shared<Recipe>(read_recipe(recipe_file).recipe);
     const Recording recording(argv[1], recipe->cameras);
     const BackendSettings backend{bench::contest_backend};
-    Supervision supervision;
-    Engine engine(backend, supervision.alarms);
+    Alarms alarms;
+    Engine engine(backend, alarms);
     const bench::Workload workload(recording, recipe,
                                    [&](std::size_t bytes) { return engine.allocate(bytes); });
     fmt::print("{} on {}\n", engine.backend_name(), engine.device_name());
-    bench::run_contest({workload, engine, supervision, backend, recipe_file, bench::duration}, argv[1]);
+    bench::run_contest({workload, engine, alarms, backend, recipe_file, bench::duration}, argv[1]);
 } catch (const std::exception& error) {
     oresight::log::error("{}", error.what());
     return 2;
