@@ -31,9 +31,15 @@ protected:
         start(disk.environment());
         const PollingPlc plc(address_of("modbus"), 1, plc_cycle);
         std::vector<Clock::time_point> heard(pairs);
-        std::jthread listener([&, client = subscriber()]() mutable {
+        std::atomic<std::size_t> heard_count = 0;
+        Client client = subscriber();
+        std::jthread listener([&] {
+            client.set_receive_timeout(1h);  // a slow disk may keep it waiting for the whole run
             for (std::size_t count = 0; count < pairs; ++count) {
-                heard.at(std::stoul(client.next().value("frame", ""))) = Clock::now();
+                const Json result = client.next();
+                ASSERT_TRUE(result.contains("frame")) << result;
+                heard.at(std::stoul(result.value("frame", ""))) = Clock::now();
+                ++heard_count;
             }
         });
 
@@ -42,6 +48,9 @@ protected:
         // By then the default max_age_ms has passed for every pair.
         std::this_thread::sleep_for(1s);
         disk.heal();
+        // A stop ends the subscription, so the listener ends even where results are missing.
+        EXPECT_NO_THROW(await("every result", [&] { return heard_count == pairs; }));
+        EXPECT_EQ(stop(), 0);
         listener.join();
 
         std::vector<Clock::duration> to_plc;
@@ -59,7 +68,6 @@ protected:
             name, to_plc.size(), pairs, in_time, percentile(to_plc, 50), percentile(to_plc, 99),
             percentile(to_plc, 99.9), percentile(to_subscriber, 99));
 
-        EXPECT_EQ(stop(), 0);
         EXPECT_EQ(oresight({"export", "--config", config, "--format", "jsonl"}).lines().size(), pairs);
     }
 

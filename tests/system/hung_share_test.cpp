@@ -19,8 +19,9 @@ public:
         thread_ = std::jthread([this](const std::stop_token& stop) {
             while (!stop.stop_requested()) {
                 std::array<char, 1000> message{};
-                if (recv(socket_.get(), message.data(), message.size() - 1, MSG_DONTWAIT) < 0)
+                if (recv(socket_.get(), message.data(), message.size() - 1, MSG_DONTWAIT) < 0) {
                     std::this_thread::sleep_for(10ms);
+                }
                 if (std::string_view(message.data()).find("WATCHDOG=1") != std::string_view::npos) ++feeds_;
             }
         });
@@ -58,8 +59,9 @@ protected:
     }
 
     void drop_on_share(std::uint64_t id) {
-        for (const Side side : both_sides)
+        for (const Side side : both_sides) {
             folder.write(fmt::format("share/{}/{}.bmp", name_of(side), id), stone_file(ore_of(id)));
+        }
     }
 
     void expect_only_that_lane_to_stop() {
@@ -75,8 +77,9 @@ protected:
         EXPECT_FALSE(plc.read(0).ready);
         const Json now = status();
         EXPECT_EQ(now.at("lanes").at(0).value("not_ready", ""), "folder_unavailable");
-        for (const Json& standing : now.at("alarms"))
+        for (const Json& standing : now.at("alarms")) {
             EXPECT_EQ(standing.value("lane", ""), "share") << standing;
+        }
     }
 
     void expect_recovery() {

@@ -85,8 +85,8 @@ TEST_F(WholePlant, ThePageThePlcTheBrokerAndPrometheusAgreeWithTheJournal) {
     for (const Reading& taken : plc.taken()) {
         ++at_plc[fmt::format("{} {}", lanes.at(static_cast<std::size_t>(taken.lane)), taken.decision)];
         const Json& result = recorded.at(static_cast<std::size_t>(taken.seq - 1));
-        EXPECT_EQ(std::to_string(taken.trigger), result.at("frame"));
-        EXPECT_EQ(taken.decision, result.at("decision"));
+        EXPECT_EQ(std::to_string(taken.trigger), result.value("frame", ""));
+        EXPECT_EQ(taken.decision, result.value("decision", ""));
         EXPECT_EQ(taken.sum, result.value("sum", 0U));
         EXPECT_EQ(taken.eject, taken.decision == "reject");
     }

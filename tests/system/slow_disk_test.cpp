@@ -34,8 +34,9 @@ protected:
     void sort(std::size_t count) {
         const Client cameras = sender();
         const std::size_t earlier = plc->count();
-        for (std::size_t sent = 0; sent < count; ++sent, ++next_id)
+        for (std::size_t sent = 0; sent < count; ++sent, ++next_id) {
             cameras.send_pair(next_id, ore_of(next_id));
+        }
         plc->await_taken(earlier + count);
     }
 
@@ -133,8 +134,9 @@ TEST_P(StalledJournal, HoldsUpOnlyTheResultsPortWhoseResultsThenAreLate) {
 
     heal();
     const std::vector<Json> held_up = client.next(pairs);
-    for (const Json& result : held_up)
+    for (const Json& result : held_up) {
         ASSERT_TRUE(result.contains("late") && result.contains("sum")) << result;
+    }
     await_alarm("journal_slow", false);
     stop();
     const std::vector<Json> recorded = oresight({"export", "--config", config, "--format", "jsonl"}).lines();
