@@ -79,11 +79,14 @@ void Dispatcher::dispatch(Pair& pair, std::optional<Result> result) {
     change.record = record_of(pair, std::move(*result), now);
 
     Record& record = *change.record;
-    const Sequence::Turn turn = recorder_.next_seq();
+    const Sequence::Turn turn = recorder_.sequence().next();
     record.seq = record.result->publication->seq = turn.seq;
     record.time = record.result->publication->time = wall_now();
     record.previous = turn.previous;
-    if (handshake_) handshake_->add(*record.result, now);
+    if (handshake_) {
+        recorder_.sequence().note_shown(turn.seq);
+        handshake_->add(*record.result, now);
+    }
     recorder_.submit(std::move(change));
 }
 

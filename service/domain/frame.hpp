@@ -57,6 +57,8 @@ struct Frame {
     Clock::time_point arrival = Clock::now();
     /// When it was taken, as well as its source can tell. Its age runs from here.
     Clock::time_point exposure = arrival;
+    /// Only its place among the other frames is known, and `exposure` is the earliest that it can be.
+    bool is_undated = false;
     /// It is from a time in which nobody watched, so its stone is gone.
     bool is_stale = false;
     /// Its camera has used this id before.

@@ -1,5 +1,7 @@
 #include "service/health/gap_watch.hpp"
 
+#include <cmath>
+
 namespace oresight::health {
 namespace {
 
@@ -10,35 +12,38 @@ constexpr int pairs_at_start = 16;
 }  // namespace
 
 void GapWatch::note(const Each<Side, Clock::time_point>& exposures, bool is_vouched_for) {
+    if (const auto& earlier = exposures_[Side::front]; !earlier.empty()) {
+        intervals_.add(exposures[Side::front] - earlier.values().back());
+        interval_ = intervals_.median();
+    }
     for (const Side side : both_sides) exposures_[side].add(exposures[side]);
     // Such a burst is a backlog, whose times say nothing about the cameras.
-    if (interval() < Milliseconds(1)) return;
+    if (interval_ < Milliseconds(1)) return;
 
-    if (!gaps_.empty()) {
-        const std::optional<int> fit = fitting_shift(gaps_.median(), 0.35);
-        fits_.add(fit);
-        if (fit && has_lately_fitted(*fit) && (fit == 0 || was_steady())) shift_ = *fit;
-    }
+    const std::optional<int> fit = gaps_.empty() ? 0 : fitting_shift(gaps_.median(), 0.35);
+    fits_.add(fit);
+    if (fit && has_lately_fitted(*fit) && (fit == 0 || was_steady_)) shift_ = *fit;
     check_start();
     if (is_vouched_for) shift_ = 0;
-    if (shift_ == 0) gaps_.add(exposures[Side::back] - exposures[Side::front]);
+
+    // A gap that has moved is the usual one only once it has stayed, and is no shift.
+    pairs_off_ = fit == 0 ? 0 : std::min(pairs_off_ + 1, memory);
+    if (shift_ != 0 || (fit != 0 && was_steady_ && pairs_off_ < memory && !is_vouched_for)) return;
+    gaps_.add(exposures[Side::back] - exposures[Side::front]);
+    was_steady_ =
+        std::ssize(fits_.values()) >= window &&
+        100 * std::count(fits_.values().begin(), fits_.values().end(), 0) >= 85 * std::ssize(fits_.values());
 }
 
 // A lane may be out of step from its start. Then no gap is usual, but that of just one trigger is no
 // accident.
 void GapWatch::check_start() {
     if (first_pairs_ == pairs_at_start) return;
-    if (interval() > Milliseconds(5))
+    if (interval_ > Milliseconds(5))
         first_shifts_ += std::clamp(fitting_shift({}, 0.15).value_or(0), -2, 2) % 2;
     if (++first_pairs_ < pairs_at_start || std::abs(first_shifts_) < pairs_at_start * 3 / 4) return;
     shift_ = first_shifts_ > 0 ? 1 : -1;
     for (int pair = 0; pair <= pairs_at_start; ++pair) gaps_.add({});
-}
-
-Clock::duration GapWatch::interval() const {
-    const auto& times = exposures_[Side::front].values();
-    const std::ptrdiff_t steps = std::min(std::ssize(times) - 1, window);
-    return steps > 0 ? (times.back() - times.end()[-1 - steps]) / steps : Clock::duration::zero();
 }
 
 std::optional<int> GapWatch::fitting_shift(Clock::duration usual, double tolerance) const {
@@ -53,20 +58,18 @@ std::optional<int> GapWatch::fitting_shift(Clock::duration usual, double toleran
     for (auto time = nearest + 1; time != times.rend() && time[-1] > expected; ++time) {
         if (error(time) < error(nearest)) nearest = time;
     }
-    if (error(nearest) > tolerance * interval()) return std::nullopt;
-    return static_cast<int>(nearest - times.rbegin()) * (is_back_late ? 1 : -1);
+    if (error(nearest) <= tolerance * interval_)
+        return static_cast<int>(nearest - times.rbegin()) * (is_back_late ? 1 : -1);
+
+    // Just after a jump, that frame is one that found no partner. On a regular line, the count will do.
+    const double triggers = Seconds(back - front - usual) / interval_;
+    const bool is_whole = std::abs(triggers - std::round(triggers)) <= tolerance && std::abs(triggers) < 1e6;
+    return is_whole ? std::optional(static_cast<int>(std::lround(triggers))) : std::nullopt;
 }
 
 bool GapWatch::has_lately_fitted(int shift) const {
     const auto& fits = fits_.values();
     return std::count(fits.end() - std::min(std::ssize(fits), window), fits.end(), shift) >= fits_needed;
-}
-
-// Where jitter is as large as a trigger, any shift may fit by chance.
-bool GapWatch::was_steady() const {
-    const auto& fits = fits_.values();
-    const std::ptrdiff_t earlier = std::ssize(fits) - window;
-    return earlier >= 5 && 100 * std::count(fits.begin(), fits.begin() + earlier, 0) >= 85 * earlier;
 }
 
 }  // namespace oresight::health

@@ -18,17 +18,22 @@ public:
     [[nodiscard]] int shift() const { return shift_; }
 
 private:
+    static constexpr int memory = 64;
+
     /// The shift that would give the newest pair the `usual` gap, to within that share of a trigger.
     [[nodiscard]] std::optional<int> fitting_shift(Clock::duration usual, double tolerance) const;
-    [[nodiscard]] Clock::duration interval() const;
     [[nodiscard]] bool has_lately_fitted(int shift) const;
-    [[nodiscard]] bool was_steady() const;
     void check_start();
 
     Each<Side, Recent<Clock::time_point>> exposures_{Recent<Clock::time_point>(1024),
                                                      Recent<Clock::time_point>(1024)};
     Recent<Clock::duration> gaps_{33};
-    Recent<std::optional<int>> fits_{64};
+    Recent<std::optional<int>> fits_{memory};
+    Recent<Clock::duration> intervals_{9};
+    Clock::duration interval_{};
+    /// Where jitter is as large as a trigger, any shift may fit by chance.
+    bool was_steady_ = false;
+    int pairs_off_ = 0;
     int first_pairs_ = 0;
     int first_shifts_ = 0;
     int shift_ = 0;

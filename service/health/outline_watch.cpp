@@ -7,6 +7,7 @@ namespace {
 
 constexpr std::uint64_t samples_before_votes = 6;
 constexpr std::uint64_t samples_remembered = 64;
+constexpr double smallest_size = 2;
 constexpr double votes_remembered = 512;
 /// That of two views whose correlation is 0.8.
 constexpr double largest_difference = 0.4;
@@ -52,6 +53,8 @@ void OutlineWatch::note(const Each<Side, Outline>& outlines) {
     const Each<Side, Traits> before = std::exchange(previous_, now);
     // An empty chute teaches nothing, and a camera that is dark or frozen has alarms of its own.
     if (now[Side::front] == before[Side::front] || now[Side::back] == before[Side::back]) return;
+    // A stone this small may fall between one camera's probes.
+    if (std::max(now[Side::front][Trait::size], now[Side::back][Trait::size]) < smallest_size) return;
 
     // Each camera's spreads are the same whichever frames are paired, so they go on following the feed.
     const double weight = 1 / static_cast<double>(std::min(++learned_.samples, samples_remembered));

@@ -58,11 +58,11 @@ std::shared_ptr<Backend> open_best_device(const BackendSettings& settings, const
         fmt::format("no OpenCL device matches '{}'; `oresight devices` lists them", settings.device));
 }
 
-std::shared_ptr<Backend> choose_device(const BackendSettings& settings, const OpenClOptions& options) {
+std::shared_ptr<Backend> choose_device(const BackendSettings& settings) {
     if (settings.kind == BackendKind::cpu) return nullptr;
-    if (settings.kind == BackendKind::opencl) return open_best_device(settings, options);
+    if (settings.kind == BackendKind::opencl) return open_best_device(settings);
     try {
-        auto device = open_best_device(settings, options);
+        auto device = open_best_device(settings);
         const SpeedTrial trial = GuardThread().call(
             [device, cache = cache_folder()] { return race_against_cpu(*device, cache); }, start_patience);
         const bool is_faster = trial.device_ms < trial.cpu_ms;

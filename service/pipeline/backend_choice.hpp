@@ -33,6 +33,6 @@ std::shared_ptr<Backend> open_device(const opencl::Device& device, OpenClOptions
 std::shared_ptr<Backend> open_best_device(const BackendSettings& settings, const OpenClOptions& options = {});
 
 /// The device to inspect on, or null for the CPU. For `auto` it logs why.
-std::shared_ptr<Backend> choose_device(const BackendSettings& settings, const OpenClOptions& options = {});
+std::shared_ptr<Backend> choose_device(const BackendSettings& settings);
 
 }  // namespace oresight

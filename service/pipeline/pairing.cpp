@@ -42,10 +42,8 @@ void Pairing::make_way(const Frame& newcomer) {
     const auto known = by_id_.find(newcomer.id);
     if (known == by_id_.end()) return;
     const Wait wait = *known->second;
-    if (newcomer.side == wait.awaited) {
-        if (wait.candidate) complete(known->second);
-        return;
-    }
+    if (wait.candidate && !is_better_partner(wait, newcomer)) return complete(known->second);
+    if (newcomer.side == wait.awaited) return;
     forget(known->second);
     if (wait.candidate) start_waiting(wait.candidate, true);
     if (!wait.first) return;
@@ -109,10 +107,18 @@ bool Pairing::is_of_another_batch(const Wait& wait, const Frame& frame) const {
 }
 
 bool Pairing::may_be_of_another_lap(const Wait& wait, const Frame& partner) const {
+    if (partner.is_undated || wait.first->frame.is_undated) return false;
     if (partner.reuses_id || wait.id_recurs) return true;
     if (partner.is_stale) return false;
     return wait.first->frame.is_stale || !cadence_.is_known() || wait.turn < newest_complete_turn_ ||
            wait.id == last_complete_id_;
+}
+
+bool Pairing::is_better_partner(const Wait& wait, const Frame& newcomer) const {
+    const Frame& held = wait.candidate->frame;
+    return newcomer.side != held.side &&
+           cadence_.misfit(newcomer, held) <
+               (wait.first ? cadence_.misfit(wait.first->frame, held) : settings_.longest_hold);
 }
 
 // No better partner has come, but that may have been lost too.

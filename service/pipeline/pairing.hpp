@@ -61,6 +61,7 @@ private:
     void meet(Position wait, const SharedHalf& partner, Clock::time_point now);
     [[nodiscard]] bool is_of_another_batch(const Wait& wait, const Frame& frame) const;
     [[nodiscard]] bool may_be_of_another_lap(const Wait& wait, const Frame& partner) const;
+    [[nodiscard]] bool is_better_partner(const Wait& wait, const Frame& newcomer) const;
     [[nodiscard]] bool is_doubtful(const Wait& wait) const;
 
     void make_way(const Frame& newcomer);

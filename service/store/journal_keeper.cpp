@@ -9,7 +9,8 @@ constexpr Milliseconds round_period(500);
 
 }  // namespace
 
-JournalKeeper::JournalKeeper(Journal& journal, const JournalBounds& bounds, Alarms& alarms, Progress& progress)
+JournalKeeper::JournalKeeper(Journal& journal, const JournalBounds& bounds, Alarms& alarms,
+                             Progress& progress)
     : journal_(journal),
       bounds_(bounds),
       alarm_(alarms, "journal_upkeep_failed"),

@@ -14,7 +14,10 @@ public:
     /// Where the system has no shared memory to give, it lasts no longer than the process.
     LastingNumber(const std::string& name, Seq value);
 
-    void set(Seq value) { value_->store(value); }
+    /// Any thread may call it.
+    void raise_to(Seq value) {
+        for (Seq old = *value_; old < value && !value_->compare_exchange_weak(old, value);) continue;
+    }
 
     static std::optional<Seq> left_under(const std::string& name);
     static void remove(const std::string& name);

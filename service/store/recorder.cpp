@@ -170,6 +170,7 @@ void Recorder::publish(std::span<Change> changes) {
     for (const Change& change : changes) {
         if (change.record) records.push_back(change.record);
     }
+    if (!records.empty()) sequence_.note_shown(records.back()->seq);
     feed_.publish(records);
     for (const Change& change : changes) {
         if (change.dues) change.recipient->note_published(change.record.get(), *change.dues);

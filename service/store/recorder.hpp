@@ -18,9 +18,8 @@ public:
     Recorder(const Recorder&) = delete;
     Recorder& operator=(const Recorder&) = delete;
 
-    /// Submit the result before the turn ends.
-    [[nodiscard]] Sequence::Turn next_seq() { return sequence_.next(); }
-    /// A record needs no `json` yet.
+    [[nodiscard]] Sequence& sequence() { return sequence_; }
+    /// Submit a record during the turn that gave it its `seq`. It needs no `json` yet.
     void submit(Change change);
     /// About once a second.
     void tick(Clock::time_point now);

@@ -73,7 +73,6 @@ Seq Sequence::start_after(Seq newest_in_journal) {
 Sequence::Turn Sequence::next() {
     std::unique_lock lock(issuing_mutex_);
     const Seq seq = next_++;
-    lasting_->set(seq);
     return {std::move(lock), seq, issued_.exchange(seq)};
 }
 

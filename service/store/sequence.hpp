@@ -28,8 +28,10 @@ public:
     /// Call it once, before the rest. Nobody can have seen a `seq` above the one that it returns.
     Seq start_after(Seq newest_in_journal);
 
-    /// Touches only memory.
+    // These two touch only memory.
     [[nodiscard]] Turn next();
+    /// Call it before anybody can see `seq`. After a crash, those up to it that the journal lacks are a gap.
+    void note_shown(Seq seq) { lasting_->raise_to(seq); }
 
     /// Waits for the disk only where `seq` is not reserved yet. Throws `Error` where that fails.
     void reserve_through(Seq seq);
@@ -46,7 +48,7 @@ private:
     const Path path_;
     FileDescriptor file_;
     const std::string boot_id_;
-    /// Names the shared memory that tells the next start exactly how far this one got.
+    /// Names the shared memory that tells the next start the last `seq` that this one showed.
     const std::string run_id_;
     std::string earlier_run_id_;
     bool was_lost_ = false;

@@ -131,7 +131,7 @@ TEST_F(LaneMonitor, AGapThatMovesByWholeTriggersShowsWithNoOutlines) {
             };
             ASSERT_EQ(run(30, with_gap(usual)), 0);
             if (shift < 0) now -= shift * 50ms;  // those front frames find no partner
-            EXPECT_GE(run(100, with_gap(usual + shift * 50ms)), 90 + shift) << usual.count() << " " << shift;
+            EXPECT_GE(run(100, with_gap(usual + shift * 50ms)), 91) << usual.count() << " " << shift;
             run(10, with_gap(usual));
             EXPECT_THAT(names_of_active(alarms), IsEmpty());
         }

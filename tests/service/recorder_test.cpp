@@ -13,7 +13,7 @@ namespace {
 class Recorded : public testing::Test {
 protected:
     void submit(Clock::time_point due = Clock::time_point::max(), const std::string& message = "") {
-        const Sequence::Turn turn = recorder.next_seq();
+        const Sequence::Turn turn = recorder.sequence().next();
         const Result result{"1", Fault{FaultCode::unreadable, message},
                             Publication{.seq = turn.seq, .due = due}};
         recorder.submit({&lane, std::make_shared<Record>(Record{
@@ -55,13 +55,14 @@ TEST_F(Recorded, TheOldestResultsMakeWayOnceTheBytesAreUsed) {
     EXPECT_EQ(kept.back()->seq, 1000);
 }
 
-TEST(Sequence, ACrashLeavesJustTheNumbersThatWereGivenOutEvenPastTheReserve) {
+TEST(Sequence, ACrashLeavesJustTheNumbersThatWereShownEvenPastTheReserve) {
     const Scratch state;
     for (const Seq last : {3, 50'000}) {
         {
             Sequence crashing(state.path(), false);
             crashing.start_after(0);
-            while (crashing.next().seq < last) continue;
+            while (crashing.next().seq < last + 5) continue;
+            crashing.note_shown(last);
         }
         Sequence restarted(state.path(), true);
         EXPECT_EQ(restarted.start_after(1), last);

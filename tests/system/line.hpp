@@ -2,6 +2,7 @@
 
 #include <csignal>
 
+#include "service/domain/result.hpp"
 #include "service/net/connection.hpp"
 #include "service/sources/socket/frame_header.hpp"
 #include "tests/support/pictures.hpp"

@@ -92,6 +92,7 @@ bool Arrivals::has_been_overwritten(const WatchedFile& file, bool by_renaming) {
 void Arrivals::hand_in_lost_version(const WatchedFile& file) {
     Frame frame = frame_of({&file, 1});
     frame.exposure = std::min(frame.exposure, pending_.at(file).unseen_since);
+    frame.is_undated = true;
     frame.fetch = failing_with({FaultCode::unreadable, "it was overwritten before it had been read"});
     pending_.erase(file);
     intake_.submit(std::move(frame));
