@@ -20,9 +20,12 @@ void Pairing::add(const SharedHalf& half, Clock::time_point now) {
 
     const Position wait = known->second;
     if (!is_of_another_batch(*wait, half->frame)) return meet(wait, half, now);
-    close_alone(wait->first,
-                missing(wait->awaited, fmt::format("was written within {} ms of {}",
-                                                   settings_.timeout.count(), wait->first->frame.origin)));
+    const SharedHalf first = std::exchange(wait->first, nullptr);
+    close_alone(first, missing(wait->awaited, fmt::format("was written within {} ms of {}",
+                                                          settings_.timeout.count(), first->frame.origin)));
+    const bool is_late_partner = !half->frame.is_stale && first->frame.reuses_id &&
+                                 half->frame.exposure - first->frame.exposure < 2 * settings_.timeout;
+    if (is_late_partner) return meet(wait, half, now);
     forget(wait);
     start_waiting(half);
 }
