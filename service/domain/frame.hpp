@@ -69,6 +69,9 @@ struct Frame {
     bool outlasts_stop = false;
     Receipt receipt;
 
+    /// It goes behind the live frames.
+    [[nodiscard]] bool can_wait() const { return is_stale || is_repeat; }
+
     /// A message that names this frame.
     [[nodiscard]] std::string about(const std::string& cause) const {
         return origin.empty() ? cause : origin + ": " + cause;

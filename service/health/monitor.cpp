@@ -32,7 +32,7 @@ void Monitor::start_over(SharedRecipe recipe, const Learned& learned) {
     // Another recipe does not put the cameras back in step.
     if (!stands(cameras_out_of_step) || recipe->model == recipe_->model) {
         outlines_ = OutlineWatch(learned.outlines);
-        gaps_ = {};
+        if (stands(cameras_out_of_step)) gaps_ = {};
         diagnose(cameras_out_of_step, Side::front, "");
     }
     recipe_ = std::move(recipe);
@@ -189,7 +189,7 @@ void Monitor::check_step(const Outcome& outcome) {
     }
     diagnose(cameras_out_of_step, Side::front,
              sign.empty() ? sign
-                          : sign + ", so pairs may show two different stones; reset both cameras' counters");
+                          : sign + ", so pairs may show two different stones; reset both cameras' counters, or if they are right, state the frames' exposure times");
 }
 
 void Monitor::check_empties(const Verdict& verdict) {

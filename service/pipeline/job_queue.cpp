@@ -10,7 +10,7 @@ constexpr std::chrono::seconds overload_lasts(1);
 }  // namespace
 
 void JobQueue::push(Job job) {
-    (job.half->frame.is_stale ? stale_ : live_).push_back(std::move(job));
+    (job.half->frame.can_wait() ? stale_ : live_).push_back(std::move(job));
 }
 
 Job JobQueue::pop(Clock::time_point now) {

@@ -14,6 +14,7 @@ Pair pair_of(const SharedHalf& one, const SharedHalf& another = nullptr) {
 
 void Pairing::add(const SharedHalf& half, Clock::time_point now) {
     if (settings_.cameras == 1) return close(pair_of(half));
+    half->frame.reuses_id = half->frame.reuses_id || recent_ids_.contains(half->frame.id);
     make_way(half->frame);
     const auto known = by_id_.find(half->frame.id);
     if (known == by_id_.end()) return start_waiting(half);
@@ -113,8 +114,7 @@ bool Pairing::may_be_of_another_lap(const Wait& wait, const Frame& partner) cons
     if (partner.is_undated || wait.first->frame.is_undated) return false;
     if (partner.reuses_id || wait.id_recurs) return true;
     if (partner.is_stale) return false;
-    return wait.first->frame.is_stale || !cadence_.is_known() || wait.turn < newest_complete_turn_ ||
-           wait.id == last_complete_id_;
+    return wait.first->frame.is_stale || !cadence_.is_known() || wait.turn < newest_complete_turn_;
 }
 
 bool Pairing::is_better_partner(const Wait& wait, const Frame& newcomer) const {
@@ -129,7 +129,7 @@ bool Pairing::is_doubtful(const Wait& wait) const {
     if (wait.held_until == Clock::time_point() || cadence_.interval() <= Clock::duration::zero())
         return false;
     const Clock::duration misfit = cadence_.misfit(wait.first->frame, wait.candidate->frame);
-    if (wait.id == last_complete_id_) {
+    if (recent_ids_.is_newest(wait.id)) {
         return misfit > std::max<Clock::duration>(cadence_.interval() / 2, Milliseconds(10));
     }
     return wait.candidate->frame.reuses_id && wait.turn < newest_complete_turn_ &&
@@ -143,7 +143,7 @@ void Pairing::complete(Position wait) {
         pair.is_doubtful = is_doubtful(*wait);
         cadence_.note(wait->first->frame, wait->candidate->frame);
         newest_complete_turn_ = std::max(newest_complete_turn_, wait->turn);
-        last_complete_id_ = wait->id;
+        recent_ids_.add(wait->id);
     }
     forget(wait);
     close(std::move(pair));
@@ -157,7 +157,7 @@ void Pairing::close_alone(const SharedHalf& half, Fault fault) {
 
 void Pairing::close(Pair pair) {
     const bool is_background =
-        std::ranges::any_of(pair.halves, [](const auto& half) { return half && half->frame.is_stale; });
+        std::ranges::any_of(pair.halves, [](const auto& half) { return half && half->frame.can_wait(); });
     (is_background ? closed_stale_ : closed_).push_back(std::move(pair));
 }
 

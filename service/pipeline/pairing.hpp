@@ -6,6 +6,7 @@
 
 #include "service/pipeline/cadence.hpp"
 #include "service/pipeline/pair.hpp"
+#include "service/pipeline/recent_ids.hpp"
 
 namespace oresight {
 
@@ -83,7 +84,8 @@ private:
     Cadence cadence_;
     std::uint64_t turns_ = 0;
     std::uint64_t newest_complete_turn_ = 0;
-    std::string last_complete_id_;
+    /// Not every source remembers them: a socket does not, nor does a folder whose files are deleted.
+    RecentIds recent_ids_;
     std::uint64_t late_partners_ = 0;
 };
 

@@ -134,6 +134,14 @@ TEST_F(PairingRules, TwoLossesInARowUnderOneNameAreDoubtful) {
     EXPECT_THAT(finished(), ElementsAre("1", "1", "1", "1", "1", "1 doubtful", "1"));
 }
 
+TEST_F(PairingRules, HalvesOfTwoLapsAreDoubtfulThoughTheirSourceHasForgottenTheName) {
+    for (int trigger = 0; trigger < 15; ++trigger, now += 20ms) {
+        if (trigger != 7) add(std::to_string(trigger % 5), front);
+        if (trigger != 12) add(std::to_string(trigger % 5), back);
+    }
+    EXPECT_THAT(finished(), testing::Contains("2 doubtful"));
+}
+
 struct Rotation {
     int names;
     Milliseconds gap;
