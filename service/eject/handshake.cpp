@@ -17,24 +17,26 @@ Handshake::Handshake(const Policy& policy, std::size_t capacity, Seq first_seq, 
 void Handshake::add(const Result& result, Clock::time_point now) {
     const std::scoped_lock lock(mutex_);
     last_ticket_ = static_cast<std::uint16_t>(last_ticket_ % tickets + 1);
-    const bool is_late = policy_.is_late(result, now);
-    (is_late ? late_ : queue_).push_back({result, last_ticket_, now, is_late});
+    // Frames are shed in bursts, which would push the verdicts between them out of the queue.
+    const bool is_shed = result.fault() != nullptr && result.fault()->code == FaultCode::overloaded;
+    const bool gives_way = is_shed || policy_.is_late(result, now);
+    (gives_way ? spare_ : queue_).push_back({result, last_ticket_, now, gives_way});
     tally_.add(result);
     withdraw_old(now);
 }
 
 // The oldest go first, since their stones are the likeliest to have passed.
 void Handshake::withdraw_old(Clock::time_point now) {
-    for (auto* queue : {&late_, &queue_}) {
+    for (auto* queue : {&spare_, &queue_}) {
         while (!queue->empty() &&
-               (queue_.size() + late_.size() > capacity_ || now - queue->front().queued > policy_.max_age)) {
+               (queue_.size() + spare_.size() > capacity_ || now - queue->front().queued > policy_.max_age)) {
             withdraw_first(*queue, now);
         }
     }
 }
 
 void Handshake::withdraw_first(std::deque<Entry>& queue, Clock::time_point now) {
-    if (!queue.front().came_late) {
+    if (!queue.front().gives_way) {
         has_overrun_ = true;
         ++losses_.missed;
         note_loss("results are not acknowledged in time, so stones go unsorted; check the PLC and its link",
@@ -52,9 +54,9 @@ void Handshake::note_loss(const char* advice, Clock::time_point now) {
 Handshake::View Handshake::show(std::optional<Client> reader, Clock::time_point now) {
     const std::scoped_lock lock(mutex_);
     withdraw_old(now);
-    if (queue_.empty() && !late_.empty()) {
-        queue_.push_back(std::move(late_.front()));
-        late_.pop_front();
+    if (queue_.empty() && !spare_.empty()) {
+        queue_.push_back(std::move(spare_.front()));
+        spare_.pop_front();
     }
     std::optional<Offer> offer;
     if (!queue_.empty()) {
@@ -65,7 +67,7 @@ Handshake::View Handshake::show(std::optional<Client> reader, Clock::time_point 
                  std::chrono::floor<Milliseconds>(now - entry.result.publication->exposure),
                  policy_.is_late(entry.result, now), policy_.fires(entry.result, now)};
     }
-    return {std::move(offer), queue_.size() + late_.size(), has_overrun_, losses_, tally_};
+    return {std::move(offer), queue_.size() + spare_.size(), has_overrun_, losses_, tally_};
 }
 
 // A display's read fires nothing, and which client is the PLC may show only when it acknowledges.
@@ -79,7 +81,7 @@ void Handshake::note_read(Entry& entry, Client reader, Clock::time_point now) {
 }
 
 void Handshake::count_late_read(Entry& entry, Clock::time_point now) {
-    if (entry.came_late || std::exchange(entry.is_counted_late, true)) return;
+    if (entry.gives_way || std::exchange(entry.is_counted_late, true)) return;
     ++losses_.read_late;
     note_loss("results are read too late to eject, so stones go unsorted; shorten the PLC's cycle", now);
 }

@@ -11,8 +11,8 @@
 namespace oresight::eject {
 
 /// One lane's results on their way to its PLC, in memory. Each that comes in time is either acknowledged or
-/// counted as missed. Those that are late from the start are offered only while no other waits. Any thread
-/// may call it.
+/// counted as missed. Those that are late from the start, or were shed, are offered only while no other
+/// waits. Any thread may call it.
 class Handshake {
 public:
     /// Tells connections apart.
@@ -57,7 +57,7 @@ private:
         Result result;
         std::uint16_t ticket = 0;
         Clock::time_point queued;
-        bool came_late = false;
+        bool gives_way = false;
         bool was_shown = false;
         std::set<Client> read_in_time_by;
         bool was_read_late = false;
@@ -76,7 +76,7 @@ private:
     std::mutex mutex_;
     /// Its first is on offer.
     std::deque<Entry> queue_;
-    std::deque<Entry> late_;
+    std::deque<Entry> spare_;
     std::uint16_t last_ticket_;
     /// The last to acknowledge.
     std::optional<Client> plc_;

@@ -189,7 +189,9 @@ void Monitor::check_step(const Outcome& outcome) {
     }
     diagnose(cameras_out_of_step, Side::front,
              sign.empty() ? sign
-                          : sign + ", so pairs may show two different stones; reset both cameras' counters, or if they are right, state the frames' exposure times");
+                          : sign +
+                                ", so pairs may show two different stones; reset both cameras' counters, or "
+                                "if they are right, state the frames' exposure times");
 }
 
 void Monitor::check_empties(const Verdict& verdict) {

@@ -83,6 +83,7 @@ void Pairing::meet(Position wait, const SharedHalf& partner, Clock::time_point n
         const bool is_in_question = may_be_of_another_lap(*wait, partner->frame);
         hold = is_in_question ? std::min(hold, cadence_.misfit(wait->first->frame, partner->frame))
                               : Clock::duration();
+        if (wait->id_recurs) hold = std::min(settings_.longest_hold, cadence_.interval() / 4);
     } else {
         ++late_partners_;
     }
@@ -119,9 +120,14 @@ bool Pairing::may_be_of_another_lap(const Wait& wait, const Frame& partner) cons
 
 bool Pairing::is_better_partner(const Wait& wait, const Frame& newcomer) const {
     const Frame& held = wait.candidate->frame;
-    return newcomer.side != held.side &&
-           cadence_.misfit(newcomer, held) <
-               (wait.first ? cadence_.misfit(wait.first->frame, held) : settings_.longest_hold);
+    if (newcomer.side == held.side) return false;
+    const Clock::duration misfit = cadence_.misfit(newcomer, held);
+    if (!wait.first) return misfit < settings_.longest_hold;
+    // The first frame had been taken from another match, and its camera has sent the next one already.
+    if (wait.id_recurs) return true;
+    // With no usual gap to go by, a front frame that comes first is most likely in its right place.
+    const int margin = cadence_.is_known() ? 2 : newcomer.side == Side::front ? 8 : 1;
+    return margin * misfit < cadence_.misfit(wait.first->frame, held);
 }
 
 // No better partner has come, but that may have been lost too.

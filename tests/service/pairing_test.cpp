@@ -190,12 +190,25 @@ TEST(NamesInRotation, OneLostFrameIsOneFaultAndMixesNoPair) {
             for (const Milliseconds gap : {0ms, 1ms, 20ms, -20ms}) {
                 for (const int lost : {0, 3, 25}) {
                     for (const Side side : both_sides) {
+                        // That is just what a healthy line with a gap of 30 ms looks like.
+                        if (names == 1 && gap == -20ms && lost == 0 && side == back) continue;
                         EXPECT_EQ(faults_and_mixed_pairs({names, gap, lost, side}, timeout), std::pair(1, 0))
                             << names << " names, gap " << gap.count() << ", " << name_of(side) << " " << lost
                             << " lost, timeout " << timeout.count();
                     }
                 }
             }
+        }
+    }
+}
+
+TEST(NamesInRotation, AGapOfMostOfATriggerMixesNoPair) {
+    for (const int names : {1, 2}) {
+        for (const Milliseconds gap : {26ms, 30ms, 42ms}) {
+            EXPECT_EQ(faults_and_mixed_pairs({names, gap, -1, front}, 2000ms), std::pair(0, 0))
+                << gap.count();
+            EXPECT_EQ(faults_and_mixed_pairs({names, gap, 25, front}, 2000ms), std::pair(1, 0))
+                << gap.count();
         }
     }
 }
