@@ -15,6 +15,15 @@ inline constexpr auto names_of<SingleChannel> =
 struct Decoding {
     std::optional<SingleChannel> single_channel;
     std::optional<int> bit_depth;  ///< how many of 16 bits the camera fills
+    /// Where the back camera's differs, as behind a mirror.
+    std::optional<SingleChannel> back_single_channel;
+
+    /// What `decode` needs for one camera's frames.
+    [[nodiscard]] Decoding for_side(Side side) const {
+        Decoding own = *this;
+        if (side == Side::back && back_single_channel) own.single_channel = back_single_channel;
+        return own;
+    }
 };
 
 struct Picture {

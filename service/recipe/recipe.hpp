@@ -38,6 +38,8 @@ struct Recipe {
 
     [[nodiscard]] bool has_limits() const { return sum.least || sum.most || grade.least || grade.most; }
 
+    [[nodiscard]] Decoding decoding_for(Side side) const { return decoding.for_side(side); }
+
     /// Throws `FrameError` unless a frame of that size suits `frame_size` and the side's mask.
     void require_fit(Side side, Size size) const;
 

@@ -107,6 +107,11 @@ LoadedRecipe read_recipe(const Path& file) {
         {"name", [&](Value v) { recipe.name = v.text(); }},
         {"cameras", [&](Value v) { recipe.cameras = v.integer(1, 2); }},
         {"single_channel", [&](Value v) { recipe.decoding.single_channel = v.choice<SingleChannel>(); }},
+        {"back_single_channel",
+         [&](Value v) {
+             if (recipe.cameras == 1) v.refuse("a recipe with 'cameras: 1' has no back camera");
+             recipe.decoding.back_single_channel = v.choice<SingleChannel>();
+         }},
         {"bit_depth", [&](Value v) { recipe.decoding.bit_depth = v.integer(8, 16); }},
         {"frame", [&](Value v) { recipe.frame_size = read_size(v); }},
         {"prefilter", [&](Value v) { model->prefilter = read_prefilter(v); }},

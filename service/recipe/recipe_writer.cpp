@@ -77,6 +77,8 @@ std::string settings_of(const Recipe& recipe) {
     top.add("cameras", recipe.cameras, usual.cameras);
     top.add("mask_sums", recipe.model->mask_sums, true);
     top.add("single_channel", recipe.decoding.single_channel);
+    top.add("back_single_channel", recipe.decoding_for(Side::back).single_channel,
+            recipe.decoding.single_channel);
     top.add("bit_depth", recipe.decoding.bit_depth);
     top.add("frame", frame.in_braces());
     top.add("presence", presence.in_braces());

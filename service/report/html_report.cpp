@@ -126,8 +126,8 @@ std::string tradeoff(std::span<const Replayed> pairs, const Recipe& recipe) {
 }
 
 std::string thumbnail(const Replayed& pair, Side side, const Recipe& recipe) try {
-    const Picture picture =
-        decode(pair.recording->frame(pair.pair, side).fetch(allocate_pages), recipe.decoding, allocate_pages);
+    const Picture picture = decode(pair.recording->frame(pair.pair, side).fetch(allocate_pages),
+                                   recipe.decoding_for(side), allocate_pages);
     return fmt::format(R"(<img alt="{}" src="{}">)", name_of(side),
                        to_data_url(thumbnail_of(picture.view, 200)));
 } catch (const FrameError&) {

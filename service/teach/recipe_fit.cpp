@@ -121,7 +121,8 @@ RecipeFit try_on_frames(const LoadedRecipe& loaded, const Recording& recording) 
         for (const std::size_t pair : pairs) {
             const Frame frame = recording.frame(pair, side);
             try {
-                Picture picture = decode(frame.fetch(allocate_pages), recipe.decoding, allocate_pages);
+                Picture picture =
+                    decode(frame.fetch(allocate_pages), recipe.decoding_for(side), allocate_pages);
                 if (const auto& filter = recipe.model->prefilter) {
                     picture.view = cpu::transformed(*filter, picture.view, smooth);
                 }

@@ -127,10 +127,11 @@ TEST_F(RecipeFiles, EverySettingChangesTheHashAndSurvivesSaving) {
     std::set<std::string> hashes;
     for (const char* setting :
          {"name: 'a: #b'", "cameras: 1", "mask: mask.png", "back_mask: mask.png", "mask_sums: false",
-          "single_channel: bayer_gr", "bit_depth: 12", "frame: {width: 3, height: 4}",
-          "presence: {channel: red}", "presence: {above: 0}", "presence: {below: 15}", "presence: {step: 8}",
-          "presence: {span_above: 0}", "presence: {area_above: 1}", "accept: {min_sum: 0}",
-          "accept: {max_sum: 0}", "accept: {min_grade: 0.1}", "accept: {max_grade: 1e-7}"}) {
+          "single_channel: bayer_gr", "back_single_channel: bayer_gr", "bit_depth: 12",
+          "frame: {width: 3, height: 4}", "presence: {channel: red}", "presence: {above: 0}",
+          "presence: {below: 15}", "presence: {step: 8}", "presence: {span_above: 0}",
+          "presence: {area_above: 1}", "accept: {min_sum: 0}", "accept: {max_sum: 0}",
+          "accept: {min_grade: 0.1}", "accept: {max_grade: 1e-7}"}) {
         const Recipe recipe = load(setting);
         EXPECT_TRUE(hashes.insert(recipe.hash).second) << setting;
         const Scratch copy;

@@ -25,7 +25,7 @@ std::string with_pictures(Json result, const Recipe& recipe, const Fetch& fetch)
         try {
             const auto payload = fetch(side);
             if (!payload) throw Error("there is no frame");
-            const Picture picture = decode(*payload, recipe.decoding, allocate_pages);
+            const Picture picture = decode(*payload, recipe.decoding_for(side), allocate_pages);
             cv::Mat3b small = thumbnail_of(picture.view, longer_side);
             const auto& mask = recipe.model->mask(side);
             if ((!mask || mask->layout_for(picture.view.size)) &&

@@ -98,7 +98,7 @@ Each<Side, Picture> Recording::pictures(std::size_t pair, const Decoding& decodi
     for (const Side side : sides_of(cameras_)) {
         const Frame next = frame(pair, side);
         try {
-            found[side] = decode(next.fetch(allocate), decoding, allocate);
+            found[side] = decode(next.fetch(allocate), decoding.for_side(side), allocate);
         } catch (const FrameError& error) {
             throw FrameError(error.fault().code, "{}", next.about(error.what()));
         }
