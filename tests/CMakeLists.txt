@@ -8,7 +8,7 @@ add_subdirectory(fuzz)
 add_compile_options(-O0)
 
 add_library(test_support support/pictures.cpp support/reference.cpp support/reference_stages.cpp)
-target_link_libraries(test_support PUBLIC oresight_domain opencv GTest::gmock_main)
+target_link_libraries(test_support PUBLIC oresight_codec GTest::gmock_main)
 target_compile_definitions(test_support PUBLIC SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
 set_source_files_properties(support/reference.cpp support/reference_stages.cpp kernels/random_case.cpp
     PROPERTIES COMPILE_OPTIONS -O2)

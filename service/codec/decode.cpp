@@ -1,155 +1,142 @@
 #include "service/codec/decode.hpp"
 
-#include <turbojpeg.h>
-
-#include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
 
 #include "service/base/text.hpp"
-#include "service/codec/image_header.hpp"
+#include "service/codec/formats.hpp"
 #include "service/codec/matrix.hpp"
-#include "service/codec/tiff.hpp"
 
 namespace oresight {
 namespace {
 
-/// OpenCV has no read-only matrix, so this one must only be read.
-cv::Mat borrow(const std::uint8_t* data, Size size, int type, std::size_t stride = cv::Mat::AUTO_STEP) {
-    return {size.height, size.width, type, const_cast<std::uint8_t*>(data), stride};
+Picture picture_of(const Samples& colour) {
+    const cv::Mat& pixels = colour.pixels;
+    return {colour.owner,
+            {pixels.data, static_cast<std::ptrdiff_t>(pixels.step[0]), colour.size(), colour.order}};
 }
 
-Size size_of(const cv::Mat& pixels) {
-    return {pixels.cols, pixels.rows};
+Picture converted(const cv::Mat& single, int conversion, const Allocate& allocate) {
+    Samples colour = Samples::make({single.cols, single.rows}, CV_8UC3, allocate);
+    cv::cvtColor(single, colour.pixels, conversion);
+    return picture_of(colour);
 }
 
-/// Pixels in a buffer from the pool.
-struct Canvas {
-    Canvas(Size size, int channels, const Allocate& allocate)
-        : memory(allocate(size.pixels() * static_cast<std::size_t>(channels))),
-          pixels(size.height, size.width, CV_8UC(channels), memory.get()) {}
-
-    [[nodiscard]] Picture picture() const {
-        return {memory, {pixels.data, static_cast<std::ptrdiff_t>(pixels.step[0]), size_of(pixels)}};
+Samples without_alpha(const Samples& samples, const Allocate& allocate) {
+    Samples opaque =
+        Samples::make(samples.size(), CV_MAKETYPE(samples.pixels.depth(), samples.colour_channels()),
+                      allocate, samples.order);
+    if (samples.colour_channels() == 3) {
+        cv::cvtColor(samples.pixels, opaque.pixels, cv::COLOR_BGRA2BGR);
+    } else {
+        copy_channels(samples.pixels, opaque.pixels, 1);
     }
-
-    HostMemory memory;
-    cv::Mat pixels;
-};
-
-ImageHeader header_of_whole_file(Bytes file) {
-    const ImageHeader header = read_header(ImageBytes(file));
-    // Data may follow a JPEG or a PNG, and their decoders notice an early end themselves.
-    if (!header.is_whole && header.format != ImageFormat::jpeg && header.format != ImageFormat::png) {
-        throw FrameError(FaultCode::unreadable, "the file is cut short at {} bytes", file.size());
-    }
-    // Cameras leave an unused alpha channel at one value.
-    for (std::size_t pixel = 1; header.first_alpha_byte && pixel < header.size.pixels(); ++pixel) {
-        if (file[*header.first_alpha_byte + 4 * pixel] != file[*header.first_alpha_byte]) {
-            throw FrameError(FaultCode::unsupported, "a BMP with transparent pixels; flatten it");
-        }
-    }
-    return header;
+    opaque.white = samples.white;
+    return opaque;
 }
 
-// OpenCV returns a picture for a damaged JPEG, with grey where data is missing.
-void decode_jpeg(Bytes file, cv::Mat& into) {
-    const std::unique_ptr<void, decltype(&tjDestroy)> decoder(tjInitDecompress(), tjDestroy);
-    if (tjDecompress2(decoder.get(), file.data(), file.size(), into.data, into.cols, 0, into.rows,
-                      into.channels() == 1 ? TJPF_GRAY : TJPF_BGR,
-                      TJFLAG_STOPONWARNING | TJFLAG_LIMITSCANS) != 0) {
-        throw FrameError(FaultCode::unreadable, "the JPEG is damaged: {}", tjGetErrorStr2(decoder.get()));
-    }
-}
-
-/// Grey, BGR or BGRA, with the file's depth.
-cv::Mat stored_pixels(Bytes file, const ImageHeader& header) {
-    if (header.format == ImageFormat::tiff) return decode_tiff(ImageBytes(file));
-    cv::Mat pixels;
-    if (header.format == ImageFormat::jpeg) {
-        pixels.create(header.size.height, header.size.width, header.is_single_channel ? CV_8UC1 : CV_8UC3);
-        decode_jpeg(file, pixels);
-        return pixels;
-    }
-    // Left to itself, OpenCV takes every OS/2 BMP for grey.
-    const int flags = header.format == ImageFormat::bmp ? cv::IMREAD_COLOR : cv::IMREAD_UNCHANGED;
-    try {
-        pixels = cv::imdecode(borrow(file.data(), {static_cast<int>(file.size()), 1}, CV_8UC1), flags);
-    } catch (const cv::Exception& error) {
-        if (error.code == cv::Error::StsNoMem) throw std::bad_alloc();
-    }
-    if (size_of(pixels) != header.size) {
-        throw FrameError(FaultCode::unreadable, "{}",
-                         header.is_run_length_coded
-                             ? "a BMP whose run lengths are damaged or leave pixels out"
-                             : "the picture is damaged or cut short");
-    }
-    return pixels;
-}
-
-cv::Mat to_8_bits(cv::Mat pixels, std::optional<int> bit_depth) {
-    if (!bit_depth) {
+Samples to_8_bits(const Samples& samples, std::optional<int> bit_depth, const Allocate& allocate) {
+    if (!bit_depth && !samples.white) {
         throw FrameError(
             FaultCode::unsupported,
             "16 bits a channel; set bit_depth in the recipe to the number that the camera fills");
     }
-    cv::Mat narrow(pixels.size(), CV_8UC(pixels.channels()));
-    const std::span wide(pixels.ptr<std::uint16_t>(), pixels.total() * narrow.elemSize());
-    const int shift = *bit_depth - 8;
-    if (const int largest = std::ranges::max(wide); largest >> shift > 255) {
-        throw FrameError(FaultCode::unsupported, "it holds the value {}, too large for bit_depth: {}",
-                         largest, *bit_depth);
+    // A camera may fill less than its file allows, but not more.
+    const bool file_decides = samples.white && (!bit_depth || *samples.white < 1 << (*bit_depth - 1));
+    const auto levels = static_cast<std::uint32_t>(file_decides ? *samples.white + 1 : 1 << *bit_depth);
+    Samples narrow =
+        Samples::make(samples.size(), CV_8UC(samples.pixels.channels()), allocate, samples.order);
+    const std::span wide(samples.pixels.ptr<std::uint16_t>(),
+                         narrow.pixels.total() * narrow.pixels.elemSize());
+    if (const std::uint16_t largest = std::ranges::max(wide); largest >= levels) {
+        throw FrameError(FaultCode::unsupported, "it holds the value {}, too large for {}", largest,
+                         file_decides ? fmt::format("its header's {}", levels - 1)
+                                      : fmt::format("bit_depth: {}", *bit_depth));
     }
-    std::ranges::transform(wide, narrow.data, [shift](int value) { return value >> shift; });
+    // For a whole number of bits, this keeps the top 8 exactly.
+    const std::uint32_t factor = (1U << 24U) / levels;
+    std::ranges::transform(wide, narrow.pixels.data,
+                           [factor](std::uint32_t value) { return value * factor >> 16U; });
     return narrow;
 }
 
-Picture to_colour(const cv::Mat& single, SingleChannel meaning, const Allocate& allocate) {
-    // OpenCV names a pattern by its second row, and GenICam by its first.
-    constexpr Each<SingleChannel, int> conversions{cv::COLOR_GRAY2BGR, cv::COLOR_BayerBG2BGR,
-                                                   cv::COLOR_BayerGB2BGR, cv::COLOR_BayerGR2BGR,
-                                                   cv::COLOR_BayerRG2BGR};
-    if (meaning != SingleChannel::grey && std::min(single.rows, single.cols) < 3) {
-        throw FrameError(FaultCode::wrong_size, "a Bayer mosaic of {}, and 3x3 is the least",
-                         to_string(size_of(single)));
-    }
-    Canvas canvas(size_of(single), 3, allocate);
-    cv::cvtColor(single, canvas.pixels, conversions[meaning]);
-    return canvas.picture();
-}
-
-Picture decode_file(const Payload& payload, const Decoding& decoding, const Allocate& allocate) {
-    const ImageHeader header = header_of_whole_file(payload.bytes);
-    if (header.plain_rows && !header.is_single_channel) {
-        return {payload.owner, header.plain_rows->view(payload.bytes.data(), header.size)};
-    }
-    if (header.is_single_channel && !decoding.single_channel) {
+void require_meaning(const Decoding& decoding) {
+    if (!decoding.single_channel) {
         throw FrameError(FaultCode::unsupported,
                          "it has one channel; set single_channel in the recipe to grey, bayer_rg, bayer_gr, "
                          "bayer_gb or bayer_bg");
     }
-    Canvas canvas(header.size, header.is_single_channel ? 1 : 3, allocate);
-    if (const auto& rows = header.plain_rows) {
-        const cv::Mat stored = borrow(&payload.bytes[rows->first_byte], header.size, CV_8UC1, rows->stride);
-        if (rows->is_bottom_up) {
-            cv::flip(stored, canvas.pixels, 0);
-        } else {
-            stored.copyTo(canvas.pixels);
-        }
-    } else if (header.format == ImageFormat::jpeg) {
-        decode_jpeg(payload.bytes, canvas.pixels);
-    } else {
-        cv::Mat pixels = stored_pixels(payload.bytes, header);
-        if (pixels.channels() == 4) cv::cvtColor(pixels, pixels, cv::COLOR_BGRA2BGR);
-        if (header.is_single_channel && pixels.channels() > 1) cv::extractChannel(pixels, pixels, 0);
-        if (pixels.depth() == CV_16U) pixels = to_8_bits(pixels, decoding.bit_depth);
-        CV_Assert(pixels.type() == canvas.pixels.type());
-        pixels.copyTo(canvas.pixels);
+}
+
+Picture interpret(Samples samples, const Owner& file, const Decoding& decoding, const Allocate& allocate) {
+    if (!samples.owner) samples.owner = file;
+    if (samples.has_alpha()) samples = without_alpha(samples, allocate);
+    if (samples.pixels.depth() == CV_16U) samples = to_8_bits(samples, decoding.bit_depth, allocate);
+    if (samples.colour_channels() == 3) return picture_of(samples);
+    const SingleChannel meaning = decoding.single_channel.value_or(SingleChannel::grey);
+    if (meaning == SingleChannel::grey) return converted(samples.pixels, cv::COLOR_GRAY2BGR, allocate);
+    return demosaic({samples.owner, samples.pixels.data, samples.pixels.step[0], samples.size(), meaning},
+                    allocate);
+}
+
+int type_of(RawFormat format) {
+    constexpr Each<RawFormat, int> types{CV_8UC3, CV_8UC3, CV_8UC1, CV_16UC3, CV_16UC3, CV_16UC1};
+    return types[format];
+}
+
+/// Raw pixels can begin with any bytes, so they are known by their number.
+bool is_raw(Bytes file, const RawLayout& raw) {
+    const std::size_t raw_bytes =
+        raw.size.pixels() * static_cast<std::size_t>(CV_ELEM_SIZE(type_of(raw.format)));
+    try {
+        const ImageHeader header = read_header(ImageBytes(file));
+        return file.size() == raw_bytes && header.size != raw.size;
+    } catch (const FrameError&) {
+        if (file.size() == raw_bytes) return true;
+        throw FrameError(FaultCode::wrong_size, "it has {} bytes, and a raw {} frame of {} has {}",
+                         file.size(), name_of(raw.format), to_string(raw.size), raw_bytes);
     }
-    return header.is_single_channel ? to_colour(canvas.pixels, *decoding.single_channel, allocate)
-                                    : canvas.picture();
+}
+
+Picture decode_raw(const Payload& payload, const RawLayout& raw, const Decoding& decoding,
+                   const Allocate& allocate) {
+    const bool is_red_first = raw.format == RawFormat::rgb8 || raw.format == RawFormat::rgb16;
+    Samples samples{nullptr, borrow(payload.bytes.data(), raw.size, type_of(raw.format)),
+                    is_red_first ? ChannelOrder::rgb : ChannelOrder::bgr};
+    if (samples.colour_channels() == 1) require_meaning(decoding);
+    // A socket's payload may start at any address.
+    if (std::bit_cast<std::uintptr_t>(payload.bytes.data()) % samples.pixels.elemSize1() != 0) {
+        samples.pixels = samples.pixels.clone();
+    }
+    return interpret(samples, payload.owner, decoding, allocate);
+}
+
+Picture decode_file(const Payload& payload, const Decoding& decoding, const Allocate& allocate) {
+    if (decoding.raw && is_raw(payload.bytes, *decoding.raw))
+        return decode_raw(payload, *decoding.raw, decoding, allocate);
+    const ImageHeader header = read_header(ImageBytes(payload.bytes));
+    if (header.plain_rows && header.is_whole) {
+        return {payload.owner, header.plain_rows->view(payload.bytes.data(), header.size)};
+    }
+    if (header.is_single_channel) require_meaning(decoding);
+    return interpret(read_samples(payload.bytes, header, allocate), payload.owner, decoding, allocate);
 }
 
 }  // namespace
+
+Picture demosaic(const Mosaic& mosaic, const Allocate& allocate) {
+    // OpenCV names a pattern by its second row, and GenICam by its first.
+    constexpr Each<SingleChannel, int> conversions{cv::COLOR_GRAY2BGR, cv::COLOR_BayerBG2BGR,
+                                                   cv::COLOR_BayerGB2BGR, cv::COLOR_BayerGR2BGR,
+                                                   cv::COLOR_BayerRG2BGR};
+    if (std::min(mosaic.size.width, mosaic.size.height) < 3) {
+        throw FrameError(FaultCode::wrong_size, "a Bayer mosaic of {}, and 3x3 is the least",
+                         to_string(mosaic.size));
+    }
+    Picture picture = converted(borrow(mosaic.top_row, mosaic.size, CV_8UC1, mosaic.stride),
+                                conversions[mosaic.pattern], allocate);
+    picture.mosaic = mosaic;
+    return picture;
+}
 
 Picture decode(const Payload& payload, const Decoding& decoding, const Allocate& allocate) {
     if (payload.format == PayloadFormat::image_file) return decode_file(payload, decoding, allocate);
@@ -161,46 +148,13 @@ Picture decode(const Payload& payload, const Decoding& decoding, const Allocate&
     }
     // Both enumerations list the patterns in one order.
     const int pattern = static_cast<int>(payload.format) - static_cast<int>(PayloadFormat::bayer_rg8);
-    return to_colour(borrow(payload.bytes.data(), payload.size, CV_8UC1, payload.stride),
-                     static_cast<SingleChannel>(static_cast<int>(SingleChannel::bayer_rg) + pattern),
-                     allocate);
-}
-
-GreyPicture decode_mask(Bytes file) {
-    const ImageHeader header = header_of_whole_file(file);
-    if (header.has_16_bits) {
-        throw FrameError(FaultCode::unsupported, "it has 16 bits a channel; save it with 8");
-    }
-    std::vector<cv::Mat> channels;
-    cv::split(stored_pixels(file, header), channels);
-    if (channels.size() == 4) {
-        if (cv::countNonZero(channels.back() != 255) > 0) {
-            throw FrameError(FaultCode::unsupported,
-                             "it has transparent pixels; flatten it, with black for what is hidden");
-        }
-        channels.pop_back();
-    }
-    cv::Mat any = channels.front();
-    for (const cv::Mat& channel : channels) any |= channel;
-    return {header.size, {any.datastart, any.dataend}};
-}
-
-GreyPicture GreyPicture::turned_anticlockwise(int degrees) const {
-    if (degrees == 0) return *this;
-    cv::Mat turned;
-    cv::rotate(borrow(pixels.data(), size, CV_8UC1), turned,
-               degrees == 90    ? cv::ROTATE_90_COUNTERCLOCKWISE
-               : degrees == 180 ? cv::ROTATE_180
-                                : cv::ROTATE_90_CLOCKWISE);
-    return {size_of(turned), {turned.datastart, turned.dataend}};
-}
-
-std::string encode_png(const GreyPicture& picture) {
-    return encode(".png", borrow(picture.pixels.data(), picture.size, CV_8UC1));
+    return demosaic({payload.owner, payload.bytes.data(), payload.stride, payload.size,
+                     static_cast<SingleChannel>(static_cast<int>(SingleChannel::bayer_rg) + pattern)},
+                    allocate);
 }
 
 std::string encode_bmp(const ImageView& view) {
-    return encode(".bmp", to_matrix(view));
+    return write_bmp(to_matrix(view));
 }
 
 }  // namespace oresight

@@ -11,12 +11,24 @@ template <>
 inline constexpr auto names_of<SingleChannel> =
     spelled("grey", "bayer_rg", "bayer_gr", "bayer_gb", "bayer_bg");
 
+/// Samples of 16 bits have their low byte first.
+enum class RawFormat { bgr8, rgb8, mono8, bgr16, rgb16, mono16 };
+template <>
+inline constexpr auto names_of<RawFormat> = spelled("bgr8", "rgb8", "mono8", "bgr16", "rgb16", "mono16");
+
+/// A file of tight rows, with no header.
+struct RawLayout {
+    RawFormat format = RawFormat::bgr8;
+    Size size;
+};
+
 /// What a file cannot say about itself, so that the recipe has to.
 struct Decoding {
     std::optional<SingleChannel> single_channel;
     std::optional<int> bit_depth;  ///< how many of 16 bits the camera fills
     /// Where the back camera's differs, as behind a mirror.
     std::optional<SingleChannel> back_single_channel;
+    std::optional<RawLayout> raw;
 
     /// What `decode` needs for one camera's frames.
     [[nodiscard]] Decoding for_side(Side side) const {
@@ -26,10 +38,24 @@ struct Decoding {
     }
 };
 
+/// A Bayer sensor's samples, a byte each.
+struct Mosaic {
+    Owner owner;
+    const std::uint8_t* top_row = nullptr;
+    std::size_t stride = 0;
+    Size size;
+    SingleChannel pattern = SingleChannel::bayer_rg;
+};
+
 struct Picture {
     Owner owner;
     ImageView view;
+    /// What it was interpolated from, if anything. Like `view`, it may lie in the payload.
+    std::optional<Mosaic> mosaic;
 };
+
+/// Interpolates bilinearly. Throws `FrameError` below 3x3.
+Picture demosaic(const Mosaic& mosaic, const Allocate& allocate);
 
 /// Raw colour, 24-bit BMP and PPM are not copied. Throws `FrameError`.
 Picture decode(const Payload& payload, const Decoding& decoding, const Allocate& allocate);
@@ -42,7 +68,7 @@ struct GreyPicture {
     [[nodiscard]] GreyPicture turned_anticlockwise(int degrees) const;
 };
 
-/// Zero where the picture is black. Throws `FrameError` unless it is opaque, with at most 8 bits a channel.
+/// Zero where the picture is black. Throws `FrameError` where it is transparent, or only nearly black.
 GreyPicture decode_mask(Bytes file);
 
 std::string encode_png(const GreyPicture& picture);

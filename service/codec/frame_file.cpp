@@ -17,8 +17,7 @@ FrameFile::FrameFile(Payload payload) : payload_(std::move(payload)) {
 
 std::string_view FrameFile::extension() const {
     try {
-        return spelled(".bmp", ".png", ".jpg", ".tif", ".ppm")
-            .at(static_cast<std::size_t>(read_header(ImageBytes(bytes())).format));
+        return extension_of(read_header(ImageBytes(bytes())).format);
     } catch (const FrameError&) {
         return ".raw";
     }

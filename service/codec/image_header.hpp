@@ -18,6 +18,10 @@ public:
     [[nodiscard]] std::size_t size() const { return size_; }
     /// Returns how much of `into` it could fill.
     std::size_t read(std::size_t offset, std::span<std::uint8_t> into) const;
+    /// For callbacks, since an exception must not cross a C library. A failure reads nothing.
+    std::size_t try_read(std::size_t offset, std::span<std::uint8_t> into) const;
+    /// Some cameras pad a file to a block, so its last marker need not be its last bytes.
+    [[nodiscard]] bool has_near_end(std::string_view marker) const;
     /// Shorter than `count` at the end of the file.
     [[nodiscard]] std::string slice(std::size_t offset, std::size_t count) const;
 
@@ -29,7 +33,10 @@ private:
 
 enum class ImageFormat { bmp, png, jpeg, tiff, ppm };
 
-/// Rows of 8-bit samples that can be read as the file holds them.
+/// With its dot.
+std::string_view extension_of(ImageFormat format);
+
+/// Rows of 8-bit colour pixels that can be read as the file holds them.
 struct PlainRows {
     std::size_t first_byte = 0;
     std::size_t stride = 0;
@@ -47,14 +54,15 @@ struct ImageHeader {
     /// False where the file ends before its picture does.
     bool is_whole = true;
     std::optional<PlainRows> plain_rows;
-    /// These two are about BMP files. Where the header declares an alpha channel, every fourth byte holds it.
-    bool is_run_length_coded = false;
-    std::optional<std::size_t> first_alpha_byte;
 };
 
-/// Reads a few bytes and allocates nothing large. Throws `FrameError` for what is damaged, too large or of
+/// Reads no pixels. Throws `FrameError` for what is damaged, too large or of
 /// a form that cannot be read exactly.
 ImageHeader read_header(const ImageBytes& bytes);
+
+inline FrameError ends_within_header() {
+    return {FaultCode::unreadable, "the file ends within its header"};
+}
 
 /// Throws `FrameError` unless both sides are from 1 to `max_frame_side`.
 Size checked_frame_size(std::int64_t width, std::int64_t height);

@@ -2,18 +2,11 @@
 
 #include <boost/archive/iterators/base64_from_binary.hpp>
 #include <boost/archive/iterators/transform_width.hpp>
-#include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
 
 #include "kernels/cpu/stages.hpp"
 
 namespace oresight {
-
-std::string encode(const std::string& extension, const cv::Mat& pixels) {
-    std::vector<std::uint8_t> file;
-    cv::imencode(extension, pixels, file);
-    return {file.begin(), file.end()};
-}
 
 cv::Mat3b thumbnail_of(const ImageView& view, int side) {
     const auto [width, height] = view.size;

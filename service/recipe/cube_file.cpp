@@ -197,6 +197,11 @@ private:
                 "or 'cube_order: bgr' if a program built on OpenCV wrote this file");
         }
         if (left.size() > 3) refuse_column(left[3]);
+        if (std::ranges::equal(left, spelled("0", "1", "2"), {}, [&](auto at) { return start_.cells[at]; })) {
+            refuse(
+                "0, 1, 2 may be a colour, or the column numbers that pandas writes. Name the columns r, g "
+                "and b in their order: in place of this row, or above it if it is a colour");
+        }
         std::ranges::copy(left, column_of_.begin());
         if (columns_.order == ChannelOrder::rgb) std::ranges::reverse(column_of_);
     }

@@ -114,6 +114,11 @@ LoadedRecipe read_recipe(const Path& file) {
          }},
         {"bit_depth", [&](Value v) { recipe.decoding.bit_depth = v.integer(8, 16); }},
         {"frame", [&](Value v) { recipe.frame_size = read_size(v); }},
+        {"raw_format",
+         [&](Value v) {
+             if (!recipe.frame_size) v.refuse("raw files state no size; add 'frame: {width: W, height: H}'");
+             recipe.decoding.raw = {v.choice<RawFormat>(), *recipe.frame_size};
+         }},
         {"prefilter", [&](Value v) { model->prefilter = read_prefilter(v); }},
         {"presence", [&](Value v) { read_presence(v, recipe, model->sampling); }},
         {"accept", [&](Value v) { read_accept(v, recipe); }},

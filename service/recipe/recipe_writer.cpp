@@ -81,6 +81,7 @@ std::string settings_of(const Recipe& recipe) {
             recipe.decoding.single_channel);
     top.add("bit_depth", recipe.decoding.bit_depth);
     top.add("frame", frame.in_braces());
+    if (const auto& raw = recipe.decoding.raw) top.add("raw_format", std::optional(raw->format));
     top.add("presence", presence.in_braces());
     top.add("accept", accept.in_braces());
     top.add("prefilter", prefilter.in_braces());

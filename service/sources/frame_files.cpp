@@ -39,16 +39,23 @@ bool was_only_touched(const FileDescriptor& file, const FileStatus& status, cons
     return read_frame_bytes(file, 0, again) == again.size() && std::ranges::equal(again, read);
 }
 
+bool has_ending(std::string_view name, std::span<const std::string_view> endings) {
+    const std::size_t dot = name.rfind('.');
+    return dot != std::string_view::npos && std::ranges::count(endings, lower_case(name.substr(dot))) > 0;
+}
+
 }  // namespace
+
+bool is_raw_name(std::string_view name) {
+    return has_ending(name, spelled(".raw", ".bayer", ".rgb", ".bgr", ".mono", ".gray", ".grey"));
+}
 
 bool is_frame_name(std::string_view name) {
     // Pictures that cannot be read are frames too, so that they end in a fault and not in silence.
     constexpr auto extensions =
         spelled(".bmp", ".png", ".jpg", ".jpeg", ".tif", ".tiff", ".ppm", ".pgm", ".pnm", ".dib", ".jpe",
-                ".jfif", ".webp", ".gif", ".jp2", ".heic", ".avif", ".raw", ".dng");
-    const std::size_t dot = name.rfind('.');
-    return !name.starts_with('.') && dot != std::string_view::npos &&
-           std::ranges::count(extensions, lower_case(name.substr(dot))) > 0;
+                ".jfif", ".webp", ".gif", ".jp2", ".heic", ".avif", ".dng");
+    return !name.starts_with('.') && (has_ending(name, extensions) || is_raw_name(name));
 }
 
 std::string_view frame_id_of(std::string_view name) {
@@ -118,7 +125,8 @@ Payload read_frame_file(const Path& path, const Allocate& allocate, const std::o
                          max_payload_bytes / megabyte);
     }
     // A small file is read whatever it holds, so that the archive can keep it as evidence.
-    if (before->size > 16 * megabyte) read_header(ImageBytes(file, before->size));
+    if (before->size > 16 * megabyte && !is_raw_name(path.native()))
+        read_header(ImageBytes(file, before->size));
 
     // The file is someone else's, and a mapping would raise SIGBUS if they cut it short.
     const HostMemory memory = allocate(before->size);

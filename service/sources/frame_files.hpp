@@ -9,6 +9,8 @@ namespace oresight {
 
 /// Hidden files, temporary names and what is no picture are not frames.
 bool is_frame_name(std::string_view name);
+/// Such a file may have no header.
+bool is_raw_name(std::string_view name);
 
 /// The name without its extension.
 std::string_view frame_id_of(std::string_view name);

@@ -72,6 +72,8 @@ TEST_F(RecipeFiles, ABadCubeIsRefusedWithItsLineAndCause) {
         {"", "r,g,b\n#DIV/0!,2,3\n1,2,3\n", "cube.csv:2: the red value '#DIV/0!'"},
         {"cube_order: rgb", "1,x,3\n4,5,6\n", "cube.csv:1: the green value 'x'"},
         {"cube_order: rgb", "1,2,3,0\n", "the column '4'"},
+        {"cube_order: rgb", "0,1,2\n88,128,176\n", "column numbers that pandas writes"},
+        {"cube_order: rgb\ncube_ignore: [4]", "0;1;2;3\n88;128;176;1\n", "column numbers that pandas writes"},
         {"cube_where: {class: gold}", "r,g,b,class\n1,2,3,ore\n", "no row matches"},
     };
     for (const auto& [settings, cube, message] : cases) {
@@ -91,6 +93,8 @@ TEST_F(RecipeFiles, ABadSettingIsRefusedWithItsLineAndCause) {
         {"accept: {min_sum: }", "the value is missing"},
         {"cameras: 1\ncameras: 2", "recipe.yaml:3: cameras: already set on line 2"},
         {"frame: {width: 4}", "'height' is missing"},
+        {"raw_format: bgr8", "add 'frame: "},
+        {"cameras: 1\nback_single_channel: grey", "no back camera"},
         {"mask: nowhere.png", "nowhere.png: No such file"},
         {"name: [a", "not valid YAML"},
         {"---\nname: b", "a second document"},
@@ -101,11 +105,11 @@ TEST_F(RecipeFiles, ABadSettingIsRefusedWithItsLineAndCause) {
 TEST_F(RecipeFiles, AMaskMustBeOpaqueAndKeepSomething) {
     write_mask("black.png", {2, 1}, {0, 0});
     write_mask("clear.png", {1, 1}, {9, 9, 9, 0}, CV_8UC4);
-    write_mask("deep.png", {1, 1}, {1, 0}, CV_16UC1);
+    write_mask("labels.png", {2, 1}, {1, 0, 0, 0}, CV_16UC1);
     write_mask("faint.png", {2, 1}, {1, 0, 0, 255, 0, 0, 0, 255}, CV_8UC4);
     EXPECT_THAT(refusal("mask: black.png"), HasSubstr("keeps nothing"));
     EXPECT_THAT(refusal("mask: clear.png"), HasSubstr("transparent"));
-    EXPECT_THAT(refusal("mask: deep.png"), HasSubstr("16 bits"));
+    EXPECT_EQ(load("mask: labels.png").hash, load("mask: faint.png").hash);
     EXPECT_THAT(picture_of(load("mask: faint.png").model->front_mask.value()).pixels,
                 testing::ElementsAre(255, 0));
 }
@@ -125,13 +129,26 @@ TEST_F(RecipeFiles, ATurnedMaskIsTheUprightOne) {
 TEST_F(RecipeFiles, EverySettingChangesTheHashAndSurvivesSaving) {
     write_mask("mask.png", {2, 1}, {0, 7});
     std::set<std::string> hashes;
-    for (const char* setting :
-         {"name: 'a: #b'", "cameras: 1", "mask: mask.png", "back_mask: mask.png", "mask_sums: false",
-          "single_channel: bayer_gr", "back_single_channel: bayer_gr", "bit_depth: 12",
-          "frame: {width: 3, height: 4}", "presence: {channel: red}", "presence: {above: 0}",
-          "presence: {below: 15}", "presence: {step: 8}", "presence: {span_above: 0}",
-          "presence: {area_above: 1}", "accept: {min_sum: 0}", "accept: {max_sum: 0}",
-          "accept: {min_grade: 0.1}", "accept: {max_grade: 1e-7}"}) {
+    for (const char* setting : {"name: 'a: #b'",
+                                "cameras: 1",
+                                "mask: mask.png",
+                                "back_mask: mask.png",
+                                "mask_sums: false",
+                                "single_channel: bayer_gr",
+                                "back_single_channel: bayer_gr",
+                                "bit_depth: 12",
+                                "frame: {width: 3, height: 4}",
+                                "frame: {width: 3, height: 4}\nraw_format: bgr8",
+                                "presence: {channel: red}",
+                                "presence: {above: 0}",
+                                "presence: {below: 15}",
+                                "presence: {step: 8}",
+                                "presence: {span_above: 0}",
+                                "presence: {area_above: 1}",
+                                "accept: {min_sum: 0}",
+                                "accept: {max_sum: 0}",
+                                "accept: {min_grade: 0.1}",
+                                "accept: {max_grade: 1e-7}"}) {
         const Recipe recipe = load(setting);
         EXPECT_TRUE(hashes.insert(recipe.hash).second) << setting;
         const Scratch copy;

@@ -1,6 +1,8 @@
 #include "tests/support/pictures.hpp"
 
-#include <opencv2/imgcodecs.hpp>
+#include "kernels/host.hpp"
+#include "service/codec/formats.hpp"
+#include "service/codec/matrix.hpp"
 
 namespace oresight::test {
 
@@ -15,12 +17,15 @@ std::string stone_file(int ore_columns, const std::string& extension) {
     return encode(extension, stone_size, CV_8UC3, stone_pixels(ore_columns).data());
 }
 
-std::string encode(const std::string& extension, Size size, int opencv_type, const void* pixels,
-                   const std::vector<int>& options) {
-    std::vector<std::uint8_t> file;
-    cv::imencode(extension, cv::Mat(size.height, size.width, opencv_type, const_cast<void*>(pixels)), file,
-                 options);
-    return {file.begin(), file.end()};
+std::string encode(const std::string& extension, Size size, int opencv_type, const void* pixels) {
+    return oresight::encode(extension, borrow(static_cast<const std::uint8_t*>(pixels), size, opencv_type));
+}
+
+cv::Mat read_picture(const std::string& path) {
+    const std::string file = read_file(path, max_payload_bytes);
+    const Samples samples =
+        read_samples(bytes_of(file), read_header(ImageBytes(bytes_of(file))), allocate_pages);
+    return samples.order == ChannelOrder::bgr ? samples.pixels.clone() : in_rgb_order(samples.pixels);
 }
 
 }  // namespace oresight::test

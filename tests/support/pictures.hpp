@@ -5,6 +5,10 @@
 
 #include "kernels/image.hpp"
 
+namespace cv {
+class Mat;
+}
+
 namespace oresight::test {
 
 /// Lists the one colour of `stone`'s ore, and accepts from a sum of 100.
@@ -19,7 +23,9 @@ std::string stone_pixels(int ore_columns);
 std::string stone_file(int ore_columns, const std::string& extension = ".bmp");
 
 /// `pixels` are tight rows of `opencv_type`.
-std::string encode(const std::string& extension, Size size, int opencv_type, const void* pixels,
-                   const std::vector<int>& options = {});
+std::string encode(const std::string& extension, Size size, int opencv_type, const void* pixels);
+
+/// Grey or BGR, as the file is.
+cv::Mat read_picture(const std::string& path);
 
 }  // namespace oresight::test

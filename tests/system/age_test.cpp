@@ -1,8 +1,7 @@
 // Nothing that is too old fires the ejector, and nothing old keeps a live verdict from it.
 #include <linux/sockios.h>
-#include <opencv2/core/hal/interface.h>
 #include <sys/ioctl.h>
-#include <opencv2/imgcodecs.hpp>
+#include <opencv2/core.hpp>
 
 #include "tests/system/plant_systems.hpp"
 
@@ -42,8 +41,7 @@ protected:
     static std::string full_size_png() {
         cv::Mat3b frame(1456, 1936, cv::Vec3b(4, 4, 4));
         frame(cv::Rect(500, 400, 700, 500)) = cv::Vec3b(70, 40, 50);
-        return encode(".png", {frame.cols, frame.rows}, CV_8UC3, frame.data,
-                      {cv::IMWRITE_PNG_COMPRESSION, 6});
+        return encode(".png", {frame.cols, frame.rows}, CV_8UC3, frame.data);
     }
 
     static void send_files(const Client& cameras, std::uint64_t id, const std::string& file) {

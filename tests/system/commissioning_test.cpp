@@ -1,4 +1,3 @@
-#include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
 
 #include "tests/system/line.hpp"
@@ -128,7 +127,8 @@ TEST_F(Commissioning, SaysWhenColourCannotSeparateTheClasses) {
 TEST_F(Commissioning, TakesItsColoursFromPaintedMasksOrFromATable) {
     fill_buckets(glowing_ore, Content::patched, Content::plain);
     cv::Mat painted;
-    cv::inRange(cv::imread(folder / "good/front/3.bmp"), cv::Scalar::all(90), cv::Scalar::all(255), painted);
+    cv::inRange(read_picture(folder / "good/front/3.bmp"), cv::Scalar::all(90), cv::Scalar::all(255),
+                painted);
     folder.write("painted/front/3.png", encode(".png", {320, 270}, CV_8UC1, painted.data));
     EXPECT_EQ(teach({"--painted", folder / "painted"}).status, 0);
     expect_sorting(glowing_ore, Content::patched, Content::plain);
@@ -163,7 +163,7 @@ TEST_F(Commissioning, ExplainDrawsThePairAndPutsEachNumberBesideItsLimit) {
     EXPECT_THAT(outcome.out, testing::AllOf(HasSubstr("span 8: meets > 2"),
                                             HasSubstr("sum 80 (front 40, back 40): FAILS >= 100")));
     // The frame is shown seven times as large, and its ore starts at (20, 15).
-    const cv::Mat3b picture = cv::imread(folder / "why.png");
+    const cv::Mat3b picture = read_picture(folder / "why.png");
     EXPECT_GT(picture(15 * 7, 23 * 7)[2], 200);
     EXPECT_LT(picture(15 * 7, 24 * 7)[2], 100);
 }

@@ -1,6 +1,6 @@
-#include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
 
+#include "tests/support/pictures.hpp"
 #include "tests/support/reference.hpp"
 #include "tests/system/process.hpp"
 
@@ -12,8 +12,8 @@ protected:
     Image() {
         cv::randu(colour, 0, 256);
         cv::cvtColor(colour, grey, cv::COLOR_BGR2GRAY);
-        cv::imwrite(folder / "colour.bmp", colour);
-        cv::imwrite(folder / "grey.png", grey);
+        folder.write("colour.bmp", encode(".bmp", {colour.cols, colour.rows}, CV_8UC3, colour.data));
+        folder.write("grey.png", encode(".png", {grey.cols, grey.rows}, CV_8UC1, grey.data));
     }
 
     /// The largest difference from the stage's definition on `input`, over both back ends.
@@ -28,7 +28,7 @@ protected:
             EXPECT_EQ(times.at("backend"), backend);
             EXPECT_GT(times.at("kernel_ms"), 0);
             EXPECT_EQ(times.at("transfer_ms") > 0, times.at("backend") == "opencl");
-            const cv::Mat got = cv::imread(folder / "out.png", cv::IMREAD_UNCHANGED);
+            const cv::Mat got = read_picture(folder / "out.png");
             error = std::max(error, cv::norm(got.reshape(1, 1), right, cv::NORM_INF));
         }
         return error;

@@ -32,11 +32,11 @@ bool has_holes(const FileDescriptor& file, std::size_t size) {
     return hole >= 0 && static_cast<std::size_t>(hole) < size;
 }
 
-bool may_be_unfinished(const FileDescriptor& file, std::size_t size) {
+bool may_be_unfinished(const FileDescriptor& file, std::size_t size, bool may_be_raw) {
     try {
         return !read_header(ImageBytes(file, size)).is_whole;
     } catch (const FrameError& error) {
-        return error.fault().code == FaultCode::unreadable;
+        return error.fault().code == FaultCode::unreadable && (size == 0 || !may_be_raw);
     }
 }
 
@@ -153,7 +153,8 @@ Arrivals::State Arrivals::look_at(const WatchedFile& file, Pending& pending, Mom
     pending.reuses_name = judged.has_value();
     if (is_held == true) return State::waiting;
     if (!status->is_regular) return State::ready;
-    if (!is_whole(pending, opened, *status, is_held, now.steady)) return State::waiting;
+    if (!is_whole(pending, opened, *status, is_held, now.steady, is_raw_name(file.name)))
+        return State::waiting;
     pending.stamp.digest = digest_of(opened, *status);
     return judged ? compare(file, pending, *judged) : State::ready;
 }
@@ -172,7 +173,7 @@ void Arrivals::date(Pending& pending, const FileStatus& status, Moment now) cons
 }
 
 bool Arrivals::is_whole(const Pending& pending, const FileDescriptor& file, const FileStatus& status,
-                        std::optional<bool> is_held, Clock::time_point now) const {
+                        std::optional<bool> is_held, Clock::time_point now, bool may_be_raw) const {
     const auto quiet = now - pending.last_change;
     // No close follows a new link, and one may have been lost when the event queue overflowed.
     const bool may_still_be_open =
@@ -181,7 +182,7 @@ bool Arrivals::is_whole(const Pending& pending, const FileDescriptor& file, cons
     const bool is_known_closed =
         pending.writer == Writer::done || (pending.writer == Writer::unknown && is_held.has_value());
     if ((!is_known_closed || has_holes(file, status.size)) && quiet < timing_.settle) return false;
-    return quiet >= timing_.pair_timeout || (file && !may_be_unfinished(file, status.size));
+    return quiet >= timing_.pair_timeout || (file && !may_be_unfinished(file, status.size, may_be_raw));
 }
 
 // To inotify and to a scan, `touch -m` looks just like writing the same picture again.

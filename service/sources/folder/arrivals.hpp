@@ -71,7 +71,7 @@ private:
     State look_at(const WatchedFile& file, Pending& pending, Moment now);
     void date(Pending& pending, const FileStatus& status, Moment now) const;
     [[nodiscard]] bool is_whole(const Pending& pending, const FileDescriptor& file, const FileStatus& status,
-                                std::optional<bool> is_held, Clock::time_point now) const;
+                                std::optional<bool> is_held, Clock::time_point now, bool may_be_raw) const;
     State compare(const WatchedFile& file, Pending& pending, const FileStamp& judged);
     bool has_been_overwritten(const WatchedFile& file, bool by_renaming);
     void hand_in_lost_version(const WatchedFile& file);

@@ -1,12 +1,13 @@
 find_path(HALIDE_INCLUDE_DIR Halide.h PATH_SUFFIXES halide14 REQUIRED)
 find_library(HALIDE_LIBRARY NAMES Halide14 Halide REQUIRED)
+find_library(IMREAD_LIBRARY opencv_imgcodecs REQUIRED)
 
 add_library(peers_main OBJECT main.cpp)
 target_link_libraries(peers_main PUBLIC oresight_tools)
 
 add_executable(cpu-peers cpu_contest.cpp halide_peer.cpp)
 target_include_directories(cpu-peers SYSTEM PRIVATE ${HALIDE_INCLUDE_DIR})
-target_link_libraries(cpu-peers PRIVATE peers_main opencv ${HALIDE_LIBRARY})
+target_link_libraries(cpu-peers PRIVATE peers_main opencv ${IMREAD_LIBRARY} ${HALIDE_LIBRARY})
 set_source_files_properties(cpu_contest.cpp PROPERTIES COMPILE_OPTIONS -O3)
 
 add_executable(opencl-peers opencl_contest.cpp)
