@@ -16,31 +16,25 @@ std::size_t zeros_at_end(std::string_view text) {
     return text.size() - (text.find_last_not_of('\0') + 1);
 }
 
-std::string_view without_marker(std::string_view text) {
-    text.remove_suffix(1);
-    return text.substr(0, text.find_last_not_of('\xff') + 1);
-}
-
 struct Trial {
     std::string_view unchecked;
     jpeg_decompress_struct decoder{};
     jpeg_error_mgr errors{};
     std::jmp_buf failure{};
 
-    /// The decoder has just read a marker, and has skipped `count` bytes since its last warning.
+    /// The decoder stands before a marker, and has skipped `count` bytes since its last warning.
     bool skipped_only_zeros(std::size_t count) {
         const std::string_view read = unchecked.substr(0, unchecked.size() - decoder.src->bytes_in_buffer);
         unchecked.remove_prefix(read.size());
-        if (read.size() < 2) return false;
-        std::size_t zeros = zeros_at_end(without_marker(read));
+        std::size_t zeros = zeros_at_end(read);
         // Zeros that were decoded as pixels have taken the place of data. A few are only read ahead.
         constexpr std::size_t read_ahead = 16;
         if (decoder.input_scan_number > 0 && zeros > count + read_ahead) return false;
         // Short padding before a restart marker is counted, but reported only with a later warning.
-        for (std::size_t at = 1; at + 2 < read.size() && zeros < count; ++at) {
+        for (std::size_t at = 1; at < read.size() && zeros < count; ++at) {
             const auto code = static_cast<std::uint8_t>(read[at]);
             if (read[at - 1] == '\xff' && code >= JPEG_RST0 && code < JPEG_RST0 + 8) {
-                zeros += zeros_at_end(without_marker(read.substr(0, at + 1)));
+                zeros += zeros_at_end(read.substr(0, at - 1));
             }
         }
         return zeros >= count;

@@ -56,6 +56,7 @@ void frame_header(Bytes input) {
 void image(Bytes input) {
     const ImageHeader header = read_header(ImageBytes(input));
     if (header.plain_rows || header.size.pixels() <= megabyte) inspect({.bytes = input});
+    if (header.size.pixels() <= megabyte) decode_mask(input);
 }
 
 void requests(Bytes input) {

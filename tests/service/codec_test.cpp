@@ -1,10 +1,11 @@
-#include <opencv2/core/hal/interface.h>
+#include <png.h>
 #include <tiffio.h>
 
 #include "kernels/host.hpp"
 #include "service/codec/decode.hpp"
 #include "service/codec/image_header.hpp"
 #include "tests/support/files.hpp"
+#include "tests/support/picture_forms.hpp"
 #include "tests/support/pictures.hpp"
 
 namespace oresight::test {
@@ -38,38 +39,6 @@ std::string fault_of(const std::string& file, const Decoding& decoding = {}) {
     return "no fault";
 }
 
-/// `rest` holds any masks or palette, then `pixel_bytes` of rows.
-std::string bmp(std::int32_t width, std::int32_t height, std::int32_t bits, std::int32_t compression,
-                const std::string& rest, std::int32_t pixel_bytes) {
-    const auto size = static_cast<std::int32_t>(54 + rest.size());
-    const std::int32_t colours = bits <= 8 ? (size - 54 - pixel_bytes) / 4 : 0;
-    const std::array fields{
-        size,    0, size - pixel_bytes, 40, width, height, 1 + bits * 65536, compression, pixel_bytes, 0, 0,
-        colours, 0};
-    return "BM" + std::string(reinterpret_cast<const char*>(fields.data()), sizeof fields) + rest;
-}
-
-std::string turned_tiff(bool is_planar) {
-    const Scratch folder;
-    TIFF* tiff = TIFFOpen((folder / "a.tif").c_str(), "w");
-    const std::vector<std::pair<std::uint32_t, int>> tags{
-        {TIFFTAG_IMAGEWIDTH, 1},
-        {TIFFTAG_IMAGELENGTH, 2},
-        {TIFFTAG_BITSPERSAMPLE, 8},
-        {TIFFTAG_SAMPLESPERPIXEL, 3},
-        {TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_RGB},
-        {TIFFTAG_ORIENTATION, ORIENTATION_BOTRIGHT},
-        {TIFFTAG_PLANARCONFIG, is_planar ? PLANARCONFIG_SEPARATE : PLANARCONFIG_CONTIG}};
-    for (const auto& [tag, value] : tags) TIFFSetField(tiff, tag, value);
-    std::string samples = is_planar ? "adbecf" : "abcdef";
-    for (std::size_t strip = 0; strip < (is_planar ? 3 : 1); ++strip) {
-        TIFFWriteEncodedStrip(tiff, static_cast<std::uint32_t>(strip), &samples[2 * strip],
-                              is_planar ? 2 : 6);
-    }
-    TIFFClose(tiff);
-    return content_of(folder / "a.tif");
-}
-
 TEST(Decode, LosslessFormatsGiveTheSamePixels) {
     for (const char* extension : {".bmp", ".png", ".tif", ".ppm"}) {
         EXPECT_EQ(pixels_of(stone_file(7, extension)), stone_pixels(7)) << extension;
@@ -96,8 +65,26 @@ TEST(Decode, OrientationTagsAreIgnored) {
         "\xff\xe1\0\x22"
         "Exif\0\0MM\0*\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0\x06\0\0\0\0\0\0"s;
     EXPECT_EQ(pixels_of(plain.substr(0, 2) + exif + plain.substr(2)), pixels_of(plain));
-    EXPECT_EQ(pixels_of(turned_tiff(false)), "cbafed");
-    EXPECT_EQ(pixels_of(turned_tiff(true)), "cbafed");
+    TiffPage page{cv::Mat3b({2, 1}, {{'a', 'b', 'c'}, {'d', 'e', 'f'}}),
+                  {{TIFFTAG_ORIENTATION, ORIENTATION_BOTRIGHT}}};
+    EXPECT_EQ(pixels_of(tiff_file({page})), "cbafed");
+    page.tags[TIFFTAG_PLANARCONFIG] = PLANARCONFIG_SEPARATE;
+    EXPECT_EQ(pixels_of(tiff_file({page})), "cbafed");
+}
+
+TEST(Decode, ZerosBeforeRestartMarkersChangeNoPixel) {
+    // NOLINTBEGIN(concurrency-mt-unsafe): TurboJPEG has no other way to ask for restart markers
+    setenv("TJ_RESTART", "1", 1);
+    const std::string clean = stone_file(7, ".jpg");
+    unsetenv("TJ_RESTART");
+    // NOLINTEND(concurrency-mt-unsafe)
+    for (std::size_t zeros = 1; zeros < 20; ++zeros) {
+        std::string padded = clean;
+        for (const char* marker : {"\xff\xd0", "\xff\xd1", "\xff\xd2", "\xff\xd9"}) {
+            padded.insert(padded.find(marker), zeros, '\0');
+        }
+        EXPECT_EQ(pixels_of(padded), pixels_of(clean)) << zeros;
+    }
 }
 
 TEST(Decode, BmpFormsGiveTheirPixelsOrAreNamed) {
@@ -115,8 +102,15 @@ TEST(Decode, BmpFormsGiveTheirPixelsOrAreNamed) {
                             4)),
               "defabc");
     EXPECT_THAT(fault_of(bmp(2, 1, 16, 0, "abcd", 4)), HasSubstr("unsupported: a BMP with 16 bits"));
+    const std::string palette = "aaA\0bbB\0"s;
+    EXPECT_EQ(pixels_of(bmp(3, 1, 1, 0, palette + "\xa0\0\0\0"s, 4)), "bbBaaAbbB");
+    EXPECT_EQ(pixels_of(bmp(3, 2, 8, 1, palette + "\2\1\0\0\0\3\1\0\1\0\0\1"s, 12)), "bbBaaAbbBbbBbbBaaA");
+    EXPECT_EQ(pixels_of(bmp(3, 1, 4, 2, palette + "\3\x10\0\1"s, 4)), "bbBaaAbbB");
+    EXPECT_THAT(fault_of(bmp(3, 1, 8, 1, palette + "\4\1\0\1"s, 4)), HasSubstr("run lengths"));
+    EXPECT_THAT(fault_of(bmp(3, 2, 8, 1, palette + "\3\1\0\0"s, 4)), HasSubstr("run lengths"));
+    EXPECT_THAT(fault_of(bmp(1, 1, 8, 0, palette + "\2\0\0\0"s, 4)), HasSubstr("the 2 of its palette"));
     EXPECT_THAT(fault_of(bmp(1, 1, 32, 3,
-                             "\0\0\0\xff\0\xff\0\0\xff\0\0\0"
+                             "\0\0\xf0\x0f\0\xff\0\0\xff\0\0\0"
                              "abc."s,
                              4)),
                 HasSubstr("channel masks"));
@@ -131,6 +125,59 @@ TEST(Decode, BmpFormsGiveTheirPixelsOrAreNamed) {
     EXPECT_THAT(fault_of(version_5("DEBM", "abc.def.")),
                 HasSubstr("unsupported: a BMP with a colour profile"));
     EXPECT_THAT(fault_of(bmp(60000, 60000, 24, 0, "", 0)), HasSubstr("too_large: 60000x60000"));
+}
+
+/// What `pixels_of` should give for a PNG's samples.
+std::string meaning_of(const cv::Mat& samples, const PngForm& form) {
+    cv::Mat1i values;
+    samples.reshape(1, samples.rows * samples.cols).convertTo(values, CV_32S);
+    std::string pixels;
+    for (int pixel = 0; pixel < values.rows; ++pixel) {
+        for (const int channel : {2, 1, 0}) {
+            const int value = values(pixel, values.cols < 3 ? 0 : channel);
+            pixels += static_cast<char>(!form.palette.empty()
+                                            ? form.palette.at(static_cast<std::size_t>(value))[channel]
+                                        : form.bits == 16 ? value >> 8
+                                                          : value * 255 / ((1 << form.bits) - 1));
+        }
+    }
+    return pixels;
+}
+
+TEST(Decode, EveryKindOfPngGivesItsStoredValues) {
+    const std::vector<std::tuple<int, int, std::vector<int>>> kinds{
+        {PNG_COLOR_TYPE_GRAY, 1, {1, 2, 4, 8, 16}},
+        {PNG_COLOR_TYPE_PALETTE, 1, {1, 2, 4, 8}},
+        {PNG_COLOR_TYPE_GRAY_ALPHA, 2, {8, 16}},
+        {PNG_COLOR_TYPE_RGB, 3, {8, 16}},
+        {PNG_COLOR_TYPE_RGBA, 4, {8, 16}}};
+    for (const auto& [type, channels, depths] : kinds) {
+        for (const int bits : depths) {
+            cv::Mat samples(11, 13, CV_MAKETYPE(bits == 16 ? CV_16U : CV_8U, channels));
+            cv::randu(samples, cv::Scalar::all(0), cv::Scalar::all(1 << bits));
+            PngForm form{.colour_type = type, .bits = bits, .gamma = 2.5};
+            if (type == PNG_COLOR_TYPE_PALETTE) {
+                form.palette.resize(std::size_t{1} << bits);
+                cv::randu(form.palette, cv::Scalar::all(0), cv::Scalar::all(256));
+            }
+            for (int variant = 0; variant < (channels % 2 == 0 ? 2 : 6); ++variant) {
+                form.is_interlaced = variant % 2 == 1;
+                form.transparent = variant / 2 - 1;
+                EXPECT_EQ(pixels_of(png_file(samples, form), {SingleChannel::grey, 16}),
+                          meaning_of(samples, form))
+                    << type << ' ' << bits << ' ' << variant;
+            }
+        }
+    }
+}
+
+TEST(Decode, AnyChangedByteOfAPngIsAFault) {
+    const std::string whole = stone_file(7, ".png");
+    for (std::size_t at = 0; at < whole.size(); ++at) {
+        std::string changed = whole;
+        changed[at] ^= 4;
+        EXPECT_THAT(fault_of(changed), testing::StartsWith("un")) << at;
+    }
 }
 
 TEST(Decode, SixteenBitsNeedADepth) {
@@ -163,6 +210,20 @@ TEST(Decode, BayerPatternsHaveGenICamsNames) {
         EXPECT_EQ(pixels_of({nullptr, bytes_of(mosaic), format, {3, 3}, 3}), flat);
         EXPECT_EQ(pixels_of(encode(".png", {3, 3}, CV_8UC1, mosaic.data()), {meaning}), flat);
     }
+}
+
+TEST(Decode, APictureKeepsItsMosaicWithoutACopy) {
+    const auto file = std::make_shared<std::string>("P5 3 3 255\nrgrgbgrgr");
+    const Bytes samples = bytes_of(*file).last(9);
+    for (const Payload& payload :
+         {Payload{file, bytes_of(*file)}, Payload{file, samples, PayloadFormat::bayer_rg8, {3, 3}, 3}}) {
+        const Mosaic mosaic = decode(payload, {SingleChannel::bayer_rg}, allocate_pages).mosaic.value();
+        EXPECT_EQ(mosaic.owner, file);
+        EXPECT_EQ(mosaic.top_row, samples.data());
+        EXPECT_EQ(text_of(demosaic(mosaic, allocate_pages).view.bytes()),
+                  pixels_of(payload, {SingleChannel::bayer_rg}));
+    }
+    EXPECT_FALSE(decode({file, bytes_of(*file)}, {SingleChannel::grey}, allocate_pages).mosaic);
 }
 
 }  // namespace
