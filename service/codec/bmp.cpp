@@ -84,8 +84,9 @@ private:
     [[nodiscard]] bool has_usual_masks() const { return std::ranges::is_sorted(byte_of_channel_); }
 
     void require_readable() const {
-        if (bits_ == 16)
+        if (bits_ == 16) {
             throw FrameError(FaultCode::unsupported, "a BMP with 16 bits a pixel; save it with 24");
+        }
         // Its pixels mean other colours than those that they hold. The numbers spell MBED and LINK.
         if (info_bytes_ >= 124 && (number(70) == 0x4d424544 || number(70) == 0x4c494e4b)) {
             throw FrameError(FaultCode::unsupported, "a BMP with a colour profile; save it without one");
@@ -160,8 +161,9 @@ private:
     void read_runs(Bytes data, cv::Mat& indices) const {
         enum Escape : std::uint8_t { end_of_row, end_of_picture, skip };
         const auto require = [](bool holds) {
-            if (!holds)
+            if (!holds) {
                 throw FrameError(FaultCode::unreadable, "a BMP whose run lengths are damaged or cut short");
+            }
         };
         const auto take = [&](std::size_t count) {
             require(count <= data.size());

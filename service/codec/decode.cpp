@@ -111,8 +111,9 @@ Picture decode_raw(const Payload& payload, const RawLayout& raw, const Decoding&
 }
 
 Picture decode_file(const Payload& payload, const Decoding& decoding, const Allocate& allocate) {
-    if (decoding.raw && is_raw(payload.bytes, *decoding.raw))
+    if (decoding.raw && is_raw(payload.bytes, *decoding.raw)) {
         return decode_raw(payload, *decoding.raw, decoding, allocate);
+    }
     const ImageHeader header = read_header(ImageBytes(payload.bytes));
     if (header.plain_rows && header.is_whole) {
         return {payload.owner, header.plain_rows->view(payload.bytes.data(), header.size)};

@@ -63,8 +63,9 @@ std::string_view extension_of(ImageFormat format) {
 
 std::string encode(const std::string& extension, const cv::Mat& pixels) {
     for (const Format& format : formats) {
-        if (!extension.empty() && std::ranges::count(format.extensions, extension) > 0)
+        if (!extension.empty() && std::ranges::count(format.extensions, extension) > 0) {
             return format.write(pixels);
+        }
     }
     throw Error("no picture format has the extension '{}'", extension);
 }

@@ -17,8 +17,9 @@ std::int64_t take_number(std::string_view& text) {
     }
     const std::string_view digits = text.substr(0, text.find_first_not_of("0123456789"));
     const auto number = parse_number<std::int64_t>(digits);
-    if (!number)
+    if (!number) {
         throw FrameError(FaultCode::unreadable, "the PPM is damaged or cut short: a number is missing");
+    }
     skip_to(digits.size());
     return *number;
 }
@@ -116,8 +117,9 @@ private:
             }
             value = static_cast<Value>(number);
         }
-        if (text.empty())
+        if (text.empty()) {
             throw FrameError(FaultCode::unreadable, "the PPM may be cut short within its last number");
+        }
     }
 
     ImageHeader header_;
@@ -141,8 +143,9 @@ std::string write_ppm(const cv::Mat& pixels) {
     cv::Mat stored = in_rgb_order(pixels);
     const bool has_16_bits = stored.depth() == CV_16U;
     if (has_16_bits) {
-        for (auto& value : cv::Mat_<std::uint16_t>(stored.reshape(1)))
+        for (auto& value : cv::Mat_<std::uint16_t>(stored.reshape(1))) {
             boost::endian::native_to_big_inplace(value);
+        }
     }
     return fmt::format("P{}\n{} {}\n{}\n{}", stored.channels() == 1 ? 5 : 6, stored.cols, stored.rows,
                        has_16_bits ? 65535 : 255, text_of({stored.datastart, stored.dataend}));

@@ -37,8 +37,9 @@ public:
         Samples samples = Samples::make(size_, CV_MAKETYPE(bits_ == 16 ? CV_16U : CV_8U, channels), allocate,
                                         ChannelOrder::rgb);
         read_parts(samples.pixels);
-        if (photometric_ == PHOTOMETRIC_MINISWHITE)
+        if (photometric_ == PHOTOMETRIC_MINISWHITE) {
             cv::bitwise_xor(samples.pixels, cv::Scalar(255, 0), samples.pixels);
+        }
         return palette_.empty() ? samples : looked_up(samples, palette_, allocate);
     }
 

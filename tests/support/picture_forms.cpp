@@ -22,8 +22,9 @@ void set_tags(TIFF* tiff, const TiffPage& page) {
     if (samples.channels() % 2 == 0) TIFFSetField(tiff, TIFFTAG_EXTRASAMPLES, 1, &alpha);
     if (tags[TIFFTAG_PHOTOMETRIC] != PHOTOMETRIC_PALETTE) return;
     std::vector<std::uint16_t> ramp(256);
-    for (std::size_t level = 0; level < ramp.size(); ++level)
+    for (std::size_t level = 0; level < ramp.size(); ++level) {
         ramp[level] = static_cast<std::uint16_t>(level * 257);
+    }
     TIFFSetField(tiff, TIFFTAG_COLORMAP, ramp.data(), ramp.data(), ramp.data());
 }
 

@@ -31,8 +31,9 @@ protected:
         std::ranges::copy(pixels, bgr.data);
         cv::cvtColor(bgr, rgb, cv::COLOR_BGR2RGB);
         rgb.convertTo(twelve_bits, CV_16U, 16, 7);
-        for (int level = 0; level < 256; ++level)
+        for (int level = 0; level < 256; ++level) {
             ramp.push_back(cv::Vec3b::all(cv::saturate_cast<uchar>(level)));
+        }
     }
 
     Outcome run(const std::string& keys) {
@@ -43,8 +44,9 @@ protected:
     /// For each file its sum, or its fault's message. The content decides the format, and not the name.
     Words judge(const Files& files, const std::string& keys = "") {
         remove_all(folder / "rec");
-        for (std::size_t id = 0; id < files.size(); ++id)
+        for (std::size_t id = 0; id < files.size(); ++id) {
             folder.write(fmt::format("rec/front/{}.raw", id), files[id]);
+        }
         const Outcome outcome = run("cameras: 1\n" + keys);
         if (outcome.out.empty()) return {outcome.err};
         Words found;
@@ -125,8 +127,9 @@ TEST_F(Formats, APpmHasItsOwnDepthAndMayEndItsHeaderAnyhow) {
          {"#made by\n", " # made by\n", "\n# made\n# by\n", "#by\n\n", "#by\r\n", "\r\n", " \n"}) {
         files.push_back("P6 96 64 255"s + end + bytes_in(rgb));
     }
-    for (const char* keys : {"", "bit_depth: 12", "bit_depth: 16"})
+    for (const char* keys : {"", "bit_depth: 12", "bit_depth: 16"}) {
         EXPECT_THAT(judge(files, keys), Each("200")) << keys;
+    }
 }
 
 TEST_F(Formats, ZerosBeforeAJpegMarkerArePaddingAndOtherBytesAreDamage) {
