@@ -77,8 +77,11 @@ std::string settings_of(const Recipe& recipe) {
     top.add("cameras", recipe.cameras, usual.cameras);
     top.add("mask_sums", recipe.model->mask_sums, true);
     top.add("single_channel", recipe.decoding.single_channel);
+    top.add("back_single_channel", recipe.decoding_for(Side::back).single_channel,
+            recipe.decoding.single_channel);
     top.add("bit_depth", recipe.decoding.bit_depth);
     top.add("frame", frame.in_braces());
+    if (const auto& raw = recipe.decoding.raw) top.add("raw_format", std::optional(raw->format));
     top.add("presence", presence.in_braces());
     top.add("accept", accept.in_braces());
     top.add("prefilter", prefilter.in_braces());
