@@ -78,6 +78,11 @@ mqtt::Settings read_mqtt(Value value) {
              settings.topic = v.text();
              v.blame([&] { mqtt::require_valid_topic(settings.topic); });
          }},
+        {"client_id",
+         [&](Value v) {
+             settings.client_id = v.text();
+             v.blame([&] { mqtt::require_valid_client_id(settings.client_id); });
+         }},
         {"version", [&](Value v) { settings.speaks_version_5 = v.index_among(spelled("5", "3.1.1")) == 0; }},
         {"tls", [&](Value v) { wants_tls = v.boolean(); }},
         {"ca_file", [&](Value v) { settings.ca_file = readable_file(v); }},
@@ -87,6 +92,7 @@ mqtt::Settings read_mqtt(Value value) {
         {"password_file", [&](Value v) { settings.password_file = v.path(); }},
         {"password_credential", [&](Value v) { settings.password_credential = v.text(); }},
     });
+    if (settings.client_id.empty()) settings.client_id = settings.topic;
     const bool has_certificates = !settings.ca_file.empty() || !settings.cert_file.empty();
     const bool is_local = settings.broker.host == "127.0.0.1" || settings.broker.host == "::1";
     settings.uses_tls = wants_tls.value_or(has_certificates || !is_local);

@@ -19,8 +19,8 @@ protected:
     }
 
     /// Without the repeats, which "at least once" allows.
-    static std::vector<Json> results_at(const Broker& broker) {
-        std::vector<Json> results = broker.messages("mine/results/main");
+    static std::vector<Json> results_at(const Broker& broker, const std::string& qos = "1") {
+        std::vector<Json> results = broker.messages("mine/results/main", qos);
         std::erase_if(results, [seen = std::make_shared<std::set<Seq>>()](const Json& result) {
             return !seen->insert(result.value("seq", Seq{})).second;
         });
@@ -144,15 +144,91 @@ TEST_F(Mqtt, AMessageThatTheBrokerRefusesIsNotLost) {
     await("the results", [&] { return results_at(broker).size() == 3; });
 }
 
-TEST_F(Mqtt, AStatusThatIsTooLargeForTheBrokerStopsNoResults) {
+/// For each version of the protocol.
+class MqttVersion : public Mqtt, public testing::WithParamInterface<const char*> {
+protected:
+    void start_with_broker(Broker& broker, const std::string& keys = "") {
+        broker.subscribe();
+        configure_broker(broker, fmt::format("version: {}, {}", GetParam(), keys));
+        start();
+    }
+};
+INSTANTIATE_TEST_SUITE_P(Mqtt, MqttVersion, testing::Values("5", "3.1.1"));
+
+TEST_P(MqttVersion, AStatusThatIsTooLargeForTheBrokerStopsNoResults) {
     Broker broker("allow_anonymous true\nmax_packet_size 450");
-    broker.subscribe();
-    configure_broker(broker);
-    start();
+    start_with_broker(broker);
+    await_alarm("broker_refuses_status");
+    await_complaint("above its largest packet");
+    await_connection();
     judge(5);
-    await_complaint("broker_refuses_status");
     await("the results", [&] { return results_at(broker).size() == 5; });
     EXPECT_EQ(broker.messages("mine/results").size(), 5);
+    EXPECT_EQ(broker.retained("mine/status"), R"({"state":"running"})"_json);
+    EXPECT_FALSE(has_alarm("broker_unreachable"));
+}
+
+TEST_P(MqttVersion, AResultThatIsTooLargeForTheBrokerIsNamed) {
+    Broker broker("allow_anonymous true\nmax_packet_size 150");
+    start_with_broker(broker);
+    judge(1);
+    await_complaint("bytes for mine/results/main");
+    EXPECT_EQ(status().at("mqtt").at("seq"), 0);
+}
+
+TEST_P(MqttVersion, ABrokerThatRetainsNothingGetsResultsAndTheLastWill) {
+    Broker broker("allow_anonymous true\nretain_available false");
+    start_with_broker(broker);
+    judge(5);
+    await("the results", [&] { return results_at(broker).size() == 5; });
+    await_complaint("retains no messages");
+    EXPECT_THAT(status().dump(), testing::Not(HasSubstr("QoS")));
+    stop(SIGKILL);
+    await("the last will", [&] {
+        const auto states = broker.messages("mine/status");
+        return !states.empty() && states.back().at("state") == "offline";
+    });
+}
+
+TEST_P(MqttVersion, AtQos0WhatTheBrokerNeverReadIsSentAgain) {
+    Broker broker("allow_anonymous true\nmax_qos 0");
+    start_with_broker(broker);
+    judge(300);
+    await("the receipts", [&] { return status().at("mqtt").at("seq") == 300; });
+    await("the results", [&] { return results_at(broker, "0").size() == 300; });
+    await_complaint("only QoS 0");
+    EXPECT_EQ(broker.retained("mine/status").value("state", ""), "running");
+
+    broker.process().signal(SIGSTOP);
+    judge(20);
+    stop(SIGKILL);
+    EXPECT_EQ(content_of(folder / "state/mqtt-seq"), "300\n");
+    broker.process().signal(SIGCONT);
+    start();
+    await("the rest", [&] { return results_at(broker, "0").size() == 320; });
+}
+
+TEST_P(MqttVersion, TwoDaemonsWithOneIdAreToldSoUntilOneHasItsOwn) {
+    Broker broker;
+    start_with_broker(broker);
+    const auto rival_with = [&](const std::string& keys) {
+        return Words{
+            ORESIGHT_PROGRAM, "serve", "--config",
+            folder.write("rival.yaml",
+                         fmt::format("backend: cpu\nstate: rival\nresults: {{listen: '127.0.0.1:0'}}\n"
+                                     "mqtt: {{broker: '{}', topic: mine, {}}}\nlanes: [{{name: other, "
+                                     "recipe: recipe.yaml, {}}}]",
+                                     broker.address(), keys, listening))};
+    };
+    std::optional<Process> rival(rival_with(""));
+    await_complaint("another client has the id 'mine'");
+    judge(50);
+    await("the results", [&] { return results_at(broker).size() == 50; });
+    EXPECT_TRUE(has_alarm("broker_keeps_closing"));
+
+    rival.emplace(rival_with("client_id: second"));
+    await("the rival", [&] { return broker.process().err().find(" as second ") != std::string::npos; });
+    await_alarm("broker_keeps_closing", false);
 }
 
 TEST_F(Mqtt, ALanesNameStaysOneLevelOfTheTopic) {

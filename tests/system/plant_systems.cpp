@@ -185,12 +185,12 @@ void Broker::subscribe(const Words& options) {
           [&] { return process_->err().find("Sending SUBACK to tests") != std::string::npos; });
 }
 
-std::vector<Json> Broker::messages(const std::string& topic) const {
+std::vector<Json> Broker::messages(const std::string& topic, const std::string& qos) const {
     std::vector<Json> found;
     std::istringstream lines(subscriber_->out());
     for (std::string name, quality, payload;
          lines >> name >> quality && std::getline(lines, payload) && !lines.eof();) {
-        EXPECT_EQ(quality, "1");
+        EXPECT_EQ(quality, qos);
         if (name.starts_with(topic)) found.push_back(Json::parse(payload));
     }
     return found;

@@ -118,8 +118,8 @@ public:
 
     /// From now on, every message is kept for `messages`.
     void subscribe(const Words& options = {});
-    /// Those so far whose topic starts so.
-    [[nodiscard]] std::vector<Json> messages(const std::string& topic) const;
+    /// Those so far whose topic starts so. All must have come at that QoS.
+    [[nodiscard]] std::vector<Json> messages(const std::string& topic, const std::string& qos = "1") const;
     [[nodiscard]] Json retained(const std::string& topic) const;
 
 private:

@@ -2,12 +2,12 @@
 
 #include <mosquitto.h>
 
-#include "service/base/guard_thread.hpp"
 #include "service/base/log.hpp"
 #include "service/base/priority.hpp"
 #include "service/base/ticker.hpp"
 #include "service/outlets/mqtt/bookmark.hpp"
-#include "service/outlets/mqtt/session.hpp"
+#include "service/outlets/mqtt/hang_ups.hpp"
+#include "service/outlets/mqtt/negotiation.hpp"
 
 namespace oresight::mqtt {
 namespace {
@@ -16,6 +16,7 @@ constexpr std::size_t most_unconfirmed = 256;
 constexpr std::chrono::seconds status_period(5);
 constexpr std::chrono::seconds longest_pause(5);
 constexpr std::chrono::seconds longest_farewell(3);
+constexpr const char* status_alarm_name = "broker_refuses_status";
 
 /// What makes the status worth sending before its time.
 std::string headline_of(const Status& status) {
@@ -48,14 +49,11 @@ private:
         Clock::duration pause{};
         while (sleep_unless_stopped(stop, pause)) {
             try {
-                const auto session = GuardThread().call<std::runtime_error>(
-                    [settings = settings_] { return std::make_shared<Session>(settings); }, patience, stop);
-                converse(*session, stop);
+                if (const auto session = negotiate(settings_, wakeup_, stop)) attend(*session, stop);
             } catch (const std::exception& error) {
-                if (!stop.stop_requested()) {
-                    alarm_.raise(fmt::format("results wait in the journal; check the MQTT broker at {}: {}",
-                                             address(), error.what()));
-                }
+                hang_ups_.forget_streak();
+                closing_alarm_.clear();
+                if (!stop.stop_requested()) complain(error);
             }
             pause = std::clamp<Clock::duration>(is_connected_.exchange(false) ? pause / 2 : 2 * pause,
                                                 Milliseconds(250), longest_pause);
@@ -63,9 +61,27 @@ private:
         }
     }
 
+    void complain(const std::exception& error) {
+        alarm_.raise(fmt::format("results wait in the journal; check the MQTT broker at {}: {}", address(),
+                                 error.what()));
+    }
+
+    void attend(Session& session, const std::stop_token& stop) try {
+        features_alarm_.set(describe_lack(session.features()));
+        hang_ups_.note_start(Clock::now());
+        converse(session, stop);
+    } catch (const HungUp& error) {
+        if (session.has_delivered_status()) hang_ups_.note_status_delivered();
+        hang_ups_.note_end(Clock::now(), is_connected_,
+                           settings_.speaks_version_5 ? 0 : session.pending_status_bytes());
+        if (!is_connected_ || !hang_ups_.suggest_rival(Clock::now())) return complain(error);
+        closing_alarm_.raise(fmt::format(
+            "the MQTT broker keeps closing the connection, as it does when another client has the id '{}'; "
+            "give each daemon its own 'topic', and its own 'client_id' where that is set",
+            settings_.client_id));
+    }
+
     void converse(Session& session, const std::stop_token& stop) {
-        while (!session.is_accepted() && !stop.stop_requested()) session.exchange(wakeup_);
-        if (!session.is_accepted()) return;
         sent_ = bookmark_.seq();
         next_status_ = next_chores_ = {};
         // A broker may take the connection and then refuse the messages.
@@ -77,7 +93,9 @@ private:
                 (session.confirmed() > backlog_start || sent_ == backlog_start)) {
                 is_connected_ = true;
                 alarm_.clear();
-                log::info("publishing to the MQTT broker at {}, under {}", address(), settings_.topic);
+                if (!hang_ups_.suggest_rival(Clock::now())) {
+                    log::info("publishing to the MQTT broker at {}, under {}", address(), settings_.topic);
+                }
             }
         }
         take_leave(session);
@@ -93,7 +111,7 @@ private:
             return session.unconfirmed() == 0;
         };
         if (!flush()) return;  // the last will then speaks for us
-        session.publish_status(offline_status, sent_);
+        session.publish_state(offline_status, sent_);
         if (flush()) session.take_leave();
     }
 
@@ -116,22 +134,34 @@ private:
     void do_chores(Session& session) {
         const auto now = Clock::now();
         next_chores_ = now + std::chrono::seconds(1);
-        const AlarmSwitch status_alarm(daemon_.alarms(), "broker_refuses_status");
-        if (!session.status_refusal().empty()) {
-            status_alarm.raise(fmt::format("results go out, but the broker refuses {}: {}",
-                                           settings_.status_topic(), session.status_refusal()));
-        } else if (session.confirmed()) {
-            status_alarm.clear();
+        if (!hang_ups_.suggest_rival(now)) closing_alarm_.clear();
+        const std::size_t fatal_bytes = hang_ups_.fatal_status_bytes(now);
+        const std::string refusal =
+            fatal_bytes == 0
+                ? session.status_refusal()
+                : fmt::format("it hangs up on {} bytes, so they are probably above its largest packet",
+                              fatal_bytes);
+        if (!refusal.empty()) {
+            status_alarm_.raise(fmt::format("results go out, but the broker refuses {}: {}",
+                                            settings_.status_topic(), refusal));
+        } else if (session.has_delivered_status()) {
+            status_alarm_.clear();
         }
-        const Status status = daemon_.status();
+        Status status = daemon_.status();
+        // It is wrong in a status that arrives, and could be what keeps one too large.
+        std::erase_if(status.alarms, [](const Alarm& alarm) { return alarm.name == status_alarm_name; });
         if (std::exchange(headline_, headline_of(status)) == headline_ && now < next_status_) return;
         next_status_ = now + status_period;
+        if (fatal_bytes != 0) return session.publish_state(running_status, sent_);
         session.publish_status(to_line(to_json(status)), sent_);
     }
 
     const Settings settings_;
     DaemonView& daemon_;
     const AlarmSwitch alarm_;
+    const AlarmSwitch status_alarm_{daemon_.alarms(), status_alarm_name};
+    const AlarmSwitch features_alarm_{daemon_.alarms(), "broker_lacks_features"};
+    const AlarmSwitch closing_alarm_{daemon_.alarms(), "broker_keeps_closing"};
     FeedReader reader_;
     Bookmark bookmark_;
     Wakeup wakeup_;
@@ -139,6 +169,7 @@ private:
     std::atomic<bool> is_connected_ = false;
 
     // Only the publisher's thread touches these.
+    HangUps hang_ups_;
     Seq sent_ = 0;
     std::string headline_;
     Clock::time_point next_status_;

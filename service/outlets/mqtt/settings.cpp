@@ -52,4 +52,10 @@ void require_valid_topic(const std::string& topic) {
     }
 }
 
+void require_valid_client_id(const std::string& id) {
+    if (id.empty() || id.size() > 200 || !is_mqtt_text(id)) {
+        throw Error("a client id is from 1 to 200 bytes of UTF-8, with no control characters");
+    }
+}
+
 }  // namespace oresight::mqtt

@@ -8,8 +8,9 @@ namespace oresight::mqtt {
 
 struct Settings {
     Address broker;
-    /// Every topic starts with it, and it is the client's id.
+    /// Every topic starts with it.
     std::string topic;
+    std::string client_id;
     bool speaks_version_5 = true;
     bool uses_tls = true;
     Path ca_file;  ///< empty for the system's authorities
@@ -31,5 +32,6 @@ struct Settings {
 
 /// Throws `Error` unless messages can be published under it.
 void require_valid_topic(const std::string& topic);
+void require_valid_client_id(const std::string& id);
 
 }  // namespace oresight::mqtt
