@@ -74,13 +74,14 @@ StageTimes DeviceStages::run(const Stage& stage, const Raster& input, std::span<
 
 DeviceStages::Launch DeviceStages::convolution(int kind, const Filter& shape, int limit,
                                                const Raster& input) {
-    const std::size_t group = std::min(tuning_.group_size, widest_group);
+    const std::size_t wanted = std::min(tuning_.group_size, widest_group);
     cl::Kernel& kernel = kernel_for(
         Source::convolve,
         fmt::format("-DKIND={} -DRADIUS={} -DCHANNELS={} -DIS_SEPARABLE={:d} -DGROUP_SIZE={} -DTILE_RUNS={} "
                     "-DTILE_ROWS={} -DITEM_ROWS={}",
-                    kind, shape.size / 2, input.channels, shape.form == Filter::Form::separable, group,
+                    kind, shape.size / 2, input.channels, shape.form == Filter::Form::separable, wanted,
                     convolved_runs, convolved_rows, convolved_rows_an_item));
+    const std::size_t group = group_size_of(kernel);
     const std::size_t runs = input_.pitch / run_bytes;
     set_arguments(kernel, input_.buffer, output_.buffer, static_cast<cl_int>(runs),
                   static_cast<cl_int>(input.row_bytes()), input.size.height, limit);
@@ -98,10 +99,13 @@ DeviceStages::Launch DeviceStages::launch_for(const Edges& edges, const Raster& 
 }
 
 DeviceStages::Launch DeviceStages::launch_for(const Resize& resize, const Raster& input) {
-    const std::size_t group = std::clamp(tuning_.group_size / run_bytes * run_bytes, run_bytes, widest_group);
+    const std::size_t wanted =
+        std::clamp(tuning_.group_size / run_bytes * run_bytes, run_bytes, widest_group);
     cl::Kernel& kernel = kernel_for(
         Source::resize, fmt::format("-DCHANNELS={} -DGROUP_SIZE={} -DITEM_ROWS={} -DWEIGHT_BITS={}",
-                                    input.channels, group, resized_rows_an_item, weight_bits));
+                                    input.channels, wanted, resized_rows_an_item, weight_bits));
+    const std::size_t group = group_size_of(kernel);
+    if (group < run_bytes) throw DeviceError("its work-groups are too small for resizing");
     std::vector<cl_uint> places;
     add_places(resize.size.width, input.size.width, places);
     add_places(resize.size.height, input.size.height, places);

@@ -8,9 +8,12 @@ FrameMemory::FrameMemory(cl::Context context, const cl::Device& device, bool alw
     : context_(std::move(context)), queue_(context_, device) {
     if (always_copy) return;
     shares_memory_ = device.getInfo<CL_DEVICE_HOST_UNIFIED_MEMORY>() != 0;
+    // Intel's driver copies a buffer whose start or size is not a multiple of a cache line.
+    if (constexpr cl_uint intel = 0x8086; device.getInfo<CL_DEVICE_VENDOR_ID>() == intel) alignment_ = 64;
     if (device.getInfo<CL_DEVICE_EXTENSIONS>().find("cl_nv_create_buffer") != std::string::npos) {
-        create_in_host_memory_ = reinterpret_cast<CreateBufferNv>(clGetExtensionFunctionAddressForPlatform(
-            device.getInfo<CL_DEVICE_PLATFORM>(), "clCreateBufferNV"));
+        const cl::Platform platform(device.getInfo<CL_DEVICE_PLATFORM>());
+        create_in_host_memory_ = reinterpret_cast<CreateBufferNv>(
+            clGetExtensionFunctionAddressForPlatform(platform(), "clCreateBufferNV"));
     }
 }
 
@@ -45,8 +48,13 @@ void FrameMemory::release(std::uint8_t* start) {
 
 std::optional<DeviceBytes> FrameMemory::in_place(std::span<const std::uint8_t> bytes) {
     if (shares_memory_) {
-        auto* start = const_cast<std::uint8_t*>(bytes.data());  // the buffer is read-only
-        return DeviceBytes{cl::Buffer(context_, CL_MEM_READ_ONLY | CL_MEM_USE_HOST_PTR, bytes.size(), start)};
+        // Rounding stays within the bytes' own pages.
+        const std::size_t lead = reinterpret_cast<std::uintptr_t>(bytes.data()) % alignment_;
+        auto* start = const_cast<std::uint8_t*>(bytes.data()) - lead;
+        // Intel's driver takes pages that are mapped read-only only where neither side may write the buffer.
+        constexpr cl_mem_flags flags = CL_MEM_READ_ONLY | CL_MEM_HOST_NO_ACCESS | CL_MEM_USE_HOST_PTR;
+        return DeviceBytes{cl::Buffer(context_, flags, round_up(lead + bytes.size(), alignment_), start),
+                           lead};
     }
     if (create_in_host_memory_ == nullptr) return std::nullopt;
     // OpenCL leaves it undefined what a kernel reads from a buffer that is still mapped. This extension's

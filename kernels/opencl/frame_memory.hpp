@@ -43,6 +43,7 @@ private:
     cl::Context context_;
     cl::CommandQueue queue_;
     bool shares_memory_ = false;
+    std::size_t alignment_ = 1;
     CreateBufferNv create_in_host_memory_ = nullptr;
     std::mutex mutex_;
     std::map<const std::uint8_t*, Mapping> mappings_;

@@ -96,9 +96,10 @@ Measurement OpenClInspector::run_kernel(const Inspection& inspection) {
     set_arguments(kernel_, frame.bytes.buffer, model->cube, mask, job, totals_, next_totals_);
     const auto tiles_across = static_cast<std::size_t>(divide_up(job.width, tile_runs * run_pixels));
     const auto tiles_down = static_cast<std::size_t>(divide_up(job.height, tile_rows));
+    const std::size_t group = group_size_of(kernel_);
     cl::Event launch;
-    queue_.enqueueNDRangeKernel(kernel_, cl::NullRange, {tiles_across * tuning_.group_size, tiles_down},
-                                {tuning_.group_size, 1}, nullptr, note_kernel_time_ ? &launch : nullptr);
+    queue_.enqueueNDRangeKernel(kernel_, cl::NullRange, {tiles_across * group, tiles_down}, {group, 1},
+                                nullptr, note_kernel_time_ ? &launch : nullptr);
     const Measurement measurement = read_measurement(inspection.cores);
     std::swap(totals_, next_totals_);
     used_totals_ = totals_before_columns + (job.step == 0 ? 0 : divide_up(job.width, job.step));

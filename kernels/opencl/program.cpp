@@ -4,6 +4,7 @@
 #include <unistd.h>
 #include <xxhash.h>
 
+#include <bit>
 #include <fstream>
 #include <iterator>
 #include <optional>
@@ -85,9 +86,29 @@ cl::Program build(const cl::Context& context, const std::string& source, const s
     return program;
 }
 
+cl::Device device_of(const cl::Kernel& kernel) {
+    return kernel.getInfo<CL_KERNEL_CONTEXT>().getInfo<CL_CONTEXT_DEVICES>().front();
+}
+
 }  // namespace
 
+std::size_t group_size_of(const cl::Kernel& kernel) {
+    return kernel.getWorkGroupInfo<CL_KERNEL_COMPILE_WORK_GROUP_SIZE>(device_of(kernel))[0];
+}
+
 cl::Kernel Programs::kernel(Source source, const std::string& definitions) {
+    cl::Kernel kernel = kernel_as_defined(source, definitions);
+    const std::size_t most = kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device_of(kernel));
+    const std::size_t size = group_size_of(kernel);
+    if (size <= most) return kernel;
+    if (most == 0) throw DeviceError("it has no room to run the kernels");
+    const auto defining = [](std::size_t items) { return fmt::format("-DGROUP_SIZE={}", items); };
+    std::string smaller = definitions;
+    smaller.replace(smaller.find(defining(size)), defining(size).size(), defining(std::bit_floor(most)));
+    return this->kernel(source, smaller);
+}
+
+cl::Kernel Programs::kernel_as_defined(Source source, const std::string& definitions) {
     const auto index = static_cast<std::size_t>(source);
     std::unique_lock lock(mutex_);
     cl::Program program = built_[{source, definitions}];

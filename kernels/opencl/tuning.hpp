@@ -23,6 +23,7 @@ struct Tuning {
     TunedFor kind;
     bool reads_in_place;
     int compute_units;
+    /// At most: `Programs` may have to build a kernel with less.
     std::size_t group_size;
 };
 

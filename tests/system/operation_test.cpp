@@ -37,6 +37,22 @@ protected:
     }
 };
 
+TEST_F(Operation, KernelsAndBuffersSuitAPickyGpu) {
+    folder.write("filtered.yaml",
+                 content_of(folder / "recipe.yaml") + "\nprefilter: {kind: gaussian, size: 3}\n");
+    drop_pair("1", 9);
+    for (const char* recipe : {"recipe.yaml", "filtered.yaml"}) {
+        const auto replay_on = [&](const char* backend) {
+            const Outcome outcome = run({ORESIGHT_PROGRAM, "replay", folder / "in", "--recipe",
+                                         folder / recipe, "--format", "jsonl", "--backend", backend},
+                                        faulty_driver("picky"));
+            EXPECT_THAT(outcome.out, HasSubstr(backend)) << outcome.err;
+            return brief(Json::parse(outcome.out));
+        };
+        EXPECT_EQ(replay_on("opencl"), replay_on("cpu"));
+    }
+}
+
 TEST_F(Operation, APairIsRedoneOnTheCpuWhenTheDeviceFails) {
     expect_fall_back_and_recovery("fail");
 }
