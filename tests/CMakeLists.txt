@@ -1,5 +1,4 @@
 find_package(GTest REQUIRED)
-find_program(OCLGRIND oclgrind REQUIRED)
 include(GoogleTest)
 
 add_subdirectory(fuzz)
@@ -78,6 +77,12 @@ foreach(tests kernel_tests service_tests system_tests)
     gtest_discover_tests(${tests} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
         PROPERTIES ENVIRONMENT XDG_CACHE_HOME=${CMAKE_CURRENT_BINARY_DIR}/cache)
 endforeach()
+
+find_program(OCLGRIND oclgrind)
+if(NOT OCLGRIND)
+    message(NOTICE "Oclgrind is not installed, so the kernels are not checked for races. Debian 12 has it, and 13 does not.")
+    return()
+endif()
 
 # Oclgrind cannot run some of the optimiser's output, and reports without changing the exit status.
 function(add_oclgrind_test name filter build_options)

@@ -1,5 +1,5 @@
-add_library(oresight_web api.cpp http.cpp metrics.cpp page.cpp pictures.cpp request.cpp trend.cpp web_port.cpp)
+add_library(oresight_web api.cpp http.cpp metrics.cpp page.cpp pictures.cpp request.cpp uri.cpp trend.cpp web_port.cpp)
 foreach(file page/index.html page/style.css page/app.js page/dom.js page/overview.js page/lane.js page/charts.js ${CHART_JS})
     embed_text(oresight_web ${file})
 endforeach()
-target_link_libraries(oresight_web PUBLIC oresight_outlets PRIVATE oresight_explain Boost::url PkgConfig::prometheus)
+target_link_libraries(oresight_web PUBLIC oresight_outlets PRIVATE oresight_explain Boost::headers PkgConfig::prometheus PkgConfig::uriparser)

@@ -21,6 +21,11 @@ using Jobs = Queue<std::function<void()>>;
 
 constexpr std::uint32_t longest_header = 16 * 1024;
 
+/// Before Boost 1.81, it does not convert by itself.
+std::string_view view_of(boost::beast::string_view text) {
+    return {text.data(), text.size()};
+}
+
 /// The status line and the headers.
 std::string head_of(const Reply& reply, unsigned version, bool keeps_alive) {
     http::response<http::empty_body> head(static_cast<http::status>(reply.status), version);
@@ -90,10 +95,10 @@ private:
             if (version_ > 10 && header.count(http::field::host) != 1) {
                 throw Refused{400, "bad_request", "HTTP/1.1 needs one Host header"};
             }
-            require_own_page({header[http::field::host], header[http::field::origin],
-                              header["Sec-Fetch-Site"], header["Sec-Fetch-Dest"]},
+            require_own_page({view_of(header[http::field::host]), view_of(header[http::field::origin]),
+                              view_of(header["Sec-Fetch-Site"]), view_of(header["Sec-Fetch-Dest"])},
                              settings_.hosts);
-            request = Request::parse(header.target());
+            request = Request::parse(view_of(header.target()));
             return site_.answer_at_once(request);
         });
         if (reply) return begin(std::move(*reply));

@@ -1,11 +1,11 @@
 #include "service/outlets/web/request.hpp"
 
 #include <algorithm>
-#include <boost/url/parse.hpp>
 
 #include "service/base/text.hpp"
 #include "service/domain/result.hpp"
 #include "service/net/address.hpp"
+#include "service/outlets/web/uri.hpp"
 
 namespace oresight::web {
 
@@ -14,15 +14,14 @@ Reply Refused::reply() const {
 }
 
 Request Request::parse(std::string_view target) {
-    const auto url = target.starts_with('/')
-                         ? boost::urls::parse_origin_form({target.data(), target.size()})
-                         : boost::urls::parse_absolute_uri({target.data(), target.size()});
-    if (!url) throw Refused{400, "bad_request", "the address is not valid; is all of it percent-encoded?"};
-    Request request{url->path()};
-    for (const auto& parameter : url->params(boost::urls::encoding_opts(true))) {
-        request.parameters[parameter.key] = parameter.value;
+    const std::size_t mark = std::min(target.find('?'), target.size());
+    // Browsers leave some characters of a query as they are, so only what comes before it must be a URI.
+    const Uri uri(
+        fmt::format("{}{}", target.starts_with('/') ? "http://localhost" : "", target.substr(0, mark)));
+    if (!uri.is_valid() || target.find("%00") != std::string_view::npos) {
+        throw Refused{400, "bad_request", "the address is not valid; is all of it percent-encoded?"};
     }
-    return request;
+    return {uri.path(), parameters_of(target.substr(std::min(mark + 1, target.size())))};
 }
 
 std::string Request::text(const std::string& name) const {
@@ -42,10 +41,9 @@ std::optional<std::int64_t> Request::number(const std::string& name) const {
 void require_own_page(const Provenance& provenance, std::span<const std::string> further_hosts) {
     // Another site can point a name of its own at this address, and is then no longer foreign to a browser.
     if (!provenance.host.empty()) {
-        const auto host = boost::urls::parse_authority({provenance.host.data(), provenance.host.size()});
-        const std::string name = host ? lower_case(host->host()) : std::string(provenance.host);
-        const bool is_address = host && host->host_type() != boost::urls::host_type::name;
-        if (!is_address && name != "localhost" && name != lower_case(host_name()) &&
+        const Uri uri(fmt::format("http://{}", provenance.host));
+        const std::string name = uri.is_valid() ? lower_case(uri.host()) : std::string(provenance.host);
+        if (!uri.has_ip_address() && name != "localhost" && name != lower_case(host_name()) &&
             std::ranges::count(further_hosts, name) == 0) {
             throw Refused{403, "unknown_host",
                           fmt::format("use the IP address, or add '{}' to 'hosts' under 'http'", name)};
