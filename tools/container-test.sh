@@ -55,7 +55,7 @@ start() {
 stop() {
     kill -s "$(setting .StopSignal)" "$daemon"
     wait "$runner"
-    tail -n 1 "$root/log"
+    grep -w stopped "$root/log"
 }
 
 echo "== the demo, as process 1 with no privileges and a read-only root"
