@@ -18,6 +18,9 @@ if [[ ! -d $bare ]]; then
     mv "$bare.part" "$bare"
 fi
 
+# An installer would have written it.
+echo '127.0.0.1 localhost' >"$bare/etc/hosts"
+
 # This run's own system, which starts empty.
 root=$(mktemp -d -p "$kept" run.XXXX)
 leave() {
