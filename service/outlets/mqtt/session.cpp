@@ -66,8 +66,8 @@ void Session::listen_to_library() {
     mosquitto_publish_v5_callback_set(
         client_.get(), [](mosquitto*, void* context, int id, int reason, const mosquitto_property*) {
             // At QoS 0, this says only that it was written.
-            if (Session& session = session_at(context); session.features_.has_qos_1)
-                session.note_answer(id, reason);
+            Session& session = session_at(context);
+            if (session.features_.has_qos_1) session.note_answer(id, reason);
         });
     mosquitto_unsubscribe_callback_set(client_.get(), [](mosquitto*, void* context, int id) {
         session_at(context).note_answer(id, MQTT_RC_SUCCESS);
@@ -117,8 +117,7 @@ void Session::check(int status) const {
     if (!refusal_.empty()) throw Error("{}", refusal_);
     if (status == MOSQ_ERR_SUCCESS) return;
     const std::string cause = library_error_.empty() ? mosquitto_strerror(status) : library_error_;
-    if (!is_connected_ || status == MOSQ_ERR_OVERSIZE_PACKET || status == MOSQ_ERR_KEEPALIVE)
-        throw Error("{}", cause);
+    if (!is_connected_ || status == MOSQ_ERR_KEEPALIVE) throw Error("{}", cause);
     // Under 3.1.1, a broker refuses by hanging up.
     if (!is_accepted_) {
         if (speaks_version_5_) throw Error("{}", cause);
