@@ -26,7 +26,7 @@ target_link_libraries(service_tests test_support oresight_daemon oresight_simula
 add_library(faulty_layer MODULE system/faulty_layer.cpp)
 
 # For LD_PRELOAD. They run before a sanitizer's library is ready, so they are built without it.
-foreach(module early_threads slow_checkpoints slow_files)
+foreach(module early_threads other_volume slow_checkpoints slow_files)
     add_library(${module} MODULE system/preload/${module}.cpp)
     target_compile_options(${module} PRIVATE -fno-sanitize=all)
     target_link_options(${module} PRIVATE -fno-sanitize=all)
@@ -42,16 +42,17 @@ target_compile_definitions(system_support PUBLIC ORESIGHT_PROGRAM="$<TARGET_FILE
     PRIVATE SLOW_FILES="$<TARGET_FILE:slow_files>")
 
 add_executable(system_tests
-    system/crash_debris_test.cpp
+    system/crash_debris_test.cpp system/names_test.cpp system/set_up_test.cpp
     system/age_test.cpp system/hung_share_test.cpp system/pairs_test.cpp system/signals_test.cpp
     system/slow_disk_test.cpp system/state_test.cpp system/upgrade_test.cpp
     system/commands_test.cpp system/commissioning_test.cpp system/durability_test.cpp system/field_faults_test.cpp
     system/health_test.cpp system/http_test.cpp system/image_test.cpp system/limits_test.cpp system/modbus_test.cpp
     system/mqtt_test.cpp system/operation_test.cpp system/plant_test.cpp system/sockets_test.cpp system/watch_test.cpp)
 target_link_libraries(system_tests system_support SQLiteCpp)
-add_dependencies(system_tests early_threads example_grabber faulty_layer slow_checkpoints)
+add_dependencies(system_tests early_threads example_grabber faulty_layer other_volume slow_checkpoints)
 target_compile_definitions(system_tests PRIVATE
     EARLY_THREADS="$<TARGET_FILE:early_threads>"
+    OTHER_VOLUME="$<TARGET_FILE:other_volume>"
     SLOW_CHECKPOINTS="$<TARGET_FILE:slow_checkpoints>"
     EXAMPLE_GRABBER="$<TARGET_FILE:example_grabber>"
     FAKETIME_LIBRARY="${FAKETIME}"

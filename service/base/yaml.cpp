@@ -16,6 +16,9 @@ namespace {
 /// For mistakes that an editor does not show.
 std::string_view hint_for(std::string_view text) {
     if (text.find("\n\t") != std::string_view::npos) return "; indent with spaces, not tabs";
+    for (const std::string_view start : {"{id}", ": *", "[*"}) {
+        if (text.find(start) != std::string_view::npos) return "; a pattern of names needs single quotes";
+    }
     return text.find("\u00a0") != std::string_view::npos ? "; the file has a no-break space" : "";
 }
 

@@ -48,7 +48,7 @@ Dispatcher::Dispatcher(const LaneConfig& lane, const Config& config, Recorder& r
                            AlarmSwitch(alarms, "plc_too_slow", lane_));
     }
     if (const auto* watch = std::get_if<WatchSettings>(&lane.source)) {
-        judged_files_.emplace(recorder.ledger(*this), watch->after,
+        judged_files_.emplace(recorder.ledger(*this), watch->root, watch->after,
                               AlarmSwitch(alarms, "cleanup_failed", lane_), folder_calls);
     }
 }

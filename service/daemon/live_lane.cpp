@@ -55,6 +55,10 @@ LaneSettings LiveLane::lane_settings() {
             .wait_for_sink = [this] { dispatcher_.wait_for_room(); }};
 }
 
+FileNames LiveLane::file_names() const {
+    return selection_.get().menu->recipes().front()->files;
+}
+
 void LiveLane::preload(const RecipeMenu& menu) const {
     for (const SharedRecipe& recipe : menu.recipes()) context_.engine.preload(recipe->model);
 }
@@ -75,6 +79,10 @@ void LiveLane::note_rejection(const AlarmSwitch& alarm, std::string_view cause) 
 
 void LiveLane::reload(const LaneConfig& changed, RecipeShelf& shelf) try {
     const auto menu = std::make_shared<RecipeMenu>(changed, shelf);
+    if (std::holds_alternative<WatchSettings>(config_.source) &&
+        menu->recipes().front()->files != file_names()) {
+        throw Error("a change of 'files' needs a restart");
+    }
     preload(*menu);
     const bool may_be_lost = selection_.has_file() && menu->recipes().size() > 1;
     const std::scoped_lock saving(saving_mutex_);
@@ -172,8 +180,9 @@ std::unique_ptr<Source> LiveLane::source_for(const PortSettings& port) {
 std::unique_ptr<Source> LiveLane::source_for(const WatchSettings& watch) {
     return std::make_unique<FolderWatcher>(
         watch,
-        FolderWatcher::Lane{name(), selection_.get().recipe()->cameras, config_.wait_for_partner(),
-                            config_.time_limit(), lane_, dispatcher_.judged_files(), progress_.reading},
+        FolderWatcher::Lane{name(), selection_.get().recipe()->cameras, file_names(),
+                            config_.wait_for_partner(), config_.time_limit(), lane_,
+                            dispatcher_.judged_files(), progress_.reading},
         context_.alarms);
 }
 

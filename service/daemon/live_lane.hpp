@@ -55,6 +55,8 @@ private:
     using Choice = RecipeSelection::Choice;
 
     [[nodiscard]] LaneSettings lane_settings();
+    /// Those of the lane's own recipe, whichever the PLC selects.
+    [[nodiscard]] FileNames file_names() const;
     void preload(const RecipeMenu& menu) const;
     void change_to(const Choice& choice, NewFrameSize new_size);
     void note_rejection(const AlarmSwitch& alarm, std::string_view cause) const;

@@ -16,6 +16,9 @@ RecipeMenu::RecipeMenu(const LaneConfig& lane, RecipeShelf& shelf) : files_{lane
         if (recipe.cameras != recipes_.front()->cameras) {
             throw Error("{}: 'cameras' differs from that of lane {}'s own recipe", file.string(), lane.name);
         }
+        if (recipe.files != FileNames{} && recipe.files != recipes_.front()->files) {
+            throw Error("{}: 'files' differs from that of lane {}'s own recipe", file.string(), lane.name);
+        }
         if (lane.policy.eject_on && !recipe.has_limits()) {
             throw Error(
                 "{}: lane {} has 'eject_on', and with no limits under 'accept' every stone would be accepted",

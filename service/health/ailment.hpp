@@ -10,6 +10,7 @@ namespace oresight::health {
 enum class Ailment {
     camera_dead,
     cameras_silent,
+    wrong_bit_depth,
     camera_dark,
     camera_frozen,
     camera_blind,
@@ -38,9 +39,9 @@ constexpr bool is_of_one_camera(Ailment ailment) {
 
 template <>
 inline constexpr auto oresight::names_of<oresight::health::Ailment> =
-    spelled("camera_dead", "cameras_silent", "camera_dark", "camera_frozen", "camera_blind",
-            "cameras_out_of_step", "mostly_faults", "pieces_unseen", "camera_dim", "camera_blurred",
-            "camera_saturated", "background_bright", "stuck_hits", "hits_while_empty");
+    spelled("camera_dead", "cameras_silent", "wrong_bit_depth", "camera_dark", "camera_frozen",
+            "camera_blind", "cameras_out_of_step", "mostly_faults", "pieces_unseen", "camera_dim",
+            "camera_blurred", "camera_saturated", "background_bright", "stuck_hits", "hits_while_empty");
 
 namespace oresight::health {
 

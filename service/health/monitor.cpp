@@ -90,10 +90,23 @@ void Monitor::observe(const Inspection& inspection, const Recipe& recipe, Measur
     std::unique_lock glancing(camera.glance_mutex);
     const StillWatch::Signs signs =
         camera.still.note(inspection.frame, recipe, measured, camera.chute_is_black);
+    camera.depth.note(inspection.frame, recipe.decoding);
     {
         const std::scoped_lock lock(mutex_);
+        const bool may_be_depth = camera.depth.is_in_doubt();
+        diagnose(
+            wrong_bit_depth, side,
+            camera.depth.sees_faint_pieces() || (may_be_depth && signs.is_frozen)
+                ? fmt::format("has given no level above {}, so the recipe's 'bit_depth: {}' may be more than "
+                              "it fills; 'oresight check' on some of its frames finds the right one",
+                              faint_level, recipe.decoding.bit_depth.value())
+                : "");
         diagnose(camera_dark, side,
-                 signs.is_black ? "gives black frames; check its lamp, lens cap and exposure" : "");
+                 !signs.is_black ? ""
+                 : may_be_depth
+                     ? "gives black frames; check the recipe's 'bit_depth', and its lamp, lens cap "
+                       "and exposure"
+                     : "gives black frames; check its lamp, lens cap and exposure");
         diagnose(camera_frozen, side,
                  signs.is_frozen ? "sends the same picture again and again; restart it and its grabber" : "");
     }

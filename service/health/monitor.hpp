@@ -4,6 +4,7 @@
 #include <mutex>
 
 #include "service/domain/alarms.hpp"
+#include "service/health/depth_watch.hpp"
 #include "service/health/fault_share.hpp"
 #include "service/health/gap_watch.hpp"
 #include "service/health/light_watch.hpp"
@@ -75,6 +76,7 @@ private:
     struct Camera {
         std::mutex glance_mutex;
         StillWatch still;
+        DepthWatch depth;
 
         std::mutex sample_mutex;
         SharedModel model;

@@ -6,6 +6,7 @@
 
 #include "kernels/model.hpp"
 #include "service/codec/decode.hpp"
+#include "service/domain/file_names.hpp"
 #include "service/domain/result.hpp"
 #include "service/recipe/baseline.hpp"
 
@@ -33,8 +34,9 @@ struct Recipe {
     std::uint32_t area_above = 0;
     Limits<std::uint32_t> sum;
     Limits<double> grade;
-    /// It changes no verdict, and so is not part of the hash.
+    /// These change no verdict, and so are not part of the hash.
     Baseline baseline{};
+    FileNames files{};
 
     [[nodiscard]] bool has_limits() const { return sum.least || sum.most || grade.least || grade.most; }
 

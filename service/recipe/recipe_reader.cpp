@@ -67,6 +67,19 @@ Filter read_prefilter(Value prefilter) {
     return filter;
 }
 
+FileNames read_files(Value files, int cameras) {
+    FileNames names;
+    const auto pattern = [](Value v) { return v.blame([text = v.text()] { return NamePattern(text); }); };
+    files.read_keys({
+        {"front", [&](Value v) { names.cameras[Side::front] = pattern(v); }},
+        {"back", [&](Value v) { names.cameras[Side::back] = pattern(v); }},
+        {"ignore",
+         [&](Value v) { std::ranges::transform(v.items(), std::back_inserter(names.ignored), pattern); }},
+    });
+    files.blame([&] { names.require_fit(cameras); });
+    return names;
+}
+
 Mask read_mask(const Path& path, int rotation, int step) {
     try {
         const auto picture =
@@ -106,6 +119,7 @@ LoadedRecipe read_recipe(const Path& file) {
     YamlValue::load(file).read_keys({
         {"name", [&](Value v) { recipe.name = v.text(); }},
         {"cameras", [&](Value v) { recipe.cameras = v.integer(1, 2); }},
+        {"files", [&](Value v) { recipe.files = read_files(v, recipe.cameras); }},
         {"single_channel", [&](Value v) { recipe.decoding.single_channel = v.choice<SingleChannel>(); }},
         {"back_single_channel",
          [&](Value v) {

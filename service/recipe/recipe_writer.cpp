@@ -106,7 +106,7 @@ std::string hash_of(const Recipe& recipe) {
     return fmt::format("{:016x}", hash_of_bytes(bytes_of(summary)));
 }
 
-void save_recipe(const Recipe& recipe, const Path& folder) {
+void save_recipe(const Recipe& recipe, const Path& folder, const FileNames& files) {
     std::string yaml = fmt::format("name: {}\ncube: cube.csv\n", yaml_scalar(recipe.name));
     write_file(folder / "cube.csv", to_csv(recipe.model->cube));
     for (const Side side : both_sides) {
@@ -120,6 +120,7 @@ void save_recipe(const Recipe& recipe, const Path& folder) {
         write_file(folder / "baseline.yaml", to_yaml(recipe.baseline));
         yaml += "baseline: baseline.yaml\n";
     }
+    if (files != FileNames{}) yaml += fmt::format("files: {}\n", files.to_yaml());
     write_file(folder / "recipe.yaml", yaml + settings_of(recipe));
 }
 

@@ -28,13 +28,15 @@ std::optional<FileStatus> status_at(int folder, const char* path, int flags) {
                       .key = XXH3_64bits_withSeed(identity.data(), 2 * sizeof identity[0], identity.back()),
                       .size = status.stx_size,
                       .is_regular = S_ISREG(status.stx_mode),
-                      .modified = WallTime(Microseconds(static_cast<std::int64_t>(identity[2]) / 1000))};
+                      .modified = WallTime(Microseconds(static_cast<std::int64_t>(identity[2]) / 1000)),
+                      .identity_without_inode =
+                          static_cast<std::int64_t>(XXH3_64bits(&identity[1], 3 * sizeof identity[0]))};
 }
 
 /// Some programs set a file's time after closing it, which makes no new picture.
 bool was_only_touched(const FileDescriptor& file, const FileStatus& status, const FileStamp& meant,
                       Bytes read) {
-    if (digest_of(file, status) != meant.digest) return false;
+    if (!has_content(file, status, meant)) return false;
     std::vector<std::uint8_t> again(read.size());
     return read_frame_bytes(file, 0, again) == again.size() && std::ranges::equal(again, read);
 }
@@ -51,31 +53,22 @@ bool is_frame_name(std::string_view name) {
            std::ranges::count(extensions, lower_case(name.substr(dot))) > 0;
 }
 
-std::string_view frame_id_of(std::string_view name) {
-    return name.substr(0, name.rfind('.'));
-}
-
-bool frame_name_before(std::string_view left, std::string_view right) {
-    return frame_id_of(left) == frame_id_of(right) ? left < right
-                                                   : naturally_before(frame_id_of(left), frame_id_of(right));
-}
-
-std::optional<Path> find_side_folder(const Path& root, Side side) {
+std::optional<Path> find_folder(const Path& parent, std::string_view name) {
     std::optional<Path> found;
     std::error_code error;
-    for (const auto& entry : std::filesystem::directory_iterator(root, error)) {
-        if (lower_case(entry.path().filename().native()) != name_of(side) || !entry.is_directory(error)) {
+    for (const auto& entry : std::filesystem::directory_iterator(parent, error)) {
+        if (lower_case(entry.path().filename().native()) != lower_case(name) || !entry.is_directory(error)) {
             continue;
         }
         if (found) throw Error("both {} and {} exist; keep one", found->string(), entry.path().string());
         found = entry.path();
     }
-    if (error) throw Error("{}: {}", root.string(), error.message());
+    if (error) throw Error("{}: {}", parent.string(), error.message());
     return found;
 }
 
 bool has_back_frames(const Path& root) {
-    const auto back = find_side_folder(root, Side::back);
+    const auto back = find_folder(root, name_of(Side::back));
     const auto is_frame = [](const auto& entry) { return is_frame_name(entry.path().filename().native()); };
     return back && std::ranges::any_of(std::filesystem::directory_iterator(*back), is_frame);
 }
@@ -84,6 +77,14 @@ void require_no_back_frames(const Path& root) {
     if (has_back_frames(root)) {
         throw Error("{} has back frames, but the recipe says 'cameras: 1'", root.string());
     }
+}
+
+FileStatus FileStatus::without_inode() const {
+    FileStatus status = *this;
+    status.stamp.identity = identity_without_inode;
+    // FAT keeps local times, which all move when the time zone does. The digest then still knows the file.
+    status.key = size;
+    return status;
 }
 
 std::optional<FileStatus> status_of(const Path& path) {
@@ -108,6 +109,11 @@ std::int64_t digest_of(const FileDescriptor& file, const FileStatus& status) {
     return static_cast<std::int64_t>(XXH3_64bits_withSeed(buffer.data(), parts * bytes, status.key));
 }
 
+bool has_content(const FileDescriptor& file, const FileStatus& status, const FileStamp& known) {
+    return known.digest != 0 && (digest_of(file, status) == known.digest ||
+                                 digest_of(file, status.without_inode()) == known.digest);
+}
+
 Payload read_frame_file(const Path& path, const Allocate& allocate, const std::optional<FileStamp>& meant) {
     const FileDescriptor file = open_to_read(path);
     const auto before = file ? status_of(file) : std::nullopt;
@@ -126,7 +132,7 @@ Payload read_frame_file(const Path& path, const Allocate& allocate, const std::o
     const bool is_filled = read_frame_bytes(file, 0, bytes) == bytes.size();
     const auto after = status_of(file);
     const bool is_as_meant = is_filled && after &&
-                             (after->stamp.identity == meant.value_or(before->stamp).identity ||
+                             (after->is_version(meant.value_or(before->stamp)) ||
                               (meant && was_only_touched(file, *after, *meant, bytes)));
     if (!is_as_meant) {
         throw FrameError(FaultCode::unreadable, "it was changed before it had been read");
@@ -134,18 +140,16 @@ Payload read_frame_file(const Path& path, const Allocate& allocate, const std::o
     return {memory, bytes};
 }
 
-Frame frame_of_files(const Path& folder, Side side, std::span<const std::string> names,
+Frame frame_of_files(const Path& root, Side side, Trigger trigger, std::span<const std::string> paths,
                      const std::optional<FileStamp>& meant) {
-    Frame frame{.id = std::string(frame_id_of(names.front())), .side = side};
-    frame.number = parse_number<std::uint64_t>(frame.id);
-    const std::string prefix = folder.filename().string() + '/';
-    if (names.size() > 1) {
-        frame.fetch = failing_with({FaultCode::duplicate, fmt::format("{}{} are the same frame", prefix,
-                                                                      fmt::join(names, " and " + prefix))});
+    Frame frame{.id = std::move(trigger.id), .side = side, .number = trigger.number};
+    if (paths.size() > 1) {
+        frame.fetch = failing_with(
+            {FaultCode::duplicate, fmt::format("{} are the same frame", fmt::join(paths, " and "))});
         return frame;
     }
-    frame.origin = prefix + names.front();
-    frame.fetch = [path = folder / names.front(), meant](const Allocate& allocate) {
+    frame.origin = paths.front();
+    frame.fetch = [path = root / paths.front(), meant](const Allocate& allocate) {
         return read_frame_file(path, allocate, meant);
     };
     return frame;

@@ -6,10 +6,10 @@
 
 namespace oresight::teach {
 
-Bucket::Bucket(const Path& folder, Decoding decoding, std::optional<Filter> prefilter,
+Bucket::Bucket(const Path& folder, Recording recording, Decoding decoding, std::optional<Filter> prefilter,
                std::function<void()> on_pair_read)
     : folder_(folder),
-      recording_(folder, std::nullopt),
+      recording_(std::move(recording)),
       decoding_(decoding),
       prefilter_(prefilter),
       on_pair_read_(std::move(on_pair_read)) {}

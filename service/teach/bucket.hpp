@@ -13,7 +13,7 @@ using Pictures = Each<Side, Picture>;
 class Bucket {
 public:
     /// `on_pair_read` runs on any thread.
-    Bucket(const Path& folder, Decoding decoding, std::optional<Filter> prefilter,
+    Bucket(const Path& folder, Recording recording, Decoding decoding, std::optional<Filter> prefilter,
            std::function<void()> on_pair_read);
 
     [[nodiscard]] const Recording& recording() const { return recording_; }

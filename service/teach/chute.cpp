@@ -77,11 +77,7 @@ cv::Mat1b always_lit(const FrameSamples& pieces, const FrameSamples& empties, Po
         hidden = lit_in_share(empties, polarity, contrast, 0.25);
     } else if (pieces.size() >= 10) {
         // Pieces may all pass the same spot, so without empty frames only what reaches the border is a wall.
-        cv::Mat1b framed;
-        cv::copyMakeBorder(lit_in_share(pieces, polarity, contrast, 0.95), framed, 1, 1, 1, 1,
-                           cv::BORDER_CONSTANT, 255);
-        cv::floodFill(framed, {0, 0}, 1);
-        hidden = framed(cv::Rect({1, 1}, hidden.size())) == 1;
+        hidden = reaching_the_border(lit_in_share(pieces, polarity, contrast, 0.95));
     }
     cv::dilate(hidden, hidden, cv::Mat());
     return hidden;

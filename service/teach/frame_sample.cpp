@@ -1,5 +1,7 @@
 #include "service/teach/frame_sample.hpp"
 
+#include <opencv2/imgproc.hpp>
+
 #include "service/codec/matrix.hpp"
 
 namespace oresight::teach {
@@ -35,6 +37,13 @@ FrameSample::FrameSample(const ImageView& frame, int step, std::optional<Colour>
     brighter = largest_in_each_cell(differences, step);
     cv::subtract(level, pixels, differences);
     darker = largest_in_each_cell(differences, step);
+}
+
+cv::Mat reaching_the_border(const cv::Mat& cells) {
+    cv::Mat1b framed;
+    cv::copyMakeBorder(cells, framed, 1, 1, 1, 1, cv::BORDER_CONSTANT, 255);
+    cv::floodFill(framed, {0, 0}, 1);
+    return framed(cv::Rect({1, 1}, cells.size())) == 1;
 }
 
 Colour median_colour(std::span<const Colour> colours) {

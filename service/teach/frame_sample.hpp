@@ -37,6 +37,9 @@ inline int distance(Colour left, Colour right) {
                      std::abs(left.red - right.red)});
 }
 
+/// Those of the cells that are joined to the border.
+cv::Mat reaching_the_border(const cv::Mat& cells);
+
 Colour median_colour(std::span<const Colour> colours);
 
 }  // namespace oresight::teach

@@ -4,87 +4,132 @@
 
 #include "kernels/cpu/cpu_backend.hpp"
 #include "kernels/cpu/stages.hpp"
-#include "service/base/text.hpp"
-#include "service/recipe/mask_picture.hpp"
+#include "service/teach/depth_fit.hpp"
+#include "service/teach/mask_fit.hpp"
+#include "service/teach/mosaic_survey.hpp"
 
 namespace oresight::teach {
 namespace {
 
 constexpr std::size_t most_pairs = 64;
 
-/// How often each cell of the presence grid was set, with no mask.
-class Brightness {
+/// Counts a cube's colours in whole frames, behind the recipe's prefilter.
+class Counter {
 public:
-    Brightness(Size frame, const Sampling& sampling)
-        : frame_(frame),
-          grid_(grid_size(frame, sampling.step)),
-          sampling_(sampling),
-          counts_(grid_.pixels()) {}
+    explicit Counter(const Model& model)
+        : prefilter_(model.prefilter), unmasked_(std::make_shared<Model>(Model{model.cube})) {}
 
-    void add(const ImageView& view) {
-        if (view.size != frame_) return;
-        ++frames_;
-        auto count = counts_.begin();
-        for (int y = 0; y < frame_.height; y += sampling_.step) {
-            for (int x = 0; x < frame_.width; x += sampling_.step, ++count) {
-                const int value = view.row(y)[x * bytes_per_pixel + sampling_.byte_in(view.order)];
-                if (sampling_.sets_cell(value)) ++*count;
-            }
-        }
+    /// Valid until the next call.
+    ImageView filtered(const ImageView& view) {
+        return prefilter_ ? cpu::transformed(*prefilter_, view, smooth_) : view;
     }
-
-    /// The cells a frame that a mask gets wrong: lit walls that it keeps, and stones that it hides.
-    /// Nothing where the mask has another size.
-    [[nodiscard]] std::optional<std::size_t> misfit_of(const GreyPicture& mask) const {
-        if (mask.size != frame_ && mask.size != grid_) return std::nullopt;
-        const int scale = mask.size == frame_ ? sampling_.step : 1;
-        std::size_t kept_walls = 0;
-        std::size_t hidden_stones = 0;
-        auto count = counts_.begin();
-        for (int y = 0; y < grid_.height; ++y) {
-            for (int x = 0; x < grid_.width; ++x, ++count) {
-                const bool is_kept =
-                    mask.pixels.begin()[(std::ptrdiff_t{y} * mask.size.width + x) * scale] != 0;
-                const bool is_wall = *count * 10 >= frames_ * 9;
-                if (is_kept && is_wall) ++kept_walls;
-                if (!is_kept && !is_wall) hidden_stones += *count;
-            }
-        }
-        return kept_walls + hidden_stones / frames_;
+    std::uint64_t count(const ImageView& filtered, const SharedModel& other = nullptr) {
+        return inspector_->inspect({other ? other : unmasked_, Side::back, filtered, Cores::idle}).sum;
     }
-    [[nodiscard]] std::size_t cells() const { return counts_.size(); }
+    std::uint64_t count(const Payload& payload, const Decoding& decoding) {
+        const Picture picture = decode(payload, decoding, allocate_pages);
+        return count(filtered(picture.view));
+    }
 
 private:
-    Size frame_;
-    Size grid_;
-    Sampling sampling_;
-    std::vector<std::size_t> counts_;
-    std::size_t frames_ = 0;
+    std::optional<Filter> prefilter_;
+    SharedModel unmasked_;
+    std::shared_ptr<Backend> cpu_ = make_cpu_backend();
+    std::unique_ptr<Inspector> inspector_ = cpu_->make_inspector();
+    std::vector<std::uint8_t> smooth_;
 };
 
-std::optional<std::string> better_rotation(const Mask& mask, int rotation, const Brightness& brightness,
-                                           Side side) {
-    const GreyPicture picture = picture_of(mask);
-    std::array<std::size_t, 4> wrong_cells{};
-    constexpr std::size_t does_not_fit = std::numeric_limits<std::size_t>::max();
-    for (std::size_t turns = 0; turns < wrong_cells.size(); ++turns) {
-        const auto misfit = brightness.misfit_of(picture.turned_anticlockwise(90 * static_cast<int>(turns)));
-        wrong_cells.at(turns) = misfit.value_or(does_not_fit);
-    }
-    const auto* best = std::ranges::min_element(wrong_cells);
-    const std::size_t now = wrong_cells.front();
-    // A difference of a few cells may be chance.
-    if (*best == does_not_fit || *best * 3 + brightness.cells() / 200 >= now) return std::nullopt;
-    return fmt::format(
-        "'mask_rotation: {}' fits far better than {}: {}",
-        (rotation + 90 * (best - wrong_cells.begin())) % 360, rotation,
-        now == does_not_fit
-            ? fmt::format("the {} mask then has the frames' shape", name_of(side))
-            : fmt::format("the {} mask then keeps lit walls or hides stones in {} cells a frame, not {}",
-                          name_of(side), *best, now));
+bool is_far_more(std::uint64_t sum, std::uint64_t than) {
+    return sum > 4 * than + 50;
 }
 
-SharedModel with_red_and_blue_swapped(const ColourCube& cube) {
+/// Frames that are dim and not black may be just that, so for those the cube decides.
+std::optional<SpareBits> better_depth(const Recipe& recipe, const Recording& recording, Side side,
+                                      Counter& counter) {
+    const auto spare = find_spare_bits(recording, side, recipe.decoding);
+    if (!spare || spare->are_nearly_black()) return spare;
+    Decoding narrower = recipe.decoding_for(side);
+    narrower.bit_depth = spare->bit_depth;
+    std::uint64_t now = 0;
+    std::uint64_t then = 0;
+    for (const std::size_t pair : recording.spread(most_pairs)) {
+        try {
+            const Payload payload = recording.frame(pair, side).fetch(allocate_pages);
+            now += counter.count(payload, recipe.decoding_for(side));
+            then += counter.count(payload, narrower);
+        } catch (const FrameError&) {
+            continue;  // it is reported with the other faults
+        }
+    }
+    return is_far_more(then, now) ? spare : std::nullopt;
+}
+
+struct BetterPattern {
+    SingleChannel pattern;
+    std::string advice;
+};
+
+std::optional<BetterPattern> better_pattern(const LoadedRecipe& loaded, const Decoding& decoding,
+                                            const Recording& recording, Side side, Counter& counter) {
+    Each<SingleChannel, std::uint64_t> sums{};
+    const auto stated = decoding.for_side(side).single_channel;
+    const MosaicSurvey survey(recording, side, decoding, most_pairs, [&](Payload mosaic) {
+        // Both enumerations list the patterns in one order.
+        auto format = static_cast<int>(PayloadFormat::bayer_rg8);
+        for (const SingleChannel pattern : bayer_patterns) {
+            mosaic.format = static_cast<PayloadFormat>(format++);
+            sums[pattern] += counter.count(mosaic, {});
+        }
+    });
+    const SingleChannel best = std::ranges::max(bayer_patterns, {}, [&](SingleChannel pattern) {
+        return std::pair(survey.allows(pattern), sums[pattern]);
+    });
+    const std::string_view key = side == Side::front ? "single_channel" : "back_single_channel";
+    const bool is_bayer = stated && stated != SingleChannel::grey;
+    const std::uint64_t now = is_bayer ? sums[*stated] : 0;
+    const bool shows_greens = survey.candidates().has_value();
+    if (stated == SingleChannel::grey && !shows_greens) return std::nullopt;
+    if (!is_far_more(sums[best], now)) {
+        if (!shows_greens || (is_bayer && survey.allows(*stated))) return std::nullopt;
+        return {
+            {best, fmt::format("the {} frames are a Bayer mosaic that needs '{}: {}' or {}", name_of(side),
+                               key, name_of(best), name_of(with_red_and_blue_swapped(best)))}};
+    }
+    std::string advice =
+        fmt::format("'{}: {}' fits the {} frames far better than {}: {} pixels count", key, name_of(best),
+                    name_of(side), stated ? name_of(*stated) : "none", sums[best]);
+    if (is_bayer) advice += fmt::format(", not {}", now);
+    if (stated == with_red_and_blue_swapped(best)) {
+        advice += "; patterns have GenICam's names, in which OpenCV's BayerBG is bayer_rg";
+        if (loaded.unconfirmed_cube_order) advice += "; if the pattern is certain, 'cube_order' is wrong";
+    }
+    return {{best, advice}};
+}
+
+/// The decoding under which the frames fit best, so that one wrong setting gives one warning.
+Decoding fit_decoding(const LoadedRecipe& loaded, const Recording& recording, Counter& counter,
+                      std::vector<std::string>& warnings) {
+    const Recipe& recipe = loaded.recipe;
+    Decoding decoding = recipe.decoding;
+    std::optional<SpareBits> deepest;
+    for (const Side side : sides_of(recipe.cameras)) {
+        const auto spare = better_depth(recipe, recording, side, counter);
+        if (spare && (!deepest || spare->bit_depth > deepest->bit_depth)) deepest = spare;
+    }
+    if (deepest) {
+        warnings.push_back(deepest->advice("bit_depth: ", recipe.decoding.bit_depth.value()));
+        decoding.bit_depth = deepest->bit_depth;
+    }
+    for (const Side side : sides_of(recipe.cameras)) {
+        if (auto better = better_pattern(loaded, decoding, recording, side, counter)) {
+            warnings.push_back(std::move(better->advice));
+            (side == Side::front ? decoding.single_channel : decoding.back_single_channel) = better->pattern;
+        }
+    }
+    return decoding;
+}
+
+SharedModel swapped_model(const ColourCube& cube) {
     auto model = std::make_shared<Model>();
     cube.for_each([&](Colour colour) { model->cube.insert(colour.with_red_and_blue_swapped()); });
     return model;
@@ -105,31 +150,27 @@ std::string cube_advice(const LoadedRecipe& loaded, std::uint64_t as_stated, std
 
 RecipeFit try_on_frames(const LoadedRecipe& loaded, const Recording& recording) {
     const Recipe& recipe = loaded.recipe;
-    const auto unmasked = std::make_shared<Model>(Model{recipe.model->cube});
-    const SharedModel swapped = with_red_and_blue_swapped(recipe.model->cube);
-    const auto cpu = make_cpu_backend();
-    const auto inspector = cpu->make_inspector();
+    const SharedModel swapped = swapped_model(recipe.model->cube);
+    Counter counter(*recipe.model);
 
     const std::vector<std::size_t> pairs = recording.spread(most_pairs);
-    RecipeFit fit{.pairs_tried = pairs.size()};
+    RecipeFit fit{.pairs_tried = pairs.size(), .warnings = recording.warnings()};
+    const Decoding decoding = fit_decoding(loaded, recording, counter, fit.warnings);
     std::uint64_t sum_as_stated = 0;
     std::uint64_t sum_swapped = 0;
     for (const Side side : sides_of(recipe.cameras)) {
-        std::optional<Brightness> brightness;
+        std::optional<MaskFit> mask_fit;
         std::vector<std::string> faults;
-        std::vector<std::uint8_t> smooth;
         for (const std::size_t pair : pairs) {
             const Frame frame = recording.frame(pair, side);
             try {
                 Picture picture =
-                    decode(frame.fetch(allocate_pages), recipe.decoding_for(side), allocate_pages);
-                if (const auto& filter = recipe.model->prefilter) {
-                    picture.view = cpu::transformed(*filter, picture.view, smooth);
-                }
-                sum_as_stated += inspector->inspect({unmasked, Side::back, picture.view, Cores::idle}).sum;
-                sum_swapped += inspector->inspect({swapped, Side::back, picture.view, Cores::idle}).sum;
-                if (!brightness) brightness.emplace(picture.view.size, recipe.model->sampling);
-                brightness->add(picture.view);
+                    decode(frame.fetch(allocate_pages), decoding.for_side(side), allocate_pages);
+                picture.view = counter.filtered(picture.view);
+                sum_as_stated += counter.count(picture.view);
+                sum_swapped += counter.count(picture.view, swapped);
+                if (!mask_fit) mask_fit.emplace(picture.view.size, recipe.model->sampling);
+                mask_fit->add(picture.view);
                 recipe.require_fit(side, picture.view.size);
             } catch (const FrameError& error) {
                 faults.push_back(fmt::format("{}: {}", frame.id, error.what()));
@@ -139,13 +180,13 @@ RecipeFit try_on_frames(const LoadedRecipe& loaded, const Recording& recording) 
             fit.warnings.push_back(fmt::format("{} of {} {} frames are faults, such as {}", faults.size(),
                                                fit.pairs_tried, name_of(side), faults.front()));
         }
-        if (const auto& mask = recipe.model->mask(side); mask && brightness) {
-            if (auto advice = better_rotation(*mask, loaded.mask_rotation, *brightness, side)) {
-                fit.warnings.push_back(std::move(*advice));
+        if (const auto& mask = recipe.model->mask(side); mask && mask_fit) {
+            if (auto advice = mask_fit->advice(*mask, loaded.mask_rotation, side); !advice.empty()) {
+                fit.warnings.push_back(std::move(advice));
             }
         }
     }
-    if (sum_swapped > 4 * sum_as_stated + 50) {
+    if (is_far_more(sum_swapped, sum_as_stated)) {
         fit.warnings.push_back(cube_advice(loaded, sum_as_stated, sum_swapped));
     } else if (sum_as_stated == 0) {
         fit.warnings.emplace_back("no pixel of these frames counts, so they cannot confirm the cube");

@@ -9,6 +9,8 @@
 #include "service/teach/accept_rule.hpp"
 #include "service/teach/baseline_survey.hpp"
 #include "service/teach/colour_census.hpp"
+#include "service/teach/depth_fit.hpp"
+#include "service/teach/mosaic_survey.hpp"
 
 namespace oresight::teach {
 namespace {
@@ -39,7 +41,7 @@ public:
             throw Error("some of the recordings have back frames, and some have none");
         }
         taught_.recipe.cameras = accept_.recording().cameras();
-        taught_.recipe.decoding = lesson.decoding;
+        taught_.recipe.files = lesson.files;
     }
 
     Taught run() && {
@@ -75,7 +77,15 @@ public:
 
 private:
     Bucket open(const Path& folder) {
-        Bucket bucket(folder, lesson_.decoding, lesson_.prefilter, [this] {
+        Recording recording(folder, std::nullopt, lesson_.files, NamesFrom::options);
+        recording.log_advice();
+        // The good pieces come first, and show how the files are to be read.
+        if (pairs_to_read_ == 0) {
+            const std::string advice = advice_on_black_frames(recording, lesson_.decoding, "--bit-depth ");
+            if (!advice.empty()) throw Error("{}", advice);
+            taught_.recipe.decoding = with_bayer_patterns(lesson_.decoding, recording, taught_.notes);
+        }
+        Bucket bucket(folder, std::move(recording), taught_.recipe.decoding, lesson_.prefilter, [this] {
             const std::scoped_lock lock(mutex_);
             progress_(std::min(++pairs_read_, pairs_to_read_), pairs_to_read_);
         });
@@ -189,7 +199,7 @@ private:
     }
 
     void add_painted(ColourCensus& census) const {
-        const Recording masks(lesson_.painted, std::nullopt);
+        const Recording masks(lesson_.painted, std::nullopt, lesson_.files, NamesFrom::options);
         for (std::size_t index = 0; index < masks.size(); ++index) {
             const auto pair = accept_.recording().find(masks.id(index));
             if (!pair) {
@@ -276,6 +286,7 @@ private:
     std::mutex mutex_;
     std::size_t pairs_read_ = 0;
     std::size_t pairs_to_read_ = 0;
+    Taught taught_;
     const Bucket accept_;
     const Bucket reject_;
     std::optional<Bucket> empty_;
@@ -286,7 +297,6 @@ private:
     std::vector<Sighting> empties_;
     std::vector<std::uint64_t> background_counts_ = std::vector<std::uint64_t>(bin_count);
     std::size_t pairs_surveyed_ = 0;
-    Taught taught_;
 };
 
 }  // namespace

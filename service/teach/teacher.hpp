@@ -18,6 +18,7 @@ struct Lesson {
     Path colours;
     CubeColumns colours_where;
     std::optional<Filter> prefilter;
+    FileNames files;
 };
 
 /// How a piece fared under a recipe that was taught without it.
@@ -40,6 +41,8 @@ struct Taught {
     std::size_t false_pieces = 0;
     std::size_t empty_pairs = 0;
     std::vector<std::string> faults;
+    /// Settings that were found from the frames.
+    std::vector<std::string> notes;
 };
 
 /// `progress` gets the pairs read so far and those expected, on any thread. Throws `Error`.

@@ -44,10 +44,14 @@ protected:
     const Path file = folder.write("front/1.bmp", "");
     Alarms alarms;
     Progress progress;
-    FolderEvents events{folder.path(), 1, false};
-    JudgedFiles judged{
-        std::make_unique<EmptyLedger>(), AfterResult::keep, {alarms, "cleanup_failed"}, progress};
-    Arrivals arrivals{events, judged, *this, {250ms, 2s, 10s}, {alarms, "files_too_old"}};
+    FolderEvents events{{folder.path(), 1, {}}, false};
+    JudgedFiles judged{std::make_unique<EmptyLedger>(),
+                       folder.path(),
+                       AfterResult::keep,
+                       {alarms, "cleanup_failed"},
+                       progress};
+    NameWatch names{alarms, "main"};
+    Arrivals arrivals{events, judged, names, *this, {250ms, 2s, 10s}, {alarms, "files_too_old"}};
     Arrivals::Moment now{Clock::now(), wall_now()};
     std::vector<Frame> frames;
 };

@@ -12,7 +12,6 @@ struct Setting {
     Engine& engine;
     Alarms& alarms;
     const BackendSettings& backend;
-    const Path& recipe_file;
     Seconds duration;
 };
 

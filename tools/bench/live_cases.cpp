@@ -3,6 +3,7 @@
 #include "service/base/json.hpp"
 #include "service/base/scratch_folder.hpp"
 #include "service/daemon/daemon.hpp"
+#include "service/recipe/recipe_writer.hpp"
 #include "service/sources/socket/frame_header.hpp"
 #include "tools/bench/cases.hpp"
 #include "tools/cli/frame_sender.hpp"
@@ -19,6 +20,12 @@ Result parse_result(const std::string& line) {
                                    .sum_back = json["sum_back"]}};
 }
 
+/// A copy, which takes the plain names that the files get here.
+Path saved_recipe(const Setting& setting, const Path& folder) {
+    save_recipe(*setting.workload.recipe(), folder);
+    return folder / "recipe.yaml";
+}
+
 /// A daemon with one lane, and a subscriber that reports to a timer.
 class LiveRun {
 public:
@@ -28,7 +35,7 @@ public:
                                  .state = folder / "state",
                                  .results = {any_port(), {}, 1},
                                  .lanes = {{.name = "bench",
-                                            .recipe = setting.recipe_file,
+                                            .recipe = saved_recipe(setting, folder),
                                             .source = std::move(source),
                                             .pair_timeout = std::chrono::minutes(1),
                                             .health = health_settings()}}})),

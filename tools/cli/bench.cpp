@@ -112,12 +112,12 @@ std::vector<std::string> case_names() {
 Exit run_bench(const BenchJob& job) {
     if (job.avoids_avx512) avoid_avx512();
     const auto recipe = std::make_shared<Recipe>(read_recipe(job.recipe).recipe);
-    const Recording recording(job.recording, recipe->cameras);
+    const Recording recording = open_recording(job.recording, *recipe);
     Alarms alarms;
     Engine engine(job.backend, alarms);
     const bench::Workload workload(recording, recipe,
                                    [&](std::size_t bytes) { return engine.allocate(bytes); });
-    const Setting setting{workload, engine, alarms, job.backend, job.recipe, Seconds(job.seconds)};
+    const Setting setting{workload, engine, alarms, job.backend, Seconds(job.seconds)};
     log::info("{} pairs in rotation, on {} ({})", workload.size(), engine.backend_name(),
               engine.device_name());
     if (workload.faults() > 0) log::warning("{} pairs are faults, and are left out", workload.faults());

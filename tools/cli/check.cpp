@@ -20,7 +20,9 @@ struct CheckJob {
 Exit check_recipe(const LoadedRecipe& loaded, const Path& recording) {
     print_recipe(loaded.recipe);
     if (recording.empty()) return Exit::done;
-    const teach::RecipeFit fit = teach::try_on_frames(loaded, Recording(recording, loaded.recipe.cameras));
+    const Recording frames(recording, loaded.recipe.cameras, loaded.recipe.files);
+    const teach::RecipeFit fit = teach::try_on_frames(loaded, frames);
+    if (!frames.note().empty()) print_item("  note", "{}", frames.note());
     if (fit.warnings.empty()) {
         print_item("  frames", "no other setting fits {} pairs far better", fit.pairs_tried);
     }
@@ -111,7 +113,7 @@ void add_check_command(Command program) {
     Command command =
         program.subcommand("check", "Check a configuration or a recipe, and print what would be used");
     CheckJob& job = command.runs(check);
-    command.path("recording", job.recording, "Frames to try the recipe's cube_order and mask_rotation on");
+    command.path("recording", job.recording, "Frames on which to look for a wrong set-up");
     Option config = command.path("--config", job.config, "A service configuration");
     config.excludes(command.path("--recipe", job.recipe, "A recipe file"));
     command.flag("--no-device", job.skips_device, "Do not open the configuration's back end");

@@ -74,7 +74,7 @@ cv::Mat3b draw_caption(const std::vector<std::string>& lines, int width, int pan
 Exit explain(const ExplainJob& job) {
     if (lower_case(job.out.extension().native()) != ".png") throw Error("--out must name a .png file");
     const Recipe recipe = read_recipe(job.recipe).recipe;
-    const Recording recording(job.recording, recipe.cameras);
+    const Recording recording = open_recording(job.recording, recipe);
     const auto pair = recording.find(job.frame);
     if (!pair) {
         throw Error("{} has no frame '{}'; its first is '{}'", job.recording.string(), job.frame,
@@ -110,7 +110,7 @@ void add_explain_command(Command program) {
     Command command = program.subcommand("explain", "Draw why one pair got its decision");
     ExplainJob& job = command.runs(explain);
     add_recording_argument(command, job.recording).required();
-    command.text("frame", job.frame, "The pair's name, without an extension").required();
+    command.text("frame", job.frame, "The pair's id, as results give it").required();
     add_recipe_option(command, job.recipe);
     command.path("--out", job.out, "The PNG file to write").required();
 }

@@ -9,6 +9,7 @@ void print_recipe(const Recipe& recipe) {
     print_item("  recipe", "{}, hash {}", recipe.name, recipe.hash);
     print_item("  cameras", "{}, with frames of {}", recipe.cameras,
                recipe.frame_size ? to_string(*recipe.frame_size) : "any size that the masks fit");
+    if (recipe.files != FileNames{}) print_item("  files", "{}", recipe.files.to_yaml());
     print_item("  cube", "{} colours: red {}-{}, green {}-{}, blue {}-{}", model.cube.count(), low.red,
                high.red, low.green, high.green, low.blue, high.blue);
     for (const Side side : both_sides) {

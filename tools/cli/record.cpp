@@ -145,7 +145,7 @@ PortSettings port_of(const RecordJob& job) {
 Exit record(const RecordJob& job) {
     const PortSettings port = port_of(job);
     for (const Side side : both_sides) {
-        const auto folder = exists(job.folder) ? find_side_folder(job.folder, side) : std::nullopt;
+        const auto folder = exists(job.folder) ? find_folder(job.folder, name_of(side)) : std::nullopt;
         if (folder && !is_empty(*folder)) {
             throw Error("{} is not empty; choose another folder", folder->string());
         }

@@ -5,6 +5,7 @@
 #include "service/pipeline/lane.hpp"
 #include "service/recipe/recipe_reader.hpp"
 #include "service/report/html_report.hpp"
+#include "service/teach/depth_fit.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/output.hpp"
 #include "tools/cli/result_printer.hpp"
@@ -38,13 +39,14 @@ struct Input {
     [[nodiscard]] std::string prefix() const { return !is_good ? "" : *is_good ? "accept/" : "reject/"; }
 };
 
-std::vector<Input> inputs_of(const ReplayJob& job, int cameras) {
+std::vector<Input> inputs_of(const ReplayJob& job, const Recipe& recipe) {
     if (job.recording.empty() && job.accept.empty()) {
         throw Error("give a recording, or --accept and --reject");
     }
+    const auto open = [&](const Path& folder) { return open_recording(folder, recipe); };
     std::vector<Input> inputs;
-    if (!job.recording.empty()) inputs.push_back({{job.recording, cameras}});
-    if (!job.accept.empty()) inputs = {{{job.accept, cameras}, true}, {{job.reject, cameras}, false}};
+    if (!job.recording.empty()) inputs.push_back({open(job.recording)});
+    if (!job.accept.empty()) inputs = {{open(job.accept), true}, {open(job.reject), false}};
     if (job.shard.empty()) return inputs;
 
     const std::size_t slash = job.shard.find('/');
@@ -59,8 +61,8 @@ std::vector<Input> inputs_of(const ReplayJob& job, int cameras) {
 
 class Replay {
 public:
-    Replay(const ReplayJob& job, int cameras)
-        : job_(job), inputs_(inputs_of(job, cameras)), engine_(job.backend, alarms_) {
+    Replay(const ReplayJob& job, const Recipe& recipe)
+        : job_(job), inputs_(inputs_of(job, recipe)), engine_(job.backend, alarms_) {
         for (const Input& input : inputs_) {
             pairs_ += input.recording.size();
             for (std::size_t pair = 0; pair < input.recording.size(); ++pair) {
@@ -79,6 +81,10 @@ public:
         ProgressBar progress(pairs_);
         std::size_t done = 0;
         for (const Input& input : inputs_) {
+            const auto advice =
+                teach::advice_on_black_frames(input.recording, recipe->decoding, "bit_depth: ");
+            if (!advice.empty()) log::warning("{}", advice);
+            has_faults_ = has_faults_ || !advice.empty();
             std::size_t next_pair = 0;
             Lane lane({}, recipe, engine_, alarms_, [&](const Pair&, std::optional<Result> result) {
                 Replayed replayed{std::move(result).value(), input.is_good, &input.recording, next_pair++};
@@ -130,7 +136,7 @@ Exit replay(const ReplayJob& job) {
     const SharedRecipe other =
         job.against.empty() ? nullptr : std::make_shared<Recipe>(read_recipe(job.against).recipe);
     if (other && other->cameras != recipe->cameras) throw Error("the two recipes differ in 'cameras'");
-    Replay replay(job, recipe->cameras);
+    Replay replay(job, *recipe);
     const ResultPrinter printer = replay.printer();
 
     const bool is_labelled = !job.accept.empty();

@@ -3,7 +3,7 @@
 #include "kernels/host.hpp"
 #include "service/base/buffer_pool.hpp"
 #include "service/base/log.hpp"
-#include "service/base/text.hpp"
+#include "service/recipe/recipe_reader.hpp"
 #include "service/sources/recording/recording.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/frame_sender.hpp"
@@ -15,6 +15,7 @@ namespace {
 struct SendJob {
     Path recording;
     std::string address;
+    Path recipe;
     double rate = 0;
 };
 
@@ -22,8 +23,8 @@ struct SendJob {
 std::vector<std::uint64_t> trigger_ids(const Recording& recording) {
     std::vector<std::uint64_t> ids;
     for (std::size_t pair = 0; pair < recording.size(); ++pair) {
-        const auto id = parse_number<std::uint64_t>(recording.id(pair));
-        if (!id || (!ids.empty() && ids.back() == id)) {
+        const auto id = recording.number(pair);
+        if (!id || (!ids.empty() && ids.back() >= id)) {
             log::info("the name {} is no trigger id, so the pairs are numbered from 1 in replay's order",
                       recording.id(pair));
             ids.resize(recording.size());
@@ -36,7 +37,10 @@ std::vector<std::uint64_t> trigger_ids(const Recording& recording) {
 }
 
 Exit send(const SendJob& job) {
-    const Recording recording(job.recording, std::nullopt);
+    const Recording recording = job.recipe.empty()
+                                    ? Recording(job.recording, std::nullopt)
+                                    : open_recording(job.recording, read_recipe(job.recipe).recipe);
+    if (job.recipe.empty()) recording.log_advice();
     const std::vector<std::uint64_t> ids = trigger_ids(recording);
     FrameSender sender(job.address);
     BufferPool pool(allocate_pages);
@@ -66,6 +70,7 @@ void add_send_command(Command program) {
     SendJob& job = command.runs(send);
     add_recording_argument(command, job.recording).required();
     command.text("--connect", job.address, "The frame socket, as host:port or unix:path").required();
+    command.path("--recipe", job.recipe, "A recipe whose 'files' say how the recording is named");
     command.amount("--rate", job.rate, "Pairs a second; 0 for as fast as they are taken");
 }
 

@@ -22,7 +22,14 @@ Size parse_size(std::string_view text) {
 }  // namespace
 
 Option add_recording_argument(Command command, std::filesystem::path& recording) {
-    return command.path("recording", recording, "A folder with front/ and back/");
+    return command.path("recording", recording,
+                        "A folder with front/ and back/, or with the recipe's 'files'");
+}
+
+Recording open_recording(const Path& folder, const Recipe& recipe) {
+    Recording recording(folder, recipe.cameras, recipe.files);
+    recording.log_advice();
+    return recording;
 }
 
 void add_recipe_option(Command command, std::filesystem::path& recipe) {

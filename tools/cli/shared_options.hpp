@@ -2,6 +2,8 @@
 
 #include "service/codec/decode.hpp"
 #include "service/pipeline/backend_choice.hpp"
+#include "service/recipe/recipe.hpp"
+#include "service/sources/recording/recording.hpp"
 #include "tools/cli/command_line.hpp"
 #include "tools/cli/output.hpp"
 
@@ -9,6 +11,8 @@
 namespace oresight::tools {
 
 Option add_recording_argument(Command command, std::filesystem::path& recording);
+/// Logs what is wrong with its names.
+Recording open_recording(const Path& folder, const Recipe& recipe);
 void add_recipe_option(Command command, std::filesystem::path& recipe);
 void add_backend_options(Command command, BackendSettings& backend);
 /// Also sets the default, which depends on where the output goes.

@@ -22,6 +22,7 @@ struct TeachJob {
     Path colours;
     std::string colours_where;
     Decoding decoding;
+    FileNames files;
     std::optional<FilterKind> prefilter;
     int prefilter_size = 3;
     bool overwrites = false;
@@ -66,6 +67,8 @@ Exit run_teach(const TeachJob& job) {
         }
     }
     teach::Lesson lesson{job.accept, job.reject, job.empty, job.decoding, job.painted, job.colours};
+    lesson.files = job.files;
+    job.files.require_fit(job.files.cameras[Side::back] ? 2 : 1);
     if (job.prefilter) lesson.prefilter = {*job.prefilter, job.prefilter_size};
     if (const std::size_t equals = job.colours_where.find('='); equals != std::string::npos) {
         lesson.colours_where.where[job.colours_where.substr(0, equals)] =
@@ -83,11 +86,12 @@ Exit run_teach(const TeachJob& job) {
     create_directories(job.out);
     taught.recipe.name = canonical(job.out).filename();
     taught.recipe.hash = hash_of(taught.recipe);
-    save_recipe(taught.recipe, job.out);
+    save_recipe(taught.recipe, job.out, job.files);
     print_line(printable(fmt::format("Wrote {}, which lists colours of the {} pieces",
                                      (job.out / "recipe.yaml").string(),
                                      taught.lists_good_colours ? "good" : "bad")));
     print_recipe(taught.recipe);
+    for (const std::string& note : taught.notes) print_item("  note", "{}", note);
     if (taught.without_piece > 0) {
         print_item(10 * taught.without_piece > taught.trials.size() ? "  WARNING" : "  note",
                    "left out {} pairs that show no piece", taught.without_piece);
@@ -119,7 +123,17 @@ void add_teach_command(Command program) {
     command.path("--painted", job.painted, "Masks that mark the telling pixels of some --accept frames");
     Option where = command.text("--where", job.colours_where, "COLUMN=VALUE: its telling rows");
     where.needs(command.path("--colours", job.colours, "A CSV table of colours"));
+    for (const Side side : both_sides) {
+        const auto parse = [&job, side](const std::string& text) { job.files.cameras[side].emplace(text); };
+        command
+            .parsed(fmt::format("--{}-files", name_of(side)), parse,
+                    fmt::format("The {} camera's files, as in 'cam{}_{{id}}.bmp'", name_of(side),
+                                static_cast<int>(side) + 1))
+            .value_name("PATTERN");
+    }
     add_decoding_options(command, job.decoding);
+    command.choice("--back-single-channel", job.decoding.back_single_channel, all<SingleChannel>,
+                   "The back camera's, which is otherwise found");
     Option size =
         command.integer("--prefilter-size", job.prefilter_size, "Its size").one_of({3, 5}).shows_default();
     size.needs(command.choice("--prefilter", job.prefilter, std::array{FilterKind::box, FilterKind::gaussian},

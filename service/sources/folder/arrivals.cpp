@@ -50,7 +50,9 @@ Clock::duration time_between(WallTime from, WallTime to) {
 }  // namespace
 
 Arrivals::Pending& Arrivals::track(const WatchedFile& file, Clock::time_point since, Clock::time_point now) {
-    Pending& pending = pending_.try_emplace(file, Pending{.unseen_since = since}).first->second;
+    const auto [entry, is_first] = pending_.try_emplace(file, Pending{.unseen_since = since});
+    Pending& pending = entry->second;
+    if (is_first) pending.trigger = folders_.layout().trigger_of(file);
     pending.turn = ++turns_;
     pending.last_change = now;
     return pending;
@@ -71,6 +73,7 @@ void Arrivals::note(const FolderEvents::Batch& batch, Clock::time_point now) {
         pending.is_new = pending.is_new || kind == created || kind == moved_in;
         if (pending.writer == Writer::done) pending.next_look = {};
     }
+    note_found(batch.found, batch.since, now);
 }
 
 // Were a version that nobody saw simply skipped, its partner would pair with the next one.
@@ -84,9 +87,11 @@ bool Arrivals::has_been_overwritten(const WatchedFile& file, bool by_renaming) {
     if (by_renaming) return true;
     // A writer that opens a closed file again may only be finishing it. It is the next picture where the name
     // has been used before, and the other camera has finished its own file in between.
-    const auto partner = pending_.find({other(file.side), file.name});
-    return partner != pending_.end() && partner->second.turn > pending.turn &&
-           partner->second.writer == Writer::done && judged_.find(file);
+    const auto is_finished_partner = [&](const auto& entry) {
+        return entry.first.side != file.side && entry.second.turn > pending.turn &&
+               entry.second.writer == Writer::done && entry.second.trigger.id == pending.trigger.id;
+    };
+    return judged_.find(file) && std::ranges::any_of(pending_, is_finished_partner);
 }
 
 void Arrivals::hand_in_lost_version(const WatchedFile& file) {
@@ -141,38 +146,57 @@ Arrivals::State Arrivals::look_at(const WatchedFile& file, Pending& pending, Mom
     const auto is_held = is_leased_by_writer                      ? true
                          : opened && folders_.sees_every_writer() ? is_open_for_writing(opened)
                                                                   : std::nullopt;
-    const auto status = opened ? status_of(opened) : status_of(path);
+    const Volume& volume = folders_.volume(file.side);
+    auto status = opened ? status_of(opened) : status_of(path);
     if (!status) return State::gone;
-    date(pending, *status, now);
+    if (!volume.keeps_inodes) status = status->without_inode();
+    date(file, pending, *status, now);
 
     const auto judged = pending.is_new ? judged_.recall(file) : judged_.find(file);
-    if (judged && judged->identity == status->stamp.identity &&
-        (!pending.was_written || judged->changed == status->stamp.changed)) {
-        return State::gone;
-    }
+    // FAT's times are too coarse to tell two pictures apart with no inode to help.
+    const auto is_unchanged = [&] {
+        return judged->changed == status->stamp.changed &&
+               (volume.keeps_inodes || has_content(opened, *status, *judged));
+    };
+    if (judged && status->is_version(*judged) && (!pending.was_written || is_unchanged())) return State::gone;
     pending.reuses_name = judged.has_value();
     if (is_held == true) return State::waiting;
     if (!status->is_regular) return State::ready;
-    if (!is_whole(pending, opened, *status, is_held, now.steady)) return State::waiting;
+    if (!is_whole(pending, volume, opened, *status, is_held, now.steady)) return State::waiting;
     pending.stamp.digest = digest_of(opened, *status);
     return judged ? compare(file, pending, *judged) : State::ready;
 }
 
-void Arrivals::date(Pending& pending, const FileStatus& status, Moment now) const {
+WallTime Arrivals::last_change_of_folders(const WatchedFile& file) const {
+    WallTime last;
+    for (Path folder = Path(file.name).parent_path(); !folder.empty(); folder = folder.parent_path()) {
+        if (const auto status = status_of(path_of({file.side, folder})))
+            last = std::max(last, status->changed());
+    }
+    return last;
+}
+
+void Arrivals::date(const WatchedFile& file, Pending& pending, const FileStatus& status, Moment now) const {
     Clock::duration unseen = now.steady - std::exchange(pending.unseen_since, now.steady);
     if (std::exchange(pending.stamp, status.stamp) == status.stamp) return;
     pending.last_change = now.steady;
     // Another machine's clock may be off, so its times only tell old files from each other.
     const Clock::duration since_change = time_between(status.changed(), now.wall);
-    if (pending.was_unwatched || (folders_.is_local() && since_change < unseen)) unseen = since_change;
+    if (pending.was_unwatched || (folders_.volume(file.side).is_local && since_change < unseen))
+        unseen = since_change;
     pending.age_in_place = time_between(status.modified, status.changed());
+    if (pending.writer == Writer::unknown && !pending.was_unwatched) {
+        // A folder that is moved in or renamed leaves the times of its files as they were.
+        const Clock::duration in_folder = time_between(status.modified, last_change_of_folders(file));
+        if (in_folder > unseen + pending.age_in_place + timing_.settle) pending.age_in_place = in_folder;
+    }
     pending.exposure = status.size > 0
                            ? std::min(pending.exposure, now.steady - unseen - pending.age_in_place)
                            : Clock::time_point::max();
 }
 
-bool Arrivals::is_whole(const Pending& pending, const FileDescriptor& file, const FileStatus& status,
-                        std::optional<bool> is_held, Clock::time_point now) const {
+bool Arrivals::is_whole(const Pending& pending, const Volume& volume, const FileDescriptor& file,
+                        const FileStatus& status, std::optional<bool> is_held, Clock::time_point now) const {
     const auto quiet = now - pending.last_change;
     // No close follows a new link, and one may have been lost when the event queue overflowed.
     const bool may_still_be_open =
@@ -180,7 +204,9 @@ bool Arrivals::is_whole(const Pending& pending, const FileDescriptor& file, cons
     if (may_still_be_open && quiet < longest_pause_of_a_writer) return false;
     const bool is_known_closed =
         pending.writer == Writer::done || (pending.writer == Writer::unknown && is_held.has_value());
-    if ((!is_known_closed || has_holes(file, status.size)) && quiet < timing_.settle) return false;
+    if ((!is_known_closed || (volume.finds_holes_at_once && has_holes(file, status.size))) &&
+        quiet < timing_.settle)
+        return false;
     return quiet >= timing_.pair_timeout || (file && !may_be_unfinished(file, status.size));
 }
 
@@ -201,7 +227,7 @@ void Arrivals::hand_in_by_turn(std::span<WatchedFile> files) {
     while (!files.empty()) {
         const WatchedFile first = files.front();
         const auto same_id_end = std::ranges::find_if(files, [&](const WatchedFile& file) {
-            return frame_id_of(file.name) != frame_id_of(first.name);
+            return pending_.at(file).trigger.id != pending_.at(first).trigger.id;
         });
         // Twins such as 7.bmp and 7.png are one frame, and the other side's files may lie between them.
         const auto twins_end = std::stable_partition(
@@ -225,6 +251,7 @@ void Arrivals::hand_in(std::span<const WatchedFile> twins) {
         if (std::exchange(has_age_alarm_, is_too_old) && !is_too_old) age_alarm_.clear();
     }
     for (const WatchedFile& file : twins) {
+        names_.note_frame(file);
         frame.receipt.marks.push_back(
             judged_.claim(file, path_of(file), pending_.extract(file).mapped().stamp));
     }
@@ -232,11 +259,11 @@ void Arrivals::hand_in(std::span<const WatchedFile> twins) {
 }
 
 Frame Arrivals::frame_of(std::span<const WatchedFile> twins) const {
-    std::vector<std::string> names(twins.size());
-    std::ranges::transform(twins, names.begin(), &WatchedFile::name);
+    std::vector<std::string> paths;
+    for (const WatchedFile& file : twins) paths.push_back(folders_.layout().path_of(file));
     const Side side = twins.front().side;
     const Pending& pending = pending_.at(twins.front());
-    Frame frame = frame_of_files(folders_.folder(side), side, names, pending.stamp);
+    Frame frame = frame_of_files(folders_.layout().root(), side, pending.trigger, paths, pending.stamp);
     frame.arrival = pending.last_change;
     frame.exposure = std::min(pending.exposure, frame.arrival);
     frame.is_stale = pending.was_unwatched || pending.age_in_place > timing_.stale_after;

@@ -5,6 +5,7 @@
 #include "service/domain/intake.hpp"
 #include "service/sources/folder/folder_events.hpp"
 #include "service/sources/folder/judged_files.hpp"
+#include "service/sources/folder/name_watch.hpp"
 
 namespace oresight {
 
@@ -25,10 +26,11 @@ public:
         WallTime wall;
     };
 
-    Arrivals(const FolderEvents& folders, JudgedFiles& judged, PairingIntake& intake, Timing timing,
-             AlarmSwitch age_alarm)
+    Arrivals(const FolderEvents& folders, JudgedFiles& judged, NameWatch& names, PairingIntake& intake,
+             Timing timing, AlarmSwitch age_alarm)
         : folders_(folders),
           judged_(judged),
+          names_(names),
           intake_(intake),
           timing_(timing),
           age_alarm_(std::move(age_alarm)) {}
@@ -46,6 +48,7 @@ private:
     enum class Writer { unknown, at_work, done };
 
     struct Pending {
+        Trigger trigger;
         std::uint64_t turn = 0;
         Writer writer = Writer::unknown;
         /// An event showed new content, so even a file with its old size and time is a new picture.
@@ -69,21 +72,22 @@ private:
 
     Pending& track(const WatchedFile& file, Clock::time_point since, Clock::time_point now);
     State look_at(const WatchedFile& file, Pending& pending, Moment now);
-    void date(Pending& pending, const FileStatus& status, Moment now) const;
-    [[nodiscard]] bool is_whole(const Pending& pending, const FileDescriptor& file, const FileStatus& status,
-                                std::optional<bool> is_held, Clock::time_point now) const;
+    [[nodiscard]] WallTime last_change_of_folders(const WatchedFile& file) const;
+    void date(const WatchedFile& file, Pending& pending, const FileStatus& status, Moment now) const;
+    [[nodiscard]] bool is_whole(const Pending& pending, const Volume& volume, const FileDescriptor& file,
+                                const FileStatus& status, std::optional<bool> is_held,
+                                Clock::time_point now) const;
     State compare(const WatchedFile& file, Pending& pending, const FileStamp& judged);
     bool has_been_overwritten(const WatchedFile& file, bool by_renaming);
     void hand_in_lost_version(const WatchedFile& file);
     void hand_in_by_turn(std::span<WatchedFile> files);
     void hand_in(std::span<const WatchedFile> twins);
     [[nodiscard]] Frame frame_of(std::span<const WatchedFile> twins) const;
-    [[nodiscard]] Path path_of(const WatchedFile& file) const {
-        return folders_.folder(file.side) / file.name;
-    }
+    [[nodiscard]] Path path_of(const WatchedFile& file) const { return folders_.path_of(file); }
 
     const FolderEvents& folders_;
     JudgedFiles& judged_;
+    NameWatch& names_;
     PairingIntake& intake_;
     const Timing timing_;
     const AlarmSwitch age_alarm_;

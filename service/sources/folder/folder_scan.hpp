@@ -1,9 +1,8 @@
 #pragma once
 
-#include <filesystem>
-
 #include "service/sources/folder/folder_events.hpp"
 #include "service/sources/folder/judged_files.hpp"
+#include "service/sources/folder/name_watch.hpp"
 
 namespace oresight {
 
@@ -11,26 +10,28 @@ namespace oresight {
 /// million judged files take no memory. It also drops the ledger's entries for files that are gone.
 class FolderScan {
 public:
-    FolderScan(const FolderEvents& folders, JudgedFiles& judged, bool sweeps_ledger);
+    FolderScan(const FolderEvents& folders, JudgedFiles& judged, NameWatch& names, bool sweeps_ledger);
 
-    [[nodiscard]] bool is_listing() const { return side_.has_value(); }
+    [[nodiscard]] bool is_listing() const { return is_listing_; }
     void list_some();
 
     /// Once the listing is over: the files of the next id in natural order, or none at the end.
-    std::span<const WatchedFile> next_group();
+    std::vector<WatchedFile> next_group();
 
     /// False once the ledger has been gone through.
     bool sweep_some();
 
 private:
-    void open(Side side);
-
     const FolderEvents& folders_;
     JudgedFiles& judged_;
-    std::optional<Side> side_;
-    std::filesystem::directory_iterator entry_;
+    NameWatch& names_;
+    FrameWalk walk_;
+    bool is_listing_ = true;
+    std::size_t stray_count_ = 0;
+    std::vector<std::string> strays_;
     bool saw_frames_ = false;
-    std::vector<WatchedFile> unjudged_;
+    /// With their ids.
+    std::vector<std::pair<std::string, WatchedFile>> unjudged_;
     std::size_t handed_out_ = 0;
     std::optional<WatchedFile> swept_to_;
 };

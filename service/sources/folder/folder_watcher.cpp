@@ -31,7 +31,8 @@ FolderWatcher::FolderWatcher(WatchSettings settings, Lane lane, Alarms& alarms)
       lane_(std::move(lane)),
       folder_alarm_(alarms, folder_unavailable, lane_.name),
       age_alarm_(alarms, "files_too_old", lane_.name),
-      volume_(settings_.root, {alarms, "volume_filling", lane_.name}) {
+      volume_(settings_.root, {alarms, "volume_filling", lane_.name}),
+      names_(alarms, lane_.name) {
     std::future<void> first_step = first_step_.emplace().get_future();
     thread_ = std::jthread([this](const std::stop_token& stop) { run(stop); });
     if (first_step.wait_for(patience + folder_check_period) == std::future_status::ready) first_step.get();
@@ -63,19 +64,17 @@ void FolderWatcher::run(const std::stop_token& stop) {
 
 void FolderWatcher::prepare() {
     std::filesystem::create_directories(settings_.root);
-    for (const Side side : sides_of(lane_.cameras)) {
-        if (!find_side_folder(settings_.root, side))
-            std::filesystem::create_directory(settings_.root / name_of(side));
-    }
-    if (lane_.cameras == 1) require_no_back_frames(settings_.root);
+    const FrameLayout layout(settings_.root, lane_.cameras, lane_.files);
+    for (const Side side : sides_of(lane_.cameras)) create_directories(settings_.root / layout.folder(side));
+    if (lane_.cameras == 1 && !lane_.files.has_patterns()) require_no_back_frames(settings_.root);
     is_prepared_ = true;
 }
 
 void FolderWatcher::attach() {
     if (!is_prepared_) prepare();
-    folders_.emplace(settings_.root, lane_.cameras, settings_.always_poll);
+    folders_.emplace(FrameLayout(settings_.root, lane_.cameras, lane_.files), settings_.always_poll);
     const Milliseconds stale_after = std::max(lane_.time_limit.value_or(least_stale_age), least_stale_age);
-    arrivals_.emplace(*folders_, lane_.judged, lane_.intake,
+    arrivals_.emplace(*folders_, lane_.judged, names_, lane_.intake,
                       Arrivals::Timing{settings_.settle, lane_.pair_timeout, stale_after}, age_alarm_);
     if (!folders_->sees_every_writer()) {
         log::info("lane {}: polling {}, where inotify would miss files", lane_.name, description());
@@ -101,6 +100,8 @@ Clock::time_point FolderWatcher::step(Clock::time_point now) {
     const FolderEvents::Batch batch = folders_->take(now);
     needs_scan_ = needs_scan_ || batch.is_incomplete;
     arrivals_->note(batch, now);
+    for (const std::string& path : batch.strays) names_.note_stray(path);
+    for (const std::string& folder : batch.other_folders) names_.note_other_folder(folder);
     const bool is_polled = !folders_->sees_every_writer();
     auto next = Clock::time_point::max();
     if (lane_.judged.ledger().is_damaged()) {
@@ -116,7 +117,11 @@ Clock::time_point FolderWatcher::step(Clock::time_point now) {
     } else if (is_polled) {
         next = next_poll_;
     }
-    return std::min(next, arrivals_->review({Clock::now(), wall_now()}));
+    next = std::min(next, arrivals_->review({Clock::now(), wall_now()}));
+    // Until the first scan is over, it is not known whether the lane has frames.
+    if ((!scan_ || found_since_) && is_due(next_name_check_, NameWatch::period, now))
+        names_.review(folders_->layout(), now);
+    return next;
 }
 
 void FolderWatcher::start_scan(bool sweeps_ledger, std::optional<Clock::time_point> since,
@@ -124,7 +129,7 @@ void FolderWatcher::start_scan(bool sweeps_ledger, std::optional<Clock::time_poi
     found_since_ = since;
     scan_start_ = now;
     scan_pause_ = lane_.intake.pause_timeouts();
-    scan_.emplace(*folders_, lane_.judged, sweeps_ledger);
+    scan_.emplace(*folders_, lane_.judged, names_, sweeps_ledger);
     scan_->list_some();
 }
 

@@ -19,6 +19,7 @@ public:
     struct Lane {
         std::string name;
         int cameras = 2;
+        FileNames files;
         Milliseconds pair_timeout;
         std::optional<Milliseconds> time_limit;
         PairingIntake& intake;
@@ -48,6 +49,7 @@ private:
     const AlarmSwitch folder_alarm_;
     const AlarmSwitch age_alarm_;
     VolumeWatch volume_;
+    NameWatch names_;
     Wakeup stop_wakeup_;
     std::optional<std::promise<void>> first_step_;
     bool is_prepared_ = false;
@@ -64,6 +66,7 @@ private:
     Clock::time_point next_sweep_;
     Clock::time_point next_folder_check_;
     Clock::time_point next_volume_check_;
+    Clock::time_point next_name_check_;
     std::jthread thread_;
 };
 

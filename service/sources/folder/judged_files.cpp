@@ -3,12 +3,14 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "service/sources/frame_layout.hpp"
+
 namespace oresight {
 namespace {
 
-/// Into done/front or done/back. A name that is taken gets the result's `seq` added.
-bool move_to_done(const Path& path, Seq seq) {
-    const Path folder = path.parent_path().parent_path() / "done" / path.parent_path().filename();
+/// To the same path under done/. A name that is taken gets the result's `seq` added.
+bool move_to_done(const Path& root, const Path& path, Seq seq) {
+    const Path folder = root / done_folder / path.lexically_relative(root).parent_path();
     std::error_code ignored;
     std::filesystem::create_directories(folder, ignored);
     Path target = folder / path.filename();
@@ -20,9 +22,10 @@ bool move_to_done(const Path& path, Seq seq) {
 
 }  // namespace
 
-JudgedFiles::JudgedFiles(std::unique_ptr<FileLedger> ledger, AfterResult after, AlarmSwitch cleanup_alarm,
-                         Progress& progress)
+JudgedFiles::JudgedFiles(std::unique_ptr<FileLedger> ledger, Path root, AfterResult after,
+                         AlarmSwitch cleanup_alarm, Progress& progress)
     : ledger_(std::move(ledger)),
+      root_(std::move(root)),
       after_(after),
       cleanup_alarm_(std::move(cleanup_alarm)),
       progress_(progress) {
@@ -88,11 +91,10 @@ void JudgedFiles::tidy(const Chore& chore) {
     // The next batch may already have put another picture under this name.
     const auto status = status_of(chore.path);
     if (!status || recall(chore.file).value_or(chore.stamp) != chore.stamp) return;
-    if (status->stamp.identity != chore.stamp.identity &&
-        (chore.stamp.digest == 0 || digest_of(open_to_read(chore.path), *status) != chore.stamp.digest)) {
+    if (!status->is_version(chore.stamp) && !has_content(open_to_read(chore.path), *status, chore.stamp))
         return;
-    }
-    if (after_ == AfterResult::move ? move_to_done(chore.path, chore.seq) : unlink(chore.path.c_str()) == 0) {
+    if (after_ == AfterResult::move ? move_to_done(root_, chore.path, chore.seq)
+                                    : unlink(chore.path.c_str()) == 0) {
         cleanup_alarm_.clear();
     } else {
         cleanup_alarm_.raise(

@@ -20,7 +20,7 @@ namespace oresight {
 class JudgedFiles {
 public:
     /// Its calls on the folder are steps of `progress`.
-    JudgedFiles(std::unique_ptr<FileLedger> ledger, AfterResult after, AlarmSwitch cleanup_alarm,
+    JudgedFiles(std::unique_ptr<FileLedger> ledger, Path root, AfterResult after, AlarmSwitch cleanup_alarm,
                 Progress& progress);
 
     /// From memory alone, which is enough for a file that is known to be newly made.
@@ -52,6 +52,7 @@ private:
     void tidy(const Chore& chore);
 
     const std::unique_ptr<FileLedger> ledger_;
+    const Path root_;
     const AfterResult after_;
     const AlarmSwitch cleanup_alarm_;
     Progress& progress_;

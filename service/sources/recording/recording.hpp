@@ -2,6 +2,7 @@
 
 #include "service/codec/decode.hpp"
 #include "service/domain/intake.hpp"
+#include "service/sources/name_advice.hpp"
 
 namespace oresight {
 
@@ -9,15 +10,27 @@ namespace oresight {
 class Recording {
 public:
     /// Throws `Error` where it holds no frames, or where its folders do not match `cameras`. Without
-    /// `cameras`, the folders decide.
-    Recording(const Path& root, std::optional<int> cameras);
+    /// `cameras`, the patterns or else the folders decide. What oresight has saved itself, in front/ and
+    /// back/, needs no patterns and is read whatever they say.
+    Recording(const Path& root, std::optional<int> cameras, const FileNames& files = {},
+              NamesFrom source = NamesFrom::recipe);
+
+    /// Pictures among the frames that are ignored, and names that do not pair, each with its remedy.
+    [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
+    /// The same for pictures that are not where the frames are, and so may be something else. It may be
+    /// empty.
+    [[nodiscard]] const std::string& note() const { return note_; }
+    /// Logs both.
+    void log_advice() const;
 
     /// Leaves only part `index` of `parts`, counted from 0. The parts follow one another in order.
     void keep_part(std::size_t index, std::size_t parts);
 
     [[nodiscard]] std::size_t size() const { return pairs_.size(); }
-    [[nodiscard]] int cameras() const { return cameras_; }
+    [[nodiscard]] int cameras() const { return layout_.cameras(); }
     [[nodiscard]] std::string_view id(std::size_t pair) const;
+    /// The trigger's count, where the names give one.
+    [[nodiscard]] std::optional<std::uint64_t> number(std::size_t pair) const;
 
     [[nodiscard]] std::optional<std::size_t> find(std::string_view frame_id) const;
     /// Up to `most` pairs, evenly spread.
@@ -34,14 +47,30 @@ public:
     void play(PairingIntake& intake, const std::function<bool()>& goes_on) const;
 
 private:
-    [[nodiscard]] std::span<const std::string> names(std::size_t pair, Side side) const;
+    struct File {
+        std::string id;
+        std::string name;
+    };
+    struct Listing {
+        std::vector<std::string> strays;
+        std::vector<std::string> other_folders;
+    };
 
-    int cameras_ = 2;
-    Each<Side, Path> folders_;
-    Each<Side, std::vector<std::string>> names_;
-    /// Where each pair's names end in `names_`.
+    Listing list_files();
+    void pair_files();
+    void advise(const Listing& listing, NamesFrom source);
+    [[nodiscard]] std::span<const File> files(std::size_t pair, Side side) const;
+    [[nodiscard]] Side side_of(std::size_t pair) const {
+        return has(pair, Side::front) ? Side::front : Side::back;
+    }
+
+    FrameLayout layout_;
+    Each<Side, std::vector<File>> files_;
+    /// Where each pair's files end in `files_`.
     std::vector<Each<Side, std::uint32_t>> pairs_;
-    Each<Side, std::uint32_t> first_names_{};
+    Each<Side, std::uint32_t> first_files_{};
+    std::vector<std::string> warnings_;
+    std::string note_;
 };
 
 }  // namespace oresight

@@ -25,14 +25,14 @@ int main(int argc, char** argv) try {
     if (argc != 3) throw Error("give a recording and its recipe");
     const Path recipe_file = argv[2];
     const auto recipe = std::make_shared<Recipe>(read_recipe(recipe_file).recipe);
-    const Recording recording(argv[1], recipe->cameras);
+    const Recording recording(argv[1], recipe->cameras, recipe->files);
     const BackendSettings backend{bench::contest_backend};
     Alarms alarms;
     Engine engine(backend, alarms);
     const bench::Workload workload(recording, recipe,
                                    [&](std::size_t bytes) { return engine.allocate(bytes); });
     fmt::print("{} on {}\n", engine.backend_name(), engine.device_name());
-    bench::run_contest({workload, engine, alarms, backend, recipe_file, bench::duration}, argv[1]);
+    bench::run_contest({workload, engine, alarms, backend, bench::duration}, argv[1]);
 } catch (const std::exception& error) {
     oresight::log::error("{}", error.what());
     return 2;
