@@ -14,11 +14,13 @@ namespace oresight {
 namespace {
 
 /// For mistakes that an editor does not show.
-std::string_view hint_for(std::string_view text) {
+std::string_view hint_for(std::string_view text, int line_number) {
     if (text.find("\n\t") != std::string_view::npos) return "; indent with spaces, not tabs";
-    for (const std::string_view start : {"{id}", ": *", "[*"}) {
-        if (text.find(start) != std::string_view::npos) return "; a pattern of names needs single quotes";
-    }
+    std::string_view line = text;
+    for (; line_number > 0; --line_number) line.remove_prefix(line.find('\n') + 1);
+    line = line.substr(0, line.find('\n'));
+    const auto has = [line](std::string_view part) { return line.find(part) != std::string_view::npos; };
+    if ((has("{id}") || has("*")) && !has("'")) return "; a pattern of names needs single quotes";
     return text.find("\u00a0") != std::string_view::npos ? "; the file has a no-break space" : "";
 }
 
@@ -96,7 +98,7 @@ YamlValue YamlValue::load(const Path& file) {
         return {documents[0], file, documents[0].Mark().line + 1, ""};
     } catch (const YAML::Exception& error) {
         throw Error("{}:{}: not valid YAML: {}{}", file.string(), error.mark.line + 1, error.msg,
-                    hint_for(text));
+                    hint_for(text, error.mark.line));
     }
 }
 

@@ -151,7 +151,8 @@ std::optional<Trigger> NamePattern::match(std::string_view path) const {
 bool NamePattern::leads_through(std::string_view folder) const {
     std::size_t end = 0;
     for (auto levels = std::ranges::count(folder, '/') + 1; levels > 0; --levels) {
-        if ((end = steps_.find('/', end + 1)) == none) return false;
+        end = steps_.find('/', end + 1);
+        if (end == none) return false;
     }
     return Matcher(std::string_view(steps_).substr(0, end), folder).fits();
 }

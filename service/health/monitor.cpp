@@ -55,8 +55,9 @@ Learned Monitor::learned() const {
     Learned learned{.outlines = outlines_.learned()};
     for (const Side side : both_sides) {
         for (const Reading reading : all<Reading>) {
-            if (!recipe_->baseline[side][reading])
+            if (!recipe_->baseline[side][reading]) {
                 learned.baseline[side][reading] = dials_[side][reading].usual;
+            }
         }
     }
     return learned;

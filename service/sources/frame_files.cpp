@@ -103,8 +103,9 @@ std::int64_t digest_of(const FileDescriptor& file, const FileStatus& status) {
     const std::size_t bytes = parts == 1 ? status.size : sample_bytes;
     for (std::size_t part = 0; part < parts; ++part) {
         const auto offset = static_cast<off_t>(part * (status.size - bytes) / (samples - 1));
-        if (pread(file.get(), &buffer.at(part * bytes), bytes, offset) != static_cast<ssize_t>(bytes))
+        if (pread(file.get(), &buffer.at(part * bytes), bytes, offset) != static_cast<ssize_t>(bytes)) {
             return 0;
+        }
     }
     return static_cast<std::int64_t>(XXH3_64bits_withSeed(buffer.data(), parts * bytes, status.key));
 }

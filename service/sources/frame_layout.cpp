@@ -125,8 +125,9 @@ std::optional<std::string> FrameWalk::next() {
             // Old days are removed at any time, and a volume's lost+found is closed to all but root.
             const bool is_harmless = !folder_.empty() && (error == std::errc::no_such_file_or_directory ||
                                                           folder_ == "lost+found/");
-            if (error && !is_harmless)
+            if (error && !is_harmless) {
                 throw Error("{}: {}", (layout_.root() / folder_).string(), error.message());
+            }
             continue;
         }
         std::string path = folder_ + entry_->path().filename().string();

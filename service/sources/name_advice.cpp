@@ -46,8 +46,9 @@ std::string advice_on_strays(const FrameLayout& layout, std::span<const std::str
     std::vector<std::string> paths(strays.begin(), strays.end());
     paths.insert(paths.end(), frames.begin(), frames.end());
     auto guess = guess_names(paths, layout.cameras());
-    if (!frames.empty() && !(guess && takes(guess->names, last)))
+    if (!frames.empty() && !(guess && takes(guess->names, last))) {
         guess = guess_names(strays, layout.cameras());
+    }
     // For `teach`, the folders alone said that there is one camera.
     if (source == NamesFrom::options && frames.empty() && !guess) guess = guess_names(strays, 1);
 

@@ -71,15 +71,18 @@ std::vector<Cameras> splits_of(const Paths& paths, bool& are_named) {
     if (named != Cameras{}) return {};
 
     std::vector<Paths> groups;
+    groups.reserve(by_form.size());
     for (auto& [form, group] : by_form) groups.push_back(std::move(group));
     std::ranges::stable_sort(groups, std::greater(), &Paths::size);
     std::vector<Cameras> splits;
-    if (groups.size() > 1)
+    if (groups.size() > 1) {
         splits.push_back({{std::min(groups[0], groups[1]), std::max(groups[0], groups[1])}});
+    }
     for (std::size_t field = 0; field < Shape(stem_of(groups[0][0])).fields.size(); ++field) {
         std::map<std::string_view, Paths> by_value;
-        for (const std::string_view path : groups[0])
+        for (const std::string_view path : groups[0]) {
             by_value[Shape(stem_of(path)).fields[field]].push_back(path);
+        }
         if (by_value.size() == 2 && date_length(by_value.begin()->first) == 0) {
             splits.push_back({{by_value.begin()->second, by_value.rbegin()->second}});
         }

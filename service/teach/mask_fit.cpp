@@ -19,8 +19,9 @@ void MaskFit::add(const ImageView& view) {
     auto count = counts_.begin();
     for (int y = 0; y < frame_.height; y += sampling_.step) {
         for (int x = 0; x < frame_.width; x += sampling_.step, ++count) {
-            if (sampling_.sets_cell(view.row(y)[x * bytes_per_pixel + sampling_.byte_in(view.order)]))
+            if (sampling_.sets_cell(view.row(y)[x * bytes_per_pixel + sampling_.byte_in(view.order)])) {
                 ++*count;
+            }
         }
     }
 }

@@ -170,8 +170,9 @@ Arrivals::State Arrivals::look_at(const WatchedFile& file, Pending& pending, Mom
 WallTime Arrivals::last_change_of_folders(const WatchedFile& file) const {
     WallTime last;
     for (Path folder = Path(file.name).parent_path(); !folder.empty(); folder = folder.parent_path()) {
-        if (const auto status = status_of(path_of({file.side, folder})))
+        if (const auto status = status_of(path_of({file.side, folder}))) {
             last = std::max(last, status->changed());
+        }
     }
     return last;
 }
@@ -182,8 +183,9 @@ void Arrivals::date(const WatchedFile& file, Pending& pending, const FileStatus&
     pending.last_change = now.steady;
     // Another machine's clock may be off, so its times only tell old files from each other.
     const Clock::duration since_change = time_between(status.changed(), now.wall);
-    if (pending.was_unwatched || (folders_.volume(file.side).is_local && since_change < unseen))
+    if (pending.was_unwatched || (folders_.volume(file.side).is_local && since_change < unseen)) {
         unseen = since_change;
+    }
     pending.age_in_place = time_between(status.modified, status.changed());
     if (pending.writer == Writer::unknown && !pending.was_unwatched) {
         // A folder that is moved in or renamed leaves the times of its files as they were.

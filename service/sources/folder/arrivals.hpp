@@ -41,7 +41,7 @@ public:
                     Clock::time_point now);
 
     /// Hands in the files that have become ready, and returns when to look again.
-    Clock::time_point review(Moment now);
+    Clock::time_point review(Moment moment);
     [[nodiscard]] std::size_t size() const { return pending_.size(); }
 
 private:

@@ -132,8 +132,9 @@ void FolderEvents::note_new_folder(const std::string& folder, Batch& batch) {
     // More than a camera writes in that time are old files, which a scan hands in a few at a time.
     constexpr std::size_t most_found = 1024;
     // A camera's own folder that comes back is attached anew.
-    if (layout_.folder(Side::front).starts_with(folder) || layout_.folder(Side::back).starts_with(folder))
+    if (layout_.folder(Side::front).starts_with(folder) || layout_.folder(Side::back).starts_with(folder)) {
         return;
+    }
     follow(folder);
     std::vector<WatchedFile> found;
     FrameWalk walk(layout_, folder);

@@ -119,8 +119,9 @@ Clock::time_point FolderWatcher::step(Clock::time_point now) {
     }
     next = std::min(next, arrivals_->review({Clock::now(), wall_now()}));
     // Until the first scan is over, it is not known whether the lane has frames.
-    if ((!scan_ || found_since_) && is_due(next_name_check_, NameWatch::period, now))
+    if ((!scan_ || found_since_) && is_due(next_name_check_, NameWatch::period, now)) {
         names_.review(folders_->layout(), now);
+    }
     return next;
 }
 

@@ -57,8 +57,9 @@ void JudgedFiles::reclaim(const WatchedFile& file, Path path, FileStamp stamp) {
     // The ledger must not hear of a file before its result.
     if (const auto known = claims_.find(file); known != claims_.end() && !known->second.is_durable) return;
     lock.unlock();
-    if (after_ != AfterResult::keep || find(file) != stamp)
+    if (after_ != AfterResult::keep || find(file) != stamp) {
         ledger_->amend(claim(file, std::move(path), stamp));
+    }
 }
 
 void JudgedFiles::forget(const WatchedFile& file) {
@@ -91,8 +92,9 @@ void JudgedFiles::tidy(const Chore& chore) {
     // The next batch may already have put another picture under this name.
     const auto status = status_of(chore.path);
     if (!status || recall(chore.file).value_or(chore.stamp) != chore.stamp) return;
-    if (!status->is_version(chore.stamp) && !has_content(open_to_read(chore.path), *status, chore.stamp))
+    if (!status->is_version(chore.stamp) && !has_content(open_to_read(chore.path), *status, chore.stamp)) {
         return;
+    }
     if (after_ == AfterResult::move ? move_to_done(root_, chore.path, chore.seq)
                                     : unlink(chore.path.c_str()) == 0) {
         cleanup_alarm_.clear();

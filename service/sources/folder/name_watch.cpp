@@ -57,8 +57,9 @@ void NameWatch::review_strays(const FrameLayout& layout, Clock::time_point now) 
     std::set<Path> folders;
     for (const std::string& path : strays) folders.insert(Path(path).parent_path());
     for (const Path& folder : folders) {
-        if (const auto status = status_of(layout.root() / folder))
+        if (const auto status = status_of(layout.root() / folder)) {
             changed = std::max(changed, status->changed());
+        }
     }
     if (std::exchange(has_new_strays_, false) || changed > other_folders_changed_.value_or(changed)) {
         last_stray_ = now;

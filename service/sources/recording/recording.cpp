@@ -107,8 +107,9 @@ void Recording::advise(const Listing& listing, NamesFrom source) {
             frames.push_back(layout_.path_of(sample.back()));
         }
     }
-    if (auto advice = advice_on_pairing(layout_, sample, source); !advice.empty())
+    if (auto advice = advice_on_pairing(layout_, sample, source); !advice.empty()) {
         warnings_.push_back(advice);
+    }
 
     std::vector<std::string> among_frames;
     std::vector<std::string> elsewhere;
@@ -119,8 +120,9 @@ void Recording::advise(const Listing& listing, NamesFrom source) {
         (is_among ? among_frames : elsewhere).push_back(path);
     };
     for (const std::string& path : listing.strays) sort_in(path, true);
-    for (const std::string& path : layout_.strays_in(listing.other_folders, most_samples))
+    for (const std::string& path : layout_.strays_in(listing.other_folders, most_samples)) {
         sort_in(path, false);
+    }
     if (!among_frames.empty()) warnings_.push_back(advice_on_strays(layout_, among_frames, frames, source));
     if (!elsewhere.empty()) note_ = advice_on_strays(layout_, elsewhere, frames, source);
 }
@@ -190,8 +192,9 @@ Each<Side, Picture> Recording::pictures(std::size_t pair, const Decoding& decodi
 Frame Recording::frame(std::size_t pair, Side side) const {
     std::vector<std::string> paths;
     for (const File& file : files(pair, side)) paths.push_back(layout_.folder(side) + file.name);
-    if (!paths.empty())
+    if (!paths.empty()) {
         return frame_of_files(layout_.root(), side, {std::string(id(pair)), number(pair)}, paths);
+    }
     return {
         .id = std::string(id(pair)), .side = side, .fetch = failing_with(missing(side, "in the recording"))};
 }
