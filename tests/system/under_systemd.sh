@@ -15,7 +15,7 @@ await() {
 }
 status_has() { oresight query STATUS | grep -q "$1"; }
 property() { systemctl show oresight --value --property "$1"; }
-runs_as_other_than() { [[ $(property ActiveState) == active && $(property MainPID) != "$1" ]]; }
+runs_as_other_than() { [[ ! $(property MainPID) =~ ^(0|$1)$ && $(property ActiveState) == active ]]; }
 logged() { [[ $(journalctl --unit oresight "${@:2}") == *"$1"* ]]; }
 
 # A camera's own user writes a pair, and its verdict must hold the given text.
