@@ -115,7 +115,6 @@ std::int64_t digest_of(const FileDescriptor& file, const FileStatus& status) {
         if (pread(file.get(), buffer.data() + part * bytes, bytes, offset) != static_cast<ssize_t>(bytes)) {
             return 0;
         }
-        }
     }
     return static_cast<std::int64_t>(XXH3_64bits_withSeed(buffer.data(), parts * bytes, status.key));
 }
