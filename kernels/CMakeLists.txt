@@ -1,13 +1,16 @@
 add_library(oresight_kernels
+    cells.cpp
     host.cpp
     mask.cpp
     self_test.cpp
     cpu/cpu_backend.cpp
     cpu/helper_pool.cpp
+    cpu/sieve.cpp
     cpu/solid_cells.cpp
     cpu/stages.cpp
     cpu/strip.cpp
     opencl/api.cpp
+    opencl/cell_buffer.cpp
     opencl/device_stages.cpp
     opencl/devices.cpp
     opencl/frame_memory.cpp

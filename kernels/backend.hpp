@@ -26,6 +26,14 @@ struct Inspection {
     Side side = Side::front;
     ImageView frame;
     Cores cores = Cores::one;
+    /// In place of the model's, as for drawing single pixels.
+    std::optional<CellGrid> own_grid;
+
+    /// Nothing where no cells are wanted.
+    [[nodiscard]] std::optional<CellGrid> grid() const {
+        if (own_grid || !model->lists_cells) return own_grid;
+        return CellGrid{model->sampling.step, side == Side::back && model->mirrors_back};
+    }
 };
 
 /// One worker's share of a back end. One thread at a time uses it, and it does not outlive its back end.
@@ -33,6 +41,8 @@ class Inspector {
 public:
     virtual ~Inspector() = default;
     virtual Measurement inspect(const Inspection& inspection) = 0;
+    /// Once after each inspection that has a grid.
+    [[nodiscard]] virtual Cells take_cells() = 0;
 };
 
 /// Runs single image stages, and times them. One thread at a time uses it, and it does not outlive its back
@@ -57,7 +67,8 @@ public:
     [[nodiscard]] virtual std::string device() const = 0;
     [[nodiscard]] virtual std::unique_ptr<Inspector> make_inspector() = 0;
     [[nodiscard]] virtual std::unique_ptr<StageRunner> make_stage_runner() = 0;
-    /// Does now what the model's first frame would otherwise wait for, and tests its prefilter.
+    /// Does now what the model's first frame would otherwise wait for, and tests the kernels that only it
+    /// needs.
     virtual void preload(const SharedModel& model) = 0;
     /// The memory from which this back end reads frames fastest. Any other memory works too.
     [[nodiscard]] virtual HostMemory allocate(std::size_t bytes) = 0;

@@ -18,7 +18,8 @@ MaskLayout Mask::append_rows(std::span<const std::uint8_t> kept, int scale) {
     const auto bits_per_pixel = static_cast<std::size_t>(scale);
     const MaskLayout layout{.first_word = words_.size(),
                             .words_per_row = divide_up<std::size_t>(width * bits_per_pixel, 64),
-                            .row_shift = std::countr_zero(bits_per_pixel)};
+                            .row_shift = std::countr_zero(bits_per_pixel),
+                            .column_shift = std::countr_zero(bits_per_pixel)};
     words_.resize(words_.size() + layout.words_per_row * static_cast<std::size_t>(size_.height));
 
     const std::uint64_t pixel_bits = (std::uint64_t{1} << bits_per_pixel) - 1;
@@ -40,7 +41,10 @@ bool Mask::keeps(int x, int y) const {
 std::optional<MaskLayout> Mask::layout_for(Size frame) const {
     if (frame == size_) return as_pixels_;
     if (grid_size(frame, step_) == size_) return as_cells_;
-    return std::nullopt;
+    if (size_ != Size{frame.width, 1}) return std::nullopt;
+    MaskLayout repeated = as_pixels_;
+    repeated.row_shift = std::countr_zero(unsigned{max_frame_side});
+    return repeated;
 }
 
 }  // namespace oresight

@@ -14,13 +14,16 @@ struct MaskLayout {
     std::size_t first_word = 0;
     std::size_t words_per_row = 0;
     int row_shift = 0;
+    /// A mask's pixel is 1 << this many of the frame's wide. Its bits are widened already.
+    int column_shift = 0;
 
     [[nodiscard]] std::size_t row(int y) const {
         return first_word + static_cast<std::size_t>(y >> row_shift) * words_per_row;
     }
 };
 
-/// The pixels that count. A mask fits frames of its own size, and frames whose presence grid has its size.
+/// The pixels that count. A mask fits frames of its own size, and frames whose presence grid has its size. A
+/// single row fits frames of its width.
 class Mask {
 public:
     /// `kept` has a byte for each pixel, row by row, and zero hides it.

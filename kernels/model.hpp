@@ -4,7 +4,8 @@
 #include <memory>
 #include <optional>
 
-#include "kernels/colour_cube.hpp"
+#include "kernels/cells.hpp"
+#include "kernels/class_cube.hpp"
 #include "kernels/mask.hpp"
 #include "kernels/stage.hpp"
 
@@ -41,6 +42,18 @@ struct Model {
     bool mask_sums = true;
     /// Smooths each frame before anything is measured.
     std::optional<Filter> prefilter;
+    /// Has just the colours of `cube`. Without it, they are all of class 0.
+    std::optional<ClassCube> classes;
+    /// Whether an inspection gives `Cells` too.
+    bool lists_cells = false;
+    bool mirrors_back = false;
+
+    /// What the kernels look colours up in, and how many bits it has for each.
+    [[nodiscard]] std::span<const std::uint32_t> table() const {
+        return classes ? classes->words() : cube.words();
+    }
+    [[nodiscard]] unsigned table_bits() const { return classes ? classes->bits() : 1; }
+    [[nodiscard]] int class_count() const { return classes ? classes->classes() : 1; }
 
     [[nodiscard]] const std::optional<Mask>& mask(Side side) const {
         return side == Side::front ? front_mask : back_mask;

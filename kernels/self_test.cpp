@@ -12,6 +12,7 @@ namespace oresight {
 namespace {
 
 constexpr Colour ore{200, 120, 60};
+constexpr Colour other_ore{110, 90, 110};
 
 struct Trial {
     Size size;
@@ -22,11 +23,19 @@ struct Trial {
     bool has_grid_mask = false;
 };
 
-SharedModel model_for(const Trial& trial, std::minstd_rand& random) {
+/// With `classes`, it lists cells.
+SharedModel model_for(const Trial& trial, std::optional<int> classes, std::minstd_rand& random) {
     auto model = std::make_shared<Model>();
     model->cube.insert(trial.order == ChannelOrder::bgr ? ore : ore.with_red_and_blue_swapped());
     model->cube.insert({0, 0, 1});  // puts the background inside the bounding box
     model->sampling = trial.sampling;
+    model->lists_cells = model->mirrors_back = classes.has_value();
+    if (classes > 1) {
+        model->cube.insert(other_ore);
+        model->classes.emplace(*classes);
+        model->cube.for_each(
+            [&](Colour colour) { model->classes->insert(colour, colour == other_ore ? *classes - 1 : 0); });
+    }
     const Size mask_size = trial.has_grid_mask ? grid_size(trial.size, trial.sampling.step) : trial.size;
     std::vector<std::uint8_t> kept(mask_size.pixels());
     std::ranges::generate(kept, [&] { return random() % 8 != 0; });
@@ -37,7 +46,7 @@ SharedModel model_for(const Trial& trial, std::minstd_rand& random) {
 
 void paint(std::span<std::uint8_t> bytes, std::minstd_rand& random) {
     for (std::size_t at = 0; at < bytes.size(); at += bytes_per_pixel) {
-        const Colour colour = random() % 3 != 0 ? ore : Colour{5, 5, 5};
+        const Colour colour = std::array{ore, ore, ore, ore, other_ore, Colour{5, 5, 5}}.at(random() % 6);
         std::ranges::copy(std::array{colour.blue, colour.green, colour.red}, &bytes[at]);
     }
 }
@@ -50,7 +59,7 @@ ImageView view_of(const std::uint8_t* bytes, const Trial& trial) {
 
 }  // namespace
 
-void self_test(Backend& backend) {
+void self_test(Backend& backend, std::optional<int> classes) {
     const auto cpu = make_cpu_backend(1);
     const auto judge = cpu->make_inspector();
     const auto candidate = backend.make_inspector();
@@ -61,7 +70,7 @@ void self_test(Backend& backend) {
          {Trial{{2064, 36}, {}}, Trial{{21, 300}, {.step = 1}, true},
           Trial{{99, 70}, {Channel::red, Polarity::below, 99, 2}, false, ChannelOrder::rgb, true},
           Trial{{130, 99}, {.channel = Channel::green, .step = 8}}}) {
-        const SharedModel model = model_for(trial, random);
+        const SharedModel model = model_for(trial, classes, random);
         const std::size_t bytes = trial.size.pixels() * bytes_per_pixel;
         // Each buffer is painted twice, since a device that reads in place might keep a stale copy.
         for (const HostMemory& memory : {backend.allocate(bytes), cpu->allocate(bytes)}) {
@@ -73,6 +82,9 @@ void self_test(Backend& backend) {
                     throw DeviceError(
                         fmt::format("it failed the self-test: sum {}, area {}, span {} instead of {}, {}, {}",
                                     got.sum, got.area, got.span, right.sum, right.area, right.span));
+                }
+                if (classes && candidate->take_cells() != judge->take_cells()) {
+                    throw DeviceError("it failed the self-test of pieces and classes");
                 }
             }
         }

@@ -5,7 +5,8 @@
 namespace oresight {
 
 /// Throws `DeviceError` unless the back end agrees with the CPU on frames that take every path of a kernel.
-void self_test(Backend& backend);
+/// With `classes`, it tests the kernel that lists cells of so many.
+void self_test(Backend& backend, std::optional<int> classes = std::nullopt);
 void self_test(Backend& backend, const Filter& filter);
 
 }  // namespace oresight

@@ -52,6 +52,27 @@ struct BitRow {
     bool any = false;  ///< most rows are empty, and skip all further work
 };
 
+/// The numbers of a row's words that are not zero. Testing each in turn would cost a misprediction at every
+/// piece.
+class BusyWords {
+public:
+    template <typename WordAt>
+    HWY_INLINE BusyWords(int words, WordAt word_at) {
+        std::size_t count = 0;
+        for (int word = 0; word < words; ++word) {
+            numbers_[count] = static_cast<std::uint16_t>(word);
+            count += word_at(word) != 0 ? 1U : 0U;
+        }
+        count_ = count;
+    }
+
+    [[nodiscard]] std::span<const std::uint16_t> all() const { return {numbers_.data(), count_}; }
+
+private:
+    std::array<std::uint16_t, max_frame_side / word_pixels> numbers_;
+    std::size_t count_;
+};
+
 /// The pixels that lie in a 2x2 block of two adjacent rows. Given one row twice: those with a neighbour.
 inline void keep_blocks(const BitRow& upper, const BitRow& lower, BitRow& HWY_RESTRICT blocks, int words) {
     if (!upper.any || !lower.any) {

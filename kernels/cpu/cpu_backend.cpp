@@ -21,8 +21,12 @@ public:
 
     Measurement inspect(const Inspection& inspection) override {
         if (!inspection.model->prefilter) return measure(inspection);
-        return measure({inspection.model, inspection.side, prefiltered(inspection), inspection.cores});
+        Inspection filtered = inspection;
+        filtered.frame = prefiltered(inspection);
+        return measure(filtered);
     }
+
+    Cells take_cells() override { return std::move(cells_); }
 
 private:
     /// OpenCV lends its threads to one call at a time, and runs any other on a single core. With cores to
@@ -39,16 +43,38 @@ private:
         const bool is_front = inspection.side == Side::front;
         if (is_front) solid_.reset(size, inspection.model->sampling.step);
 
+        if (sieved_.lock() != inspection.model) sieve_.emplace(inspection.model->cube);
+        sieved_ = inspection.model;
+
         const int rows = rows_per_strip(inspection);
         std::atomic<std::uint32_t> sum = 0;
         std::atomic<std::uint32_t> area = 0;
-        helpers_.share(divide_up(size.height, rows), [&](int index) {
+        const int strips = divide_up(size.height, rows);
+        if (std::ssize(counts_) < strips) counts_.resize(static_cast<std::size_t>(strips));
+        std::atomic<bool> lacks_memory = false;
+        helpers_.share(strips, [&](int index) {
             const cpu::Strip strip{index * rows, std::min((index + 1) * rows, size.height)};
-            const Measurement part = cpu::measure_strip(inspection, strip, solid_);
-            sum += part.sum;
-            area += part.area;
+            Rows<CellCount>& counts = counts_.begin()[index];
+            counts.clear();
+            try {
+                const Measurement part = cpu::measure_strip(inspection, *sieve_, strip, solid_, counts);
+                sum += part.sum;
+                area += part.area;
+            } catch (const std::bad_alloc&) {
+                lacks_memory = true;
+            }
         });
+        if (lacks_memory) throw std::bad_alloc();
+        if (inspection.grid()) gather_cells(inspection, strips);
         return {.sum = sum, .area = area, .span = is_front ? solid_.span() : 0};
+    }
+
+    void gather_cells(const Inspection& inspection, int strips) {
+        cells_ = {};
+        if (inspection.side == Side::front) solid_.list_in(cells_, inspection.model->sampling.step);
+        for (const auto& counts : std::span(counts_.begin(), counts_.begin() + strips)) {
+            cells_.counts.append(counts, 0, counts.size());
+        }
     }
 
     [[nodiscard]] int rows_per_strip(const Inspection& inspection) const {
@@ -65,7 +91,12 @@ private:
 
     cpu::HelperPool& helpers_;
     std::timed_mutex& opencv_threads_;
+    std::weak_ptr<const Model> sieved_;
+    std::optional<cpu::Sieve> sieve_;
     cpu::SolidCells solid_;
+    /// One for each strip. They keep their memory from frame to frame.
+    std::vector<Rows<CellCount>> counts_;
+    Cells cells_;
     std::vector<std::uint8_t> filtered_;
 };
 

@@ -12,8 +12,8 @@
 #include <cstring>
 #include <utility>
 
-#include "kernels/colour_cube.hpp"
 #include "kernels/cpu/bit_row-inl.hpp"
+#include "kernels/model.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace oresight::cpu::HWY_NAMESPACE {
@@ -26,8 +26,8 @@ public:
     /// How many bytes after a word's 64 pixels may be loaded.
     static constexpr std::ptrdiff_t overread = 16;
 
-    CubeLookup(const ColourCube& cube, ChannelOrder order)
-        : cube_(cube.words().data()), is_rgb_(order == ChannelOrder::rgb) {}
+    CubeLookup(const Model& model, ChannelOrder order)
+        : cube_(model.table().data()), is_rgb_(order == ChannelOrder::rgb) {}
 
     HWY_INLINE void add(const std::uint8_t* pixels, Word candidates) {
 #if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2
@@ -40,7 +40,10 @@ public:
         }
     }
 
+    /// `Bits` is how many the model's table has for a colour.
+    template <unsigned Bits>
     void look_up() {
+        constexpr std::uint32_t colours_a_word = 32 / Bits;
         const Lanes d;
         // Left to itself, the compiler would turn these loads back into a gather.
         const volatile std::uint32_t* cube = cube_;
@@ -49,30 +52,41 @@ public:
         for (std::size_t first = 0; first < count; first += batch) {
 #pragma GCC unroll 16
             for (std::size_t index = first; index < first + batch; ++index) {
-                words_[index] = cube[colours_[index] / 32];
+                words_[index] = cube[colours_[index] / colours_a_word];
             }
         }
         for (std::size_t first = 0; first < count; first += batch) {
-            Word bits = 0;
+            std::array<Word, Bits> planes{};
             for (std::size_t lane = 0; lane < batch; lane += hn::Lanes(d)) {
-                const auto shifts = hn::And(hn::Load(d, &colours_[first + lane]), hn::Set(d, 31));
-                bits |= bits_of(d, hn::TestBit(hn::Shr(hn::Load(d, &words_[first + lane]), shifts),
-                                               hn::Set(d, 1)))
-                        << lane;
+                const auto places =
+                    hn::ShiftLeft<std::countr_zero(Bits)>(hn::Load(d, &colours_[first + lane]));
+                const auto entries =
+                    hn::Shr(hn::Load(d, &words_[first + lane]), hn::And(places, hn::Set(d, 31)));
+                for (unsigned plane = 0; plane < Bits; ++plane) {
+                    planes[plane] |= bits_of(d, hn::TestBit(entries, hn::Set(d, 1U << plane))) << lane;
+                }
             }
-            const auto answers = static_cast<std::uint16_t>(bits);
-            std::memcpy(&answers_[first / 8], &answers, sizeof answers);
+            for (unsigned plane = 0; plane < Bits; ++plane) {
+                const auto answers = static_cast<std::uint16_t>(planes[plane]);
+                std::memcpy(&answers_[plane][first / 8], &answers, sizeof answers);
+            }
         }
         taken_ = 0;
     }
 
-    /// The hits among each word's candidates, in the order in which the words were added.
-    HWY_INLINE Word take(Word candidates) {
-        std::array<Word, 2> halves{};
-        std::memcpy(halves.data(), &answers_[taken_ / word_pixels * sizeof(Word)], sizeof halves);
+    /// The table's entries for each word's candidates as bit planes, in the order in which the words were
+    /// added.
+    template <unsigned Bits>
+    HWY_INLINE std::array<Word, Bits> take(Word candidates) {
+        std::array<Word, Bits> planes{};
         const std::size_t shift = taken_ % word_pixels;
+        for (unsigned plane = 0; plane < Bits; ++plane) {
+            std::array<Word, 2> halves{};
+            std::memcpy(halves.data(), &answers_[plane][taken_ / word_pixels * sizeof(Word)], sizeof halves);
+            planes[plane] = deposit(halves[0] >> shift | halves[1] << 1U << (63 - shift), candidates);
+        }
         taken_ += hwy::PopCount(candidates);
-        return deposit(halves[0] >> shift | halves[1] << 1U << (63 - shift), candidates);
+        return planes;
     }
 
 private:
@@ -145,7 +159,7 @@ private:
     std::size_t taken_ = 0;
     alignas(64) std::array<std::uint32_t, capacity> colours_{};
     alignas(64) std::array<std::uint32_t, capacity> words_{};
-    std::array<std::uint8_t, capacity / 8 + 2 * sizeof(Word)> answers_{};
+    std::array<std::array<std::uint8_t, capacity / 8 + 2 * sizeof(Word)>, 4> answers_{};
 };
 
 }  // namespace oresight::cpu::HWY_NAMESPACE

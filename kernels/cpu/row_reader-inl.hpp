@@ -14,6 +14,7 @@
 
 #include "kernels/backend.hpp"
 #include "kernels/cpu/bit_row-inl.hpp"
+#include "kernels/cpu/cell_counter-inl.hpp"
 #include "kernels/cpu/colour_tests-inl.hpp"
 #include "kernels/cpu/cube_lookup-inl.hpp"
 
@@ -23,14 +24,17 @@ namespace oresight::cpu::HWY_NAMESPACE {
 /// Turns a frame's rows into bit rows, with the mask applied. It reads no byte outside the rows.
 class RowReader {
 public:
-    explicit RowReader(const Inspection& inspection)
+    /// A `counter` is told the class of each hit.
+    RowReader(const Inspection& inspection, const Sieve& sieve, CellCounter* counter)
         : frame_(inspection.frame),
+          counter_(counter),
+          table_bits_(inspection.model->table_bits()),
           last_word_(words_for(frame_.size.width) - 1),
           last_word_pixels_(frame_.size.width - last_word_ * word_pixels),
           mask_sums_(inspection.model->mask_sums),
           sampled_columns_(~Word{0} / ((Word{1} << inspection.model->sampling.step) - 1)),
-          tests_(*inspection.model, frame_.order),
-          lookup_(inspection.model->cube, frame_.order) {
+          tests_(*inspection.model, sieve, frame_.order),
+          lookup_(*inspection.model, frame_.order) {
         everything_.fill(~Word{0});
         if (const auto& mask = inspection.model->mask(inspection.side)) {
             mask_words_ = mask->words().data();
@@ -109,20 +113,38 @@ private:
     }
 
     /// Turns a row's candidates into its hits.
+    void keep_listed(int y, BitRow& bits) {
+        if (table_bits_ == 1) return keep_listed<1>(y, bits);
+        if (table_bits_ == 2) return keep_listed<2>(y, bits);
+        keep_listed<4>(y, bits);
+    }
+
+    template <unsigned Bits>
     HWY_NOINLINE void keep_listed(int y, BitRow& bits) {
+        Word* planes = counter_ != nullptr ? counter_->planes_of(y) : nullptr;
         const std::uint8_t* row = frame_.row(y);
         // Below an even row's candidates lie the pixels of the odd row that will be wanted.
         const std::uint8_t* row_below = frame_.row(std::min(y | 1, frame_.size.height - 1));
         Word any = 0;
-        for (int first = 0; first <= last_word_; first += CubeLookup::most_words) {
-            const int end = std::min(first + CubeLookup::most_words, last_word_ + 1);
-            for (int word = first; word < end; ++word) {
-                if (bits[word] == 0) continue;
+        const std::ptrdiff_t words = last_word_ + 1;
+        const BusyWords busy(last_word_ + 1, [&](int word) { return bits[word]; });
+        for (auto left = busy.all(); !left.empty();) {
+            const auto batch = left.first(std::min<std::size_t>(left.size(), CubeLookup::most_words));
+            left = left.subspan(batch.size());
+            for (const int word : batch) {
                 prefetch(row_below, word);
                 lookup_.add(pixels_of(row, word), bits[word]);
             }
-            lookup_.look_up();
-            for (int word = first; word < end; ++word) any |= bits[word] = lookup_.take(bits[word]);
+            lookup_.look_up<Bits>();
+            for (const int word : batch) {
+                const auto entries = lookup_.take<Bits>(bits[word]);
+                Word hits = 0;
+                for (unsigned plane = 0; plane < Bits; ++plane) {
+                    hits |= entries[plane];
+                    if (planes != nullptr) planes[plane * words + word] = entries[plane];
+                }
+                any |= bits[word] = hits;
+            }
         }
         bits.any = any != 0;
     }
@@ -131,6 +153,8 @@ private:
     static Word without_loners(Word bits) { return bits & (bits << 1U | bits >> 1U | 1U | Word{1} << 63U); }
 
     ImageView frame_;
+    CellCounter* counter_;
+    unsigned table_bits_;
     int last_word_;
     int last_word_pixels_;
     bool mask_sums_;

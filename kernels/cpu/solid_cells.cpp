@@ -39,4 +39,10 @@ std::uint32_t SolidCells::span() {
     return static_cast<std::uint32_t>(longest);
 }
 
+void SolidCells::list_in(Cells& cells, int step) {
+    for (int y = 0; y < std::ssize(occupied_); ++y) {
+        cells.add_solid_row(row(y).first(occupied_.begin()[y] != 0 ? words_per_row_ : 0), step);
+    }
+}
+
 }  // namespace oresight::cpu

@@ -4,6 +4,8 @@
 #include <span>
 #include <vector>
 
+#include "kernels/cells.hpp"
+
 #include "kernels/image.hpp"
 
 namespace oresight::cpu {
@@ -22,6 +24,8 @@ public:
 
     /// The largest distance between a column's first and last solid cell.
     [[nodiscard]] std::uint32_t span();
+
+    void list_in(Cells& cells, int step);
 
 private:
     template <typename Visitor>

@@ -64,11 +64,12 @@ private:
 /// row is read only beside those.
 class StripWalker {
 public:
-    StripWalker(const Inspection& inspection, SolidCells& solid)
+    StripWalker(const Inspection& inspection, const Sieve& sieve, SolidCells& solid, CellCounter* counter)
         : size_(inspection.frame.size),
           words_(words_for(size_.width)),
           measures_presence_(inspection.side == Side::front),
-          reader_(inspection),
+          counter_(counter),
+          reader_(inspection, sieve, counter),
           presence_(inspection, solid) {}
 
     Measurement walk(Strip strip) {
@@ -124,16 +125,29 @@ private:
 
     /// Adds the interior pixels of row y that either set of blocks covers.
     void count(int y, const BitRow& upper, const BitRow& lower) {
-        if (y < 1 || y > size_.height - 2 || !(upper.any || lower.any)) return;
+        const bool has_counts = y >= 1 && y <= size_.height - 2 && (upper.any || lower.any);
+        if (counter_ != nullptr && y < size_.height) list(y, upper, lower, has_counts);
+        if (!has_counts) return;
         std::size_t pixels = 0;
         for (int word = 0; word < words_; ++word) pixels += hwy::PopCount(upper[word] | lower[word]);
         for (const int edge : {0, size_.width - 1}) pixels -= (upper.has(edge) || lower.has(edge)) ? 1U : 0U;
         sum_ += static_cast<std::uint32_t>(pixels);
     }
 
+    void list(int y, const BitRow& upper, const BitRow& lower, bool has_counts) {
+        if (has_counts) {
+            Word* HWY_RESTRICT counted = counter_->counted_in(y);
+            for (int word = 0, end = words_; word < end; ++word) counted[word] = upper[word] | lower[word];
+            for (const int edge : {0, size_.width - 1})
+                counted[edge / word_pixels] &= ~(Word{1} << edge % word_pixels);
+        }
+        counter_->end_row(y, has_counts);
+    }
+
     Size size_;
     int words_;
     bool measures_presence_;
+    CellCounter* counter_;
     RowReader reader_;
     PresenceEroder presence_;
     std::array<BitRow, 2> even_rows_;
@@ -143,8 +157,11 @@ private:
 
 }  // namespace
 
-Measurement walk_strip(const Inspection& inspection, Strip strip, SolidCells& solid) {
-    return StripWalker(inspection, solid).walk(strip);
+Measurement walk_strip(const Inspection& inspection, const Sieve& sieve, Strip strip, SolidCells& solid,
+                       Rows<CellCount>& counts) {
+    std::optional<CellCounter> counter;
+    if (const auto grid = inspection.grid()) counter.emplace(inspection, *grid, counts);
+    return StripWalker(inspection, sieve, solid, counter ? &*counter : nullptr).walk(strip);
 }
 
 std::int64_t target() {
@@ -160,8 +177,9 @@ namespace oresight::cpu {
 HWY_EXPORT(walk_strip);
 HWY_EXPORT(target);
 
-Measurement measure_strip(const Inspection& inspection, Strip strip, SolidCells& solid) {
-    return HWY_DYNAMIC_DISPATCH(walk_strip)(inspection, strip, solid);
+Measurement measure_strip(const Inspection& inspection, const Sieve& sieve, Strip strip, SolidCells& solid,
+                          Rows<CellCount>& counts) {
+    return HWY_DYNAMIC_DISPATCH(walk_strip)(inspection, sieve, strip, solid, counts);
 }
 
 std::string instruction_set() {

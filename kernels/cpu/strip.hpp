@@ -3,6 +3,7 @@
 #include <string>
 
 #include "kernels/backend.hpp"
+#include "kernels/cpu/sieve.hpp"
 #include "kernels/cpu/solid_cells.hpp"
 
 namespace oresight::cpu {
@@ -17,7 +18,9 @@ struct Strip {
 };
 
 /// The strip's part of `sum` and `area`. For a front frame it also fills the strip's rows of `solid`.
-Measurement measure_strip(const Inspection& inspection, Strip strip, SolidCells& solid);
+/// Where the inspection has a grid, it adds the strip's rows to `counts`.
+Measurement measure_strip(const Inspection& inspection, const Sieve& sieve, Strip strip, SolidCells& solid,
+                          Rows<CellCount>& counts);
 
 /// The instruction set that `measure_strip` runs on.
 std::string instruction_set();

@@ -2,7 +2,8 @@
 //
 // A work-group takes a tile of the frame and keeps it as bit rows in local memory. A work-item takes a
 // run of 16 pixels at a time. The host's `Tuning` defines TILE_RUNS, MAX_TILE_ROWS, GROUP_SIZE and
-// SHARES_LOADS. No loop here leaves early: PoCL 3.1 miscompiles that between barriers.
+// SHARES_LOADS, and its model TABLE_BITS and LISTS_CELLS.
+// No loop here leaves early: PoCL 3.1 miscompiles that between barriers.
 
 #define RUN_PIXELS 16
 #define RUN_BYTES 48
@@ -28,14 +29,31 @@ typedef struct {
     int mask_row_shift;
     int mask_sums;
     int used_totals;  // how many of `next_totals` are not zero
+    int classes;
+    int cell_side;
+    int cell_offset;  // by how many pixels the leftmost cell is narrower
+    int is_mirrored;
+    int solid_pitch;   // in runs
+    int counts_first;  // in counts
+    uint room;         // for so many counts
 } Job;
 
 // Where `totals` keeps its numbers. A word for each column of the grid follows.
-enum { SUM, AREA, SPAN, COLUMNS };
+enum { SUM, AREA, SPAN, LISTED, COLUMNS };
+
+// The table's entries for a run, as 16 bits for each of their bit planes.
+#if TABLE_BITS == 4
+typedef ulong Planes;
+#else
+typedef uint Planes;
+#endif
 
 typedef struct {
     ushort hit_rows[(MAX_TILE_ROWS + 2) * TILE_PITCH];
     ushort cell_rows[(MAX_TILE_ROWS + 1) * TILE_PITCH];
+#if TABLE_BITS > 1
+    Planes planes[(MAX_TILE_ROWS + 2) * TILE_PITCH];
+#endif
     uint solid_columns[TILE_PITCH];
     uint totals[COLUMNS];
     uint has_hits;
@@ -136,7 +154,7 @@ uint4 cube_words(global const uint* restrict cube, uint4 index) {
     return (uint4)(cube[index.x], cube[index.y], cube[index.z], cube[index.w]);
 }
 
-INLINE uint hits_among(uint wanted, Run run, global const uint* restrict cube, const Job* job) {
+INLINE Planes look_up(uint wanted, Run run, global const uint* restrict cube, const Job* job) {
     const uchar4 low = as_uchar4(job->box_low);
     if (wanted == 0 || ceiling_of(run) < max(low.x, max(low.y, low.z))) return 0;
     const uint16 colours = colours_of(run, job);
@@ -145,20 +163,31 @@ INLINE uint hits_among(uint wanted, Run run, global const uint* restrict cube, c
     const uint candidates = wanted & bits_of(in_box);
     if (candidates == 0) return 0;
     // Pixels outside the box all read word 0, which costs less than a branch for each.
-    const uint16 index = (colours >> 5) & as_uint16(in_box);
+    const uint16 places = colours * TABLE_BITS;
+    const uint16 index = (places >> 5) & as_uint16(in_box);
     const uint16 words = (uint16)(cube_words(cube, index.s0123), cube_words(cube, index.s4567),
                                   cube_words(cube, index.s89ab), cube_words(cube, index.scdef));
-    return candidates & bits_of((words >> (colours & 31u) & 1u) != 0u);
+    const uint16 entries = words >> (places & 31u);
+    Planes planes = 0;
+    UNROLL for (uint plane = 0; plane < TABLE_BITS; ++plane) {
+        planes |= (Planes)(candidates & bits_of((entries >> plane & 1u) != 0u)) << RUN_PIXELS * plane;
+    }
+    return planes;
+}
+
+uint plane_of(Planes planes, int plane) {
+    return planes >> RUN_PIXELS * plane & 0xffff;
+}
+
+// A bit at the first pixel of each cell, for a run and the one after.
+uint cell_starts(int side) {
+    return side == 1 ? 0xffffffff : side == 2 ? 0x55555555 : side == 4 ? 0x11111111 : 0x01010101;
 }
 
 INLINE uint cells_among(uint wanted, Run run, const Job* job) {
     if (wanted == 0 || (job->inversion == 0 && ceiling_of(run) <= job->threshold)) return 0;
-    const uint sampled_columns = job->step == 1   ? 0xffff
-                                 : job->step == 2 ? 0x5555
-                                 : job->step == 4 ? 0x1111
-                                                  : 0x0101;
     const uint16 values = (colours_of(run, job) >> (uint)job->sampled_shift & 255u) ^ job->inversion;
-    return wanted & sampled_columns & bits_of(values > job->threshold);
+    return wanted & cell_starts(job->step) & bits_of(values > job->threshold);
 }
 
 // ---- Bit rows
@@ -258,7 +287,12 @@ INLINE void read_rows(global const uchar* restrict frame, global const uint* res
         Run pixels = load_run(frame, in_frame == 0xffff ? offset : -1, tile);
         if (is_wanted && in_frame != 0xffff) pixels = load_short_run(frame + offset, popcount(in_frame));
         if (has_task) {
-            const uint hits = hits_among(wanted_hits, pixels, cube, job);
+            const Planes planes = look_up(wanted_hits, pixels, cube, job);
+            uint hits = 0;
+            UNROLL for (int plane = 0; plane < TABLE_BITS; ++plane) hits |= plane_of(planes, plane);
+#if TABLE_BITS > 1
+            tile->planes[(row + 1) * TILE_PITCH + column] = planes;
+#endif
             hits_of(tile, row)[column] = hits;
             any_hits |= hits & (hits >> 1 | 0x8000);
             if (has_cells) cells_of(tile, row)[column] = cells_among(wanted_cells, pixels, job);
@@ -267,17 +301,21 @@ INLINE void read_rows(global const uchar* restrict frame, global const uint* res
     if (!are_odd && any_hits != 0) atomic_or(&tile->has_hits, 1);
 }
 
+// The pixels of a run that count.
+uint counted_in(const Job* job, local Tile* tile, int runs, int row, int column) {
+    const int y = first_row_of_tile(job) + row;
+    if (hits_of(tile, row)[column] == 0 || y < 1 || y > job->height - 2) return 0;
+    const uint above = window(hits_of(tile, row - 1), column, runs + 2);
+    const uint here = window(hits_of(tile, row), column, runs + 2);
+    const uint below = window(hits_of(tile, row + 1), column, runs + 2);
+    const uint interior = left_of(job->width - 1, run_at(column)) & ~left_of(1, run_at(column));
+    return (paired(above & here) | paired(here & below)) & interior;
+}
+
 void count_hits(const Job* job, local Tile* tile, int runs) {
     uint sum = 0;
     for (Walk walk = walk_from_start(runs); walk.row < job->tile_rows; step_on(&walk)) {
-        const int row = walk.row, column = walk.column + 1, y = first_row_of_tile(job) + row;
-        if (hits_of(tile, row)[column] != 0 && y >= 1 && y <= job->height - 2) {
-            const uint above = window(hits_of(tile, row - 1), column, runs + 2);
-            const uint here = window(hits_of(tile, row), column, runs + 2);
-            const uint below = window(hits_of(tile, row + 1), column, runs + 2);
-            const uint interior = left_of(job->width - 1, run_at(column)) & ~left_of(1, run_at(column));
-            sum += popcount((paired(above & here) | paired(here & below)) & interior);
-        }
+        sum += popcount(counted_in(job, tile, runs, walk.row, walk.column + 1));
     }
     if (sum != 0) atomic_add(tile->totals + SUM, sum);
 }
@@ -322,10 +360,85 @@ void measure_columns(const Job* job, local Tile* tile, int runs, global uint* en
     if (span != 0) atomic_max(tile->totals + SPAN, span);
 }
 
+// ---- Cells
+
+#define TALLEST_CELL 8
+
+// The host's `ListedCount` is the same.
+typedef struct {
+    uint row;
+    ushort column;
+    uchar colour_class;
+    uchar pixels;
+} ListedCount;
+
+// Those of a run's hits that are of one class.
+uint of_class(uint hits, local Tile* tile, int row, int column, int colour_class) {
+#if TABLE_BITS > 1
+    const Planes planes = hits != 0 ? tile->planes[(row + 1) * TILE_PITCH + column] : 0;
+    UNROLL for (int plane = 0; plane < TABLE_BITS; ++plane) {
+        hits &= plane_of(planes, plane) ^ (((colour_class + 1) >> plane & 1) - 1);
+    }
+#endif
+    return hits;
+}
+
+// Lists one class in one run of a row of cells. A mirrored cell that lies across two runs comes in two parts.
+INLINE void list_class(const Job* job, local Tile* tile, const uint* counted, int top, int column,
+                       int colour_class, global uint* listed, global ListedCount* counts) {
+    const int side = job->cell_side, shift = popcount(side - 1);
+    uint own[TALLEST_CELL];
+    uint starts = 0;
+    UNROLL for (int row = 0; row < TALLEST_CELL; ++row) {
+        starts |= own[row] = of_class(counted[row], tile, top + row, column, colour_class)
+                             << job->cell_offset;
+    }
+    for (int reach = 1; reach < side; reach *= 2) starts |= starts >> reach;
+    starts &= cell_starts(side);
+    uint place = starts != 0 ? atomic_add(listed, popcount(starts)) : 0;
+    for (; starts != 0; starts &= starts - 1, ++place) {
+        const int bit = popcount(~starts & (starts - 1));
+        uint pixels = 0;
+        UNROLL for (int row = 0; row < TALLEST_CELL; ++row) pixels +=
+            popcount(own[row] >> bit & ((1 << side) - 1));
+        const int x = run_at(column) * RUN_PIXELS + bit - job->cell_offset;
+        if (place < job->room) {
+            counts[place] =
+                (ListedCount){(first_row_of_tile(job) + top) >> shift,
+                              (job->is_mirrored ? job->width - 1 - x : x) >> shift, colour_class, pixels};
+        }
+    }
+}
+
+void list_counts(const Job* job, local Tile* tile, int runs, global uint* listed,
+                 global ListedCount* counts) {
+    for (Walk walk = walk_from_start(runs); walk.row * job->cell_side < job->tile_rows; step_on(&walk)) {
+        const int top = walk.row * job->cell_side, column = walk.column + 1;
+        uint counted[TALLEST_CELL];
+        uint any = 0;
+        UNROLL for (int row = 0; row < TALLEST_CELL; ++row) {
+            any |= counted[row] = row < job->cell_side ? counted_in(job, tile, runs, top + row, column) : 0;
+        }
+        for (int colour_class = 0; colour_class < (any != 0 ? job->classes : 0); ++colour_class) {
+            list_class(job, tile, counted, top, column, colour_class, listed, counts);
+        }
+    }
+}
+
+// As bit rows, each padded to whole words of 64 bits.
+void list_solid_cells(const Job* job, local Tile* tile, int runs, global ushort* solid) {
+    const int step = job->step, rows = min(job->tile_rows, job->height - first_row_of_tile(job));
+    for (Walk walk = walk_from_start((runs + 3) & ~3); walk.row * step < rows; step_on(&walk)) {
+        solid[(first_row_of_tile(job) / step + walk.row) * job->solid_pitch + run_at(walk.column + 1)] =
+            walk.column < runs ? solid_cells(tile, walk.row * step, walk.column + 1, step) : 0;
+    }
+}
+
+// `cells` gets the solid cells, and then as many counts as it has room for.
 // `totals` must be zero. Two such buffers take turns, and each frame clears the other for the next one.
 kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void inspect(
     global const uchar* restrict frame, global const uint* restrict cube, global const ushort* restrict mask,
-    const Job parameters, global uint* totals, global uint* next_totals) {
+    const Job parameters, global uint* totals, global uint* next_totals, global ushort* cells) {
     local Tile tile;
     const Job job = parameters;
     const int item = get_local_id(0);
@@ -348,6 +461,11 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void inspect(
 
     if (tile.has_hits) count_hits(&job, &tile, runs);
     if (job.step != 0) count_cells(&job, &tile, runs);
+#if LISTS_CELLS
+    if (tile.has_hits)
+        list_counts(&job, &tile, runs, totals + LISTED, (global ListedCount*)cells + job.counts_first);
+    if (job.step != 0) list_solid_cells(&job, &tile, runs, cells);
+#endif
     barrier(CLK_LOCAL_MEM_FENCE);
     if (tile.totals[AREA] != 0) measure_columns(&job, &tile, runs, totals + COLUMNS);
     barrier(CLK_LOCAL_MEM_FENCE);

@@ -16,7 +16,7 @@ std::shared_ptr<const DeviceModel> ModelBuffers::of(const SharedModel& model) {
     if (const auto known = uploaded_.find(model); known != uploaded_.end()) return known->second;
     std::erase_if(uploaded_, [](const auto& entry) { return entry.first.expired(); });
 
-    const cl::Buffer cube = upload(context_, model->cube.words());
+    const cl::Buffer cube = upload(context_, model->table());
     // A kernel argument needs some buffer even where it is never read.
     const auto upload_mask = [&](const std::optional<Mask>& mask) {
         return mask ? upload(context_, mask->words()) : cube;

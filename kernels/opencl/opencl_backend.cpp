@@ -44,6 +44,7 @@ public:
     }
     void preload(const SharedModel& model) override {
         opencl::checked([&] { return models_.of(model); });
+        if (model->lists_cells) self_test(*this, model->class_count());
         if (model->prefilter) self_test(*this, *model->prefilter);
     }
     HostMemory allocate(std::size_t bytes) override {

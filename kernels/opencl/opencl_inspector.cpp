@@ -26,6 +26,11 @@ struct Job {
     cl_int mask_row_shift;
     cl_int mask_sums;
     cl_int used_totals;
+    cl_int classes;
+    cl_int cell_side;
+    cl_int cell_offset;
+    cl_int is_mirrored;
+    CellBuffer::Layout cells;
 };
 
 Job describe_job(const Inspection& inspection, const DeviceFrame& rows, int tile_rows, int used_totals) {
@@ -37,6 +42,7 @@ Job describe_job(const Inspection& inspection, const DeviceFrame& rows, int tile
     const cl_uint inversion = model.sampling.polarity == Polarity::below ? 255 : 0;
     const auto stride = static_cast<cl_int>(rows.stride);
     const bool is_bottom_up = frame.stride < 0;
+    const CellGrid grid = inspection.grid().value_or(CellGrid{});
     return {.top_row = static_cast<cl_int>(rows.bytes.offset) +
                        (is_bottom_up ? (frame.size.height - 1) * stride : 0),
             .stride = is_bottom_up ? -stride : stride,
@@ -54,12 +60,14 @@ Job describe_job(const Inspection& inspection, const DeviceFrame& rows, int tile
             .mask_pitch = static_cast<cl_int>(layout.words_per_row * runs_per_word),
             .mask_row_shift = layout.row_shift,
             .mask_sums = model.mask_sums ? 1 : 0,
-            .used_totals = used_totals};
+            .used_totals = used_totals,
+            .classes = model.class_count(),
+            .cell_side = grid.side,
+            .cell_offset = grid.offset(frame.size.width),
+            .is_mirrored = grid.is_mirrored ? 1 : 0};
 }
 
-// The kernel's totals are read straight into one.
-static_assert(sizeof(Measurement) == 3 * sizeof(cl_uint));
-constexpr int totals_before_columns = sizeof(Measurement) / sizeof(cl_uint);
+constexpr int totals_before_columns = 4;
 
 cl::Buffer zeroed_totals(const cl::Context& context) {
     std::vector<cl_uint> zeros(totals_before_columns + max_frame_side);
@@ -70,41 +78,70 @@ cl::Buffer zeroed_totals(const cl::Context& context) {
 
 OpenClInspector::OpenClInspector(Programs& programs, const Tuning& tuning, FrameMemory& frames,
                                  ModelBuffers& models, NoteTime note_kernel_time)
-    : tuning_(tuning),
+    : programs_(programs),
+      tuning_(tuning),
       frames_(frames),
       models_(models),
       note_kernel_time_(std::move(note_kernel_time)),
       context_(programs.context()),
       queue_(context_, note_kernel_time_ ? CL_QUEUE_PROFILING_ENABLE : 0),
-      kernel_(programs.kernel(Source::inspect, tuning.definitions())),
       stages_(programs, tuning, queue_),
       totals_(zeroed_totals(context_)),
       next_totals_(zeroed_totals(context_)),
-      measurement_(frames.allocate(sizeof(Measurement))) {}
-
-Measurement OpenClInspector::inspect(const Inspection& inspection) {
-    return checked([&] { return run_kernel(inspection); });
+      read_totals_(frames.allocate(sizeof(Totals))),
+      cell_buffer_(context_, frames) {
+    static_assert(sizeof(Totals) == totals_before_columns * sizeof(cl_uint));
+    kernel_for({});
 }
 
-Measurement OpenClInspector::run_kernel(const Inspection& inspection) {
-    const auto model = models_.of(inspection.model);
-    const DeviceFrame frame = rows_to_inspect(inspection);
-    const int tile_rows = tuning_.tile_rows(inspection.frame.size.height, inspection.model->sampling.step);
-    const Job job = describe_job(inspection, frame, tile_rows, used_totals_);
+Measurement OpenClInspector::inspect(const Inspection& inspection) {
+    return checked([&] {
+        const DeviceFrame frame = rows_to_inspect(inspection);
+        Totals totals = run_kernel(inspection, frame);
+        if (!inspection.grid()) return totals.measurement;
+        auto cells = cell_buffer_.unpack(inspection, totals.listed);
+        if (!cells) {
+            totals = run_kernel(inspection, frame);
+            cells = cell_buffer_.unpack(inspection, totals.listed);
+        }
+        if (!cells) throw DeviceError("it gave two answers for one frame");
+        cells_ = std::move(*cells);
+        return totals.measurement;
+    });
+}
 
+cl::Kernel& OpenClInspector::kernel_for(Variant variant) {
+    cl::Kernel& kernel = kernels_[variant];
+    if (kernel() == nullptr) kernel = programs_.kernel(Source::inspect, tuning_.definitions(variant));
+    return kernel;
+}
+
+OpenClInspector::Totals OpenClInspector::run_kernel(const Inspection& inspection, const DeviceFrame& frame) {
+    const auto model = models_.of(inspection.model);
+    const Variant variant{inspection.model->table_bits(), inspection.grid().has_value()};
+    const int tile_rows = tuning_.tile_rows(inspection.frame.size.height, inspection.model->sampling.step);
+    Job job = describe_job(inspection, frame, tile_rows, used_totals_);
+    if (variant.lists_cells) job.cells = cell_buffer_.prepare(inspection);
+
+    cl::Kernel& kernel = kernel_for(variant);
     const cl::Buffer& mask = inspection.side == Side::front ? model->front_mask : model->back_mask;
-    set_arguments(kernel_, frame.bytes.buffer, model->cube, mask, job, totals_, next_totals_);
-    const auto tiles_across = static_cast<std::size_t>(divide_up(job.width, tile_runs * run_pixels));
+    // A kernel argument needs some buffer even where it is never written.
+    set_arguments(kernel, frame.bytes.buffer, model->cube, mask, job, totals_, next_totals_,
+                  variant.lists_cells ? cell_buffer_.on_device() : totals_);
+    const auto tiles_across =
+        static_cast<std::size_t>(divide_up(job.width, variant.tile_runs() * run_pixels));
     const auto tiles_down = static_cast<std::size_t>(divide_up(job.height, tile_rows));
-    const std::size_t group = group_size_of(kernel_);
+    const std::size_t group = group_size_of(kernel);
     cl::Event launch;
-    queue_.enqueueNDRangeKernel(kernel_, cl::NullRange, {tiles_across * group, tiles_down}, {group, 1},
+    queue_.enqueueNDRangeKernel(kernel, cl::NullRange, {tiles_across * group, tiles_down}, {group, 1},
                                 nullptr, note_kernel_time_ ? &launch : nullptr);
-    const Measurement measurement = read_measurement(inspection.cores);
+    if (variant.lists_cells) cell_buffer_.enqueue_read(queue_);
+    const Totals totals = read_totals(inspection.cores);
+
     std::swap(totals_, next_totals_);
     used_totals_ = totals_before_columns + (job.step == 0 ? 0 : divide_up(job.width, job.step));
     if (note_kernel_time_) note_kernel_time_(duration_of(launch));
-    return measurement;
+    return totals;
 }
 
 DeviceFrame OpenClInspector::rows_to_inspect(const Inspection& inspection) {
@@ -130,10 +167,10 @@ DeviceBytes OpenClInspector::reach(std::span<const std::uint8_t> bytes) {
     return {device_copy_.memory};
 }
 
-Measurement OpenClInspector::read_measurement(Cores cores) {
+OpenClInspector::Totals OpenClInspector::read_totals(Cores cores) {
     // With a blocking read, or one into ordinary memory, NVIDIA's driver holds up every other queue.
     cl::Event read;
-    queue_.enqueueReadBuffer(totals_, CL_FALSE, 0, sizeof(Measurement), measurement_.get(), nullptr, &read);
+    queue_.enqueueReadBuffer(totals_, CL_FALSE, 0, sizeof(Totals), read_totals_.get(), nullptr, &read);
     if (cores == Cores::one && tuning_.kind != TunedFor::processor) {
         // Its waits also spin, which only an idle core can afford.
         queue_.flush();
@@ -142,9 +179,9 @@ Measurement OpenClInspector::read_measurement(Cores cores) {
         }
     }
     read.wait();
-    Measurement measurement;
-    std::memcpy(&measurement, measurement_.get(), sizeof measurement);
-    return measurement;
+    Totals totals;
+    std::memcpy(&totals, read_totals_.get(), sizeof totals);
+    return totals;
 }
 
 }  // namespace oresight::opencl

@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "kernels/opencl/cell_buffer.hpp"
 #include "kernels/opencl/device_stages.hpp"
 #include "kernels/opencl/frame_memory.hpp"
 #include "kernels/opencl/model_buffers.hpp"
@@ -24,6 +25,7 @@ public:
                     NoteTime note_kernel_time);
 
     Measurement inspect(const Inspection& inspection) override;
+    Cells take_cells() override { return std::move(cells_); }
 
 private:
     /// Scratch memory that grows to the largest frame.
@@ -33,24 +35,34 @@ private:
         std::size_t bytes = 0;
     };
 
-    Measurement run_kernel(const Inspection& inspection);
+    /// As the kernel writes them.
+    struct Totals {
+        Measurement measurement;
+        std::uint32_t listed = 0;
+    };
+
+    cl::Kernel& kernel_for(Variant variant);
+    Totals run_kernel(const Inspection& inspection, const DeviceFrame& frame);
     DeviceFrame rows_to_inspect(const Inspection& inspection);
     DeviceBytes reach(std::span<const std::uint8_t> bytes);
-    Measurement read_measurement(Cores cores);
+    Totals read_totals(Cores cores);
 
+    Programs& programs_;
     const Tuning& tuning_;
     FrameMemory& frames_;
     ModelBuffers& models_;
     NoteTime note_kernel_time_;  // empty unless kernels are timed
     cl::Context context_;
     cl::CommandQueue queue_;
-    cl::Kernel kernel_;
+    std::map<Variant, cl::Kernel> kernels_;
     DeviceStages stages_;
 
     cl::Buffer totals_;
     cl::Buffer next_totals_;
     int used_totals_ = 0;
-    HostMemory measurement_;
+    HostMemory read_totals_;
+    CellBuffer cell_buffer_;
+    Cells cells_;
     Scratch<HostMemory> host_copy_;
     Scratch<cl::Buffer> device_copy_;
 };

@@ -35,9 +35,12 @@ int Tuning::tile_rows(int frame_height, int step) const {
     return std::min(round_up(divide_up(frame_height, compute_units), std::max(step, 4)), max_tile_rows);
 }
 
-std::string Tuning::definitions() const {
-    return fmt::format("-DTILE_RUNS={} -DMAX_TILE_ROWS={} -DGROUP_SIZE={} -DSHARES_LOADS={:d}", tile_runs,
-                       max_tile_rows, group_size, kind == TunedFor::gpu_on_host_memory);
+std::string Tuning::definitions(Variant variant) const {
+    return fmt::format(
+        "-DTILE_RUNS={} -DMAX_TILE_ROWS={} -DGROUP_SIZE={} -DSHARES_LOADS={:d} -DTABLE_BITS={} "
+        "-DLISTS_CELLS={:d}",
+        variant.tile_runs(), max_tile_rows, group_size, kind == TunedFor::gpu_on_host_memory,
+        variant.table_bits, variant.lists_cells);
 }
 
 }  // namespace oresight::opencl

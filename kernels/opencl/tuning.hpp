@@ -7,10 +7,18 @@
 
 namespace oresight::opencl {
 
-/// A tile is at most this many runs of 16 pixels wide, and this many rows tall.
 inline constexpr int run_pixels = 16;
-inline constexpr int tile_runs = 128;
 inline constexpr int max_tile_rows = 32;
+
+/// What a model asks of the inspection's kernel. Each is a program of its own.
+struct Variant {
+    unsigned table_bits = 1;
+    bool lists_cells = false;
+
+    /// A tile's width. Class planes take local memory, of which a device need have only 32 KB.
+    [[nodiscard]] int tile_runs() const { return 128 / static_cast<int>(table_bits); }
+    friend auto operator<=>(Variant, Variant) = default;
+};
 
 /// How the kernel is built and launched on one device.
 struct Tuning {
@@ -18,7 +26,7 @@ struct Tuning {
 
     /// Even, and a multiple of `step`.
     [[nodiscard]] int tile_rows(int frame_height, int step) const;
-    [[nodiscard]] std::string definitions() const;
+    [[nodiscard]] std::string definitions(Variant variant = {}) const;
 
     TunedFor kind;
     bool reads_in_place;

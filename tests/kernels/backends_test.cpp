@@ -44,21 +44,27 @@ struct Cases {
     std::uint32_t count;
     int most_pixels;
     std::uint32_t first = 0;
+    /// The cases take turns at these. Each size of table is a program that OpenCL has to compile.
+    std::vector<std::optional<int>> classes{std::nullopt};
 };
 
-void expect_agreement(Backend& backend, Cases cases) {
+void expect_agreement(Backend& backend, const Cases& cases) {
     const auto inspector = backend.make_inspector();
     const std::uint32_t first_seed =
         static_cast<std::uint32_t>(GTEST_FLAG_GET(random_seed)) * 10'000 + cases.first;
     std::uint32_t with_sum_and_span = 0;
     for (std::uint32_t seed = first_seed; seed < first_seed + cases.count; ++seed) {
-        const RandomCase drawn(seed, cases.most_pixels);
+        const RandomCase drawn(seed, cases.most_pixels, cases.classes[seed / 4 % cases.classes.size()]);
         const HostMemory memory = seed % 3 == 0 ? in_memory_of(backend, drawn.bytes(), seed % 17)
                                                 : beside_guard_page(drawn.bytes(), seed % 3 == 1);
         Inspection inspection = drawn.inspection_at(memory.get());
         inspection.cores = seed % 4 == 0 ? Cores::one : Cores::idle;
+        if (inspection.grid() && seed % 7 == 0) inspection.own_grid = CellGrid{.side = 1};
         const Measurement right = reference(inspection);
         ASSERT_EQ(inspector->inspect(inspection), right) << drawn.description();
+        if (inspection.grid()) {
+            ASSERT_TRUE(inspector->take_cells() == reference_cells(inspection)) << drawn.description();
+        }
         with_sum_and_span += right.sum > 0 && right.span > 0 ? 1 : 0;
     }
     EXPECT_GT(with_sum_and_span, cases.count / 20) << "too many cases were blank";
@@ -77,7 +83,7 @@ void expect_full_frame_is_counted(Backend& backend, Size size) {
 }
 
 /// Dense noise under a mask gives every step of a tile work, so that each barrier has accesses to keep apart.
-void expect_agreement_on_noise(Inspector& inspector, Size size, int step) {
+void expect_agreement_on_noise(Inspector& inspector, Size size, int step, std::optional<int> classes = {}) {
     std::minstd_rand random;
     const auto three_in_four = [&] { return random() % 4 != 0; };
     std::vector<std::uint8_t> kept(size.pixels());
@@ -86,6 +92,8 @@ void expect_agreement_on_noise(Inspector& inspector, Size size, int step) {
     model->cube.insert({99, 99, 99});
     model->sampling.step = step;
     model->front_mask.emplace(size, kept, step);
+    model->lists_cells = classes.has_value();
+    if (classes) model->classes.emplace(*classes).insert({99, 99, 99}, *classes - 1);
     std::vector<std::uint8_t> bytes(size.pixels() * bytes_per_pixel);
     for (auto pixel = bytes.begin(); pixel != bytes.end(); pixel += bytes_per_pixel) {
         std::fill_n(pixel, bytes_per_pixel, three_in_four() ? 99 : 0);
@@ -95,6 +103,9 @@ void expect_agreement_on_noise(Inspector& inspector, Size size, int step) {
     const Measurement right = reference(inspection);
     ASSERT_GT(std::min(right.sum, right.area), 0U);
     EXPECT_EQ(inspector.inspect(inspection), right) << size.width << "x" << size.height;
+    if (classes) {
+        EXPECT_TRUE(inspector.take_cells() == reference_cells(inspection));
+    }
 }
 
 TEST(CpuBackend, AgreesWithTheReferenceOnEveryInstructionSet) {
@@ -104,6 +115,10 @@ TEST(CpuBackend, AgreesWithTheReferenceOnEveryInstructionSet) {
         SCOPED_TRACE(backend->device());
         expect_agreement(*backend, {.count = 500, .most_pixels = 30'000});
         expect_agreement(*backend, {.count = 60, .most_pixels = 500'000, .first = 500});
+        expect_agreement(*backend,
+                         {.count = 200, .most_pixels = 20'000, .first = 600, .classes = {1, 2, 3, 4, 15}});
+        expect_agreement(*backend,
+                         {.count = 12, .most_pixels = 400'000, .first = 800, .classes = {1, 2, 15}});
     }
     hwy::SetSupportedTargetsForTest(0);
 }
@@ -125,6 +140,14 @@ TEST_P(TunedInspection, AgreesWithTheReferenceOnRandomFrames) {
     expect_agreement(*tuned_backend(), {.count = 200, .most_pixels = 100'000, .first = first});
 }
 
+TEST_P(TunedInspection, ListsTheReferencesCells) {
+    const auto first = 3'000 + 200 * static_cast<std::uint32_t>(GetParam());
+    const auto backend = tuned_backend();
+    expect_agreement(*backend, {.count = 144, .most_pixels = 60'000, .first = first, .classes = {1, 3, 15}});
+    // More counts than the first read has room for.
+    expect_agreement_on_noise(*backend->make_inspector(), {2100, 70}, 1, 15);
+}
+
 TEST_P(TunedInspection, AgreesWithTheReferenceOnSmallFrames) {
     const auto backend = tuned_backend();
     const auto inspector = backend->make_inspector();
@@ -132,8 +155,9 @@ TEST_P(TunedInspection, AgreesWithTheReferenceOnSmallFrames) {
     expect_agreement_on_noise(*inspector, {835, 35}, 4);
     expect_agreement_on_noise(*inspector, {2070, 3}, 2);
     expect_agreement_on_noise(*inspector, {37, 34}, 1);
+    expect_agreement_on_noise(*inspector, {530, 10}, 4, 4);
     // Odd layouts and sizes, for stray accesses.
-    const auto first = 19 * static_cast<std::uint32_t>(GetParam());
+    const auto first = 100 + 19 * static_cast<std::uint32_t>(GetParam());
     expect_agreement(*backend, {.count = 19, .most_pixels = 400, .first = first});
 }
 

@@ -7,12 +7,13 @@
 
 namespace oresight::test {
 
-RandomCase::RandomCase(std::uint32_t seed, int most_pixels)
+RandomCase::RandomCase(std::uint32_t seed, int most_pixels, std::optional<int> classes)
     : seed_(seed),
+      classes_(classes),
       random_(seed),
       size_(draw_size(most_pixels)),
       model_(draw_model()),
-      side_(one_in(4) ? Side::back : Side::front),
+      side_(one_in(classes ? 2 : 4) ? Side::back : Side::front),
       order_(one_in(3) ? ChannelOrder::rgb : ChannelOrder::bgr),
       stride_(size_.width * bytes_per_pixel + (one_in(2) ? between(1, 70) : 0)),
       is_bottom_up_(one_in(3)) {
@@ -77,7 +78,7 @@ std::vector<std::uint8_t> RandomCase::draw_pattern(Size size) {
 
 std::optional<Mask> RandomCase::draw_mask(int step) {
     if (one_in(2)) return std::nullopt;
-    const Size size = one_in(2) ? size_ : grid_size(size_, step);
+    const Size size = one_in(5) ? Size{size_.width, 1} : one_in(2) ? size_ : grid_size(size_, step);
     return Mask(size, draw_pattern(size), step);
 }
 
@@ -96,6 +97,13 @@ SharedModel RandomCase::draw_model() {
         }
     } else if (!one_in(25)) {
         for (const Colour colour : listed_) model->cube.insert(colour);
+    }
+    model->lists_cells = classes_.has_value();
+    model->mirrors_back = one_in(2);
+    if (classes_ > 1) {
+        model->classes.emplace(*classes_);
+        int next = 0;
+        model->cube.for_each([&](Colour colour) { model->classes->insert(colour, next++ % *classes_); });
     }
     const int threshold = one_in(10) ? 255 * between(0, 1) : colour_near(centre, spread).green;
     model->sampling = {.channel = static_cast<Channel>(between(0, 2)),

@@ -11,8 +11,8 @@ namespace oresight::test {
 /// A model and a frame drawn from a seed, leaning towards sizes and patterns where kernels go wrong.
 class RandomCase {
 public:
-    /// The frame has about `most_pixels` at most.
-    RandomCase(std::uint32_t seed, int most_pixels);
+    /// The frame has about `most_pixels` at most. With `classes`, the model lists cells.
+    RandomCase(std::uint32_t seed, int most_pixels, std::optional<int> classes);
 
     /// The frame's bytes, padding included.
     [[nodiscard]] std::span<const std::uint8_t> bytes() const { return bytes_; }
@@ -31,6 +31,7 @@ private:
     void paint();
 
     std::uint32_t seed_;
+    std::optional<int> classes_;
     std::mt19937 random_;
     Size size_;
     std::vector<Colour> listed_;
