@@ -10,7 +10,7 @@ add_library(test_support support/picture_forms.cpp support/pictures.cpp support/
 target_link_libraries(test_support PUBLIC oresight_codec GTest::gmock_main PkgConfig::png PkgConfig::tiff)
 target_compile_definitions(test_support PUBLIC SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
 set_source_files_properties(support/reference.cpp support/reference_stages.cpp kernels/random_case.cpp
-    PROPERTIES COMPILE_OPTIONS -O2)
+    service/pieces_test.cpp PROPERTIES COMPILE_OPTIONS -O2)
 
 add_executable(kernel_tests
     kernels/backends_test.cpp kernels/helper_pool_test.cpp kernels/random_case.cpp kernels/stages_test.cpp)
@@ -19,7 +19,8 @@ target_link_libraries(kernel_tests PRIVATE test_support hwy::hwy)
 add_executable(service_tests
     service/age_test.cpp service/arrivals_test.cpp service/backlog_test.cpp service/codec_test.cpp
     service/config_test.cpp service/eject_test.cpp service/lane_test.cpp service/monitor_test.cpp
-    service/pairing_test.cpp service/recipe_test.cpp service/recorder_test.cpp service/text_test.cpp)
+    service/pairing_test.cpp service/pieces_test.cpp
+    service/recipe_test.cpp service/recorder_test.cpp service/text_test.cpp)
 target_link_libraries(service_tests test_support oresight_daemon oresight_simulation SQLiteCpp)
 
 add_library(faulty_layer MODULE system/faulty_layer.cpp)
@@ -41,7 +42,8 @@ target_compile_definitions(system_support PUBLIC ORESIGHT_PROGRAM="$<TARGET_FILE
     PRIVATE SLOW_FILES="$<TARGET_FILE:slow_files>")
 
 add_executable(system_tests
-    system/crash_debris_test.cpp system/formats_test.cpp system/names_test.cpp system/set_up_test.cpp
+    system/crash_debris_test.cpp system/formats_test.cpp system/names_test.cpp system/pieces_test.cpp
+    system/set_up_test.cpp
     system/age_test.cpp system/hung_share_test.cpp system/pairs_test.cpp system/signals_test.cpp
     system/slow_disk_test.cpp system/state_test.cpp system/upgrade_test.cpp
     system/commands_test.cpp system/commissioning_test.cpp system/durability_test.cpp system/field_faults_test.cpp

@@ -6,6 +6,13 @@
 namespace oresight {
 namespace {
 
+/// Where the tag is missing, its 0 would mean white, and turn the picture into its negative.
+std::uint16_t photometric_of(const TiffFile& file) {
+    std::uint16_t meaning = file.tag(TIFFTAG_SAMPLESPERPIXEL) < 3 ? PHOTOMETRIC_MINISBLACK : PHOTOMETRIC_RGB;
+    TIFFGetField(file.get(), TIFFTAG_PHOTOMETRIC, &meaning);
+    return meaning;
+}
+
 class TiffPicture {
 public:
     explicit TiffPicture(const ImageBytes& bytes)
@@ -14,7 +21,7 @@ public:
                                    file_.tag<std::uint32_t>(TIFFTAG_IMAGELENGTH))),
           bits_(file_.tag(TIFFTAG_BITSPERSAMPLE)),
           stored_channels_(file_.tag(TIFFTAG_SAMPLESPERPIXEL)),
-          photometric_(file_.tag(TIFFTAG_PHOTOMETRIC)) {
+          photometric_(photometric_of(file_)) {
         if (file_.tag(TIFFTAG_SAMPLEFORMAT) != SAMPLEFORMAT_UINT || (bits_ > 8 && !has_plain_samples())) {
             throw FrameError(
                 FaultCode::unsupported,

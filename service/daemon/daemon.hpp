@@ -31,7 +31,7 @@ public:
     [[nodiscard]] Alarms& alarms() override { return alarms_; }
     [[nodiscard]] Status status() const override;
     [[nodiscard]] LaneStatus lane_status(std::size_t lane) const override;
-    [[nodiscard]] std::optional<KeptPair> preview(std::size_t lane) const override {
+    [[nodiscard]] std::vector<KeptPair> preview(std::size_t lane) const override {
         return lanes_.at(lane).dispatcher().preview();
     }
     [[nodiscard]] std::shared_ptr<const Archive> archive(std::size_t lane) const override {

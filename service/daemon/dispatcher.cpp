@@ -8,8 +8,7 @@ struct Dues {
     Reservation place;
     std::string frame;
     Answers::Requesters requesters;
-    std::unique_ptr<KeptPair> evidence;
-    std::unique_ptr<KeptPair> preview;
+    PairKeeper::Claim pictures;
 };
 
 namespace {
@@ -20,20 +19,6 @@ std::shared_ptr<Archive> make_archive(const LaneConfig& lane, const Path& state,
                                      AlarmSwitch(alarms, "evidence_dropped", lane.name));
 }
 
-std::unique_ptr<KeptPair> frames_of(const Pair& pair, std::shared_ptr<Evidence> Finding::*kind) {
-    KeptPair kept{.recipe = pair.treatment().recipe};
-    for (const Side side : both_sides) {
-        if (pair.halves[side]) kept.frames[side] = pair.halves[side]->finding.value().*kind;
-    }
-    return kept.frames[Side::front] || kept.frames[Side::back] ? std::make_unique<KeptPair>(std::move(kept))
-                                                               : nullptr;
-}
-
-bool lacks_a_frame(const std::unique_ptr<KeptPair>& kept) {
-    return kept &&
-           std::ranges::any_of(kept->frames, [](const auto& frame) { return frame && frame->was_dropped(); });
-}
-
 }  // namespace
 
 Dispatcher::Dispatcher(const LaneConfig& lane, const Config& config, Recorder& recorder, Alarms& alarms,
@@ -42,7 +27,7 @@ Dispatcher::Dispatcher(const LaneConfig& lane, const Config& config, Recorder& r
       time_limit_(lane.time_limit()),
       recorder_(recorder),
       ages_(alarms, lane.name),
-      archive_(make_archive(lane, config.state, alarms)) {
+      keeper_(make_archive(lane, config.state, alarms)) {
     if (config.modbus) {
         handshake_.emplace(lane.policy, lane.plc_queue, recorder.feed().newest(),
                            AlarmSwitch(alarms, "plc_too_slow", lane_));
@@ -58,7 +43,7 @@ void Dispatcher::wait_for_room() const {
 }
 
 void Dispatcher::finish() {
-    archive_.reset();
+    keeper_.finish();
     judged_files_.reset();
 }
 
@@ -74,7 +59,7 @@ void Dispatcher::dispatch(Pair& pair, std::optional<Result> result) {
     if (!result) return recorder_.submit(std::move(change));
 
     const auto now = Clock::now();
-    keep_pictures(pair, result->decision(), *change.dues);
+    change.dues->pictures = keeper_.claim(pair, *result);
     log_fault(*result, now);
     change.record = record_of(pair, std::move(*result), now);
 
@@ -99,22 +84,12 @@ std::shared_ptr<Record> Dispatcher::record_of(const Pair& pair, Result result, C
     if (time_limit_) publication.due = publication.exposure + *time_limit_;
     if (pair.is_stale()) publication.due = Clock::time_point::min();
     publication.late = now > publication.due;
-    if (!pair.is_stale()) ages_.note(result, now);
+    if (!pair.is_stale() && !result.is_closing) ages_.note(result, now);
 
     auto record =
         std::make_shared<Record>(Record{.lane = lane_, .frame = result.frame, .decision = result.decision()});
     record->result = std::move(result);
     return record;
-}
-
-void Dispatcher::keep_pictures(const Pair& pair, Decision decision, Dues& dues) {
-    if (archive_ && archive_->wants(decision)) dues.evidence = frames_of(pair, &Finding::evidence);
-    if (lacks_a_frame(dues.evidence)) {
-        dues.evidence.reset();
-        archive_->note_dropped("pairs come faster than they can be saved");
-    }
-    if (pair.treatment().is_preview) dues.preview = frames_of(pair, &Finding::preview);
-    if (lacks_a_frame(dues.preview)) dues.preview.reset();
 }
 
 void Dispatcher::log_fault(const Result& result, Clock::time_point now) {
@@ -135,11 +110,7 @@ void Dispatcher::log_fault(const Result& result, Clock::time_point now) {
 void Dispatcher::note_published(const Record* record, Dues& dues) {
     if (record == nullptr) return answers_.give_again(dues.frame, dues.requesters);
     answers_.give(*record, dues.requesters);
-    for (KeptPair* kept : {dues.evidence.get(), dues.preview.get()}) {
-        if (kept != nullptr) kept->record = *record;
-    }
-    if (dues.evidence) archive_->add(std::move(*dues.evidence));
-    if (dues.preview) preview_.set(std::move(*dues.preview));
+    keeper_.note_published(*record, std::move(dues.pictures));
 }
 
 void Dispatcher::note_durable(std::span<const FileMark> marks, Seq seq) {

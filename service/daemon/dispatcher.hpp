@@ -3,6 +3,7 @@
 #include "service/base/budget.hpp"
 #include "service/base/guarded.hpp"
 #include "service/daemon/config.hpp"
+#include "service/daemon/pair_keeper.hpp"
 #include "service/eject/handshake.hpp"
 #include "service/pipeline/age_watch.hpp"
 #include "service/pipeline/pair.hpp"
@@ -34,15 +35,14 @@ public:
     [[nodiscard]] const std::string& lane() const override { return lane_; }
     [[nodiscard]] eject::Handshake& handshake() { return handshake_.value(); }
     [[nodiscard]] JudgedFiles& judged_files() { return judged_files_.value(); }
-    [[nodiscard]] std::shared_ptr<const Archive> archive() const { return archive_; }
-    [[nodiscard]] std::optional<KeptPair> preview() const { return preview_.get(); }
+    [[nodiscard]] std::shared_ptr<const Archive> archive() const { return keeper_.archive(); }
+    [[nodiscard]] std::vector<KeptPair> preview() const { return keeper_.preview(); }
 
 private:
     void note_published(const Record* record, Dues& dues) override;
     void note_durable(std::span<const FileMark> marks, Seq seq) override;
 
     [[nodiscard]] std::shared_ptr<Record> record_of(const Pair& pair, Result result, Clock::time_point now);
-    void keep_pictures(const Pair& pair, Decision decision, Dues& dues);
     void log_fault(const Result& result, Clock::time_point now);
 
     const std::string lane_;
@@ -55,8 +55,7 @@ private:
     int faults_in_log_window_ = 0;
 
     Answers answers_;
-    std::shared_ptr<Archive> archive_;
-    Guarded<std::optional<KeptPair>> preview_;
+    PairKeeper keeper_;
     std::optional<JudgedFiles> judged_files_;
 };
 

@@ -118,6 +118,7 @@ void read_plc(Value value, LaneConfig& lane) {
         {"eject_on", [&](Value v) { policy.eject_on = v.choice<Decision>(2); }},
         {"on_fault", [&](Value v) { policy.on_fault = action(v, 2); }},
         {"on_suspect", [&](Value v) { policy.on_suspect = action(v, 3); }},
+        {"on_mixed", [&](Value v) { policy.on_mixed = action(v, 3); }},
         {"queue", [&](Value v) { lane.plc_queue = v.integer<std::size_t>(1, 1000); }},
         {"max_age_ms", [&](Value v) { policy.max_age = Milliseconds(v.integer(1, 3'600'000)); }},
         {"recipes",

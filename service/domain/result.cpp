@@ -1,10 +1,9 @@
 #include "service/domain/result.hpp"
 
-#include <csv.h>
-
 #include <functional>
 
 #include "service/base/json.hpp"
+#include "service/domain/piece_json.hpp"
 
 namespace oresight {
 namespace {
@@ -49,26 +48,6 @@ constexpr std::array fields{
     Field{"suspect", [](const Result& r) { return r.suspect.empty() ? Json() : Json(r.suspect); }, true},
 };
 
-std::string csv_cell(const Json& value) {
-    if (!value.is_string()) return value.is_null() ? "" : value.dump();
-    std::string text = value;
-    // A spreadsheet would run such text as a formula.
-    if (text.find_first_of("=+-@\t\r") == 0) text.insert(text.begin(), '\'');
-    if (text.find_first_of(",;\"\r\n\t") == std::string::npos) return text;
-    std::string quoted(2 * text.size() + 2, '\0');
-    quoted.resize(csv_write(quoted.data(), quoted.size(), text.data(), text.size()));
-    return quoted;
-}
-
-std::string csv_line(CsvColumns columns, const std::function<std::string(const Field&)>& cell) {
-    std::string line;
-    for (const Field& field : fields) {
-        if (columns == CsvColumns::live || !field.is_live_only) line += cell(field) + ',';
-    }
-    line.pop_back();
-    return line;
-}
-
 }  // namespace
 
 std::string to_json(const Result& result) {
@@ -80,7 +59,14 @@ std::string to_json(const Result& result) {
             object.emplace_back(field.name, std::move(value));
         }
     }
-    return to_line(std::move(object));
+    if (result.is_closing) object.emplace_back("closing", true);
+    std::string line = to_line(std::move(object));
+    if (const Verdict* verdict = result.verdict()) {
+        line.pop_back();
+        append_classes_and_pieces(line, *verdict);
+        line += '}';
+    }
+    return line;
 }
 
 std::string as_published(const std::string& name) {
@@ -91,13 +77,12 @@ std::string error_json(std::string_view code, std::string_view message) {
     return to_line({{"error", code}, {"message", message}});
 }
 
-std::string csv_header(CsvColumns columns) {
-    return csv_line(columns, [](const Field& field) { return field.name; });
-}
-
-std::string csv_row(std::string_view json, CsvColumns columns) {
-    Json object = Json::parse(json);
-    return csv_line(columns, [&](const Field& field) { return csv_cell(object[field.name]); });
+std::vector<std::string> field_names(bool is_live) {
+    std::vector<std::string> names;
+    for (const Field& field : fields) {
+        if (is_live || !field.is_live_only) names.emplace_back(field.name);
+    }
+    return names;
 }
 
 }  // namespace oresight

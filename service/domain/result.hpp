@@ -8,14 +8,11 @@
 #include "service/base/time.hpp"
 #include "service/domain/fault.hpp"
 #include "service/domain/names.hpp"
+#include "service/domain/piece.hpp"
 
 namespace oresight {
 
 using Seq = std::int64_t;
-
-enum class Decision { accept, reject, empty, fault };
-template <>
-inline constexpr auto names_of<Decision> = spelled("accept", "reject", "empty", "fault");
 
 /// What an inspected pair measured, and what follows from that.
 struct Verdict {
@@ -28,9 +25,31 @@ struct Verdict {
     std::string recipe;
     std::string recipe_hash;
     std::string backend;
+    ClassCounts classes{};
+    ClassNames class_names;
+    /// Null unless the recipe has `pieces`. Copies of a result share them.
+    std::shared_ptr<const std::vector<Piece>> pieces;
+    /// What `grade` divides by.
+    std::uint32_t surface = 0;
 
     [[nodiscard]] bool present() const { return decision != Decision::empty; }
     [[nodiscard]] std::uint32_t sum() const { return sum_front + sum_back; }
+    [[nodiscard]] std::span<const Piece> listed_pieces() const {
+        return pieces ? std::span(*pieces) : std::span<const Piece>();
+    }
+    /// Its numbers as those of one piece, which has no place or size.
+    [[nodiscard]] Piece whole() const {
+        return {.area = area,
+                .sum_front = sum_front,
+                .sum_back = sum_back,
+                .surface = surface,
+                .classes = classes,
+                .decision = decision};
+    }
+    /// What the accept limits have judged: its pieces, or else its one stone.
+    [[nodiscard]] std::vector<Piece> judged() const {
+        return pieces ? *pieces : present() ? std::vector{whole()} : std::vector<Piece>();
+    }
 };
 
 /// What only a live result has.
@@ -54,6 +73,9 @@ struct Result {
     std::optional<Publication> publication;
     /// The alarm under which it must not be trusted, or empty.
     std::string_view suspect;
+    /// It is a second result for a stream's last strip, with the pieces that were open when the stream broke
+    /// off.
+    bool is_closing = false;
 
     [[nodiscard]] const Verdict* verdict() const { return std::get_if<Verdict>(&outcome); }
     [[nodiscard]] const Fault* fault() const { return std::get_if<Fault>(&outcome); }
@@ -75,9 +97,7 @@ inline std::string error_line(std::string_view code, std::string_view message) {
     return error_json(code, message) + '\n';
 }
 
-enum class CsvColumns { replay, live };
-std::string csv_header(CsvColumns columns);
-/// Takes a line from `to_json`, which is also what the journal holds.
-std::string csv_row(std::string_view json, CsvColumns columns);
+/// Those of a result on one stone, in their order.
+std::vector<std::string> field_names(bool is_live);
 
 }  // namespace oresight

@@ -21,6 +21,12 @@ struct Tally {
             ++faults[fault->code];
             return;
         }
+        for (const Piece& piece : result.verdict()->listed_pieces()) {
+            ++pieces[piece.decision];
+            if (piece.is_cut) ++cut_pieces;
+        }
+        // Its strip has had its verdict already.
+        if (result.is_closing) return;
         const auto* bound = std::ranges::lower_bound(latency_bounds_us, publication.latency.count());
         ++latencies.begin()[bound - latency_bounds_us.begin()];
         total_latency += publication.latency;
@@ -31,6 +37,8 @@ struct Tally {
 
     Each<Decision, std::uint64_t> decisions{};
     Each<FaultCode, std::uint64_t> faults{};
+    Each<Decision, std::uint64_t> pieces{};
+    std::uint64_t cut_pieces = 0;
     std::uint64_t late = 0;
     std::uint64_t suspect = 0;
     /// The verdicts up to each bound and above the one before, then those above the last.

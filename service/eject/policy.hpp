@@ -4,7 +4,7 @@
 
 namespace oresight::eject {
 
-/// What the ejector does with a stone whose verdict is missing or in doubt.
+/// What the ejector does with a stone whose verdict is missing, mixed or in doubt.
 enum class Action { pass, eject, decide };
 
 /// Says which results fire a lane's ejector. They must have their `publication`.
@@ -13,6 +13,8 @@ struct Policy {
     std::optional<Decision> eject_on;
     Action on_fault = Action::pass;
     Action on_suspect = Action::pass;
+    /// For pieces of both decisions. `decide` follows those that have the larger area.
+    Action on_mixed = Action::pass;
     Milliseconds max_age{1000};
 
     [[nodiscard]] bool is_late(const Result& result, Clock::time_point now) const;

@@ -1,2 +1,2 @@
-add_library(oresight_explain layers.cpp overlay.cpp)
-target_link_libraries(oresight_explain PUBLIC oresight_recipe opencv)
+add_library(oresight_explain cell_pictures.cpp overlay.cpp strip_stack.cpp)
+target_link_libraries(oresight_explain PUBLIC oresight_pieces opencv)

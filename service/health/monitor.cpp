@@ -32,7 +32,7 @@ void Monitor::start_over(SharedRecipe recipe, const Learned& learned) {
     // Another recipe does not put the cameras back in step.
     if (!stands(cameras_out_of_step) || recipe->model == recipe_->model) {
         outlines_ = OutlineWatch(learned.outlines);
-        if (stands(cameras_out_of_step)) gaps_ = {};
+        gaps_ = {};
         diagnose(cameras_out_of_step, Side::front, "");
     }
     recipe_ = std::move(recipe);
@@ -191,7 +191,14 @@ void Monitor::check_faults(const Outcome& outcome, Clock::time_point now) {
 void Monitor::check_step(const Outcome& outcome) {
     const UsableFrame& front = outcome.frames[Side::front].value();
     const UsableFrame& back = outcome.frames[Side::back].value();
-    if (outcome.model == recipe_->model.get()) outlines_.note({front.outline, back.outline});
+    constexpr int most_rows_apart = 16;
+    const int shift_down = recipe_->is_stream() ? recipe_->pieces->back_down : 0;
+    const auto lag = static_cast<int>(std::lround(static_cast<double>(shift_down) / outcome.rows));
+    if (outcome.model == recipe_->model.get() &&
+        std::abs(shift_down - lag * outcome.rows) <= most_rows_apart) {
+        if (const auto aligned = stagger_.align({front.outline, back.outline}, outcome.strip, lag))
+            outlines_.note(*aligned);
+    }
     gaps_.note({front.exposure, back.exposure}, outlines_.vouches());
 
     std::string sign;

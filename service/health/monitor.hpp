@@ -10,6 +10,7 @@
 #include "service/health/light_watch.hpp"
 #include "service/health/outline_watch.hpp"
 #include "service/health/speck_watch.hpp"
+#include "service/health/stagger.hpp"
 #include "service/health/still_watch.hpp"
 
 namespace oresight::health {
@@ -51,6 +52,9 @@ public:
         /// Pairing could not rule out that it shows two stones.
         bool is_doubtful = false;
         Each<Side, std::optional<UsableFrame>> frames;
+        /// Of a stream's strip.
+        std::uint64_t strip = 0;
+        int rows = 1;
     };
 
     Monitor(const Settings& settings, Place place, SharedRecipe recipe, Alarms& alarms,
@@ -113,6 +117,7 @@ private:
     Each<Side, Clock::time_point> last_usable_;
     Clock::time_point dead_until_ = Clock::time_point::min();
     FaultShare fault_share_;
+    Stagger stagger_;
     OutlineWatch outlines_;
     GapWatch gaps_;
     std::bitset<64> was_empty_;

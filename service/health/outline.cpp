@@ -17,13 +17,6 @@ int place_of(int probe, int length) {
 
 Outline outline_of(const PresenceView& view) {
     const auto [width, height] = view.frame().size;
-    // As with the solid cells, noise and dust set none.
-    const auto is_solid = [&view, last_x = width - 1, last_y = height - 1](int x, int y) {
-        const int reach = std::max(view.sampling().step, 2);
-        const int right = std::min(x + reach, last_x);
-        const int below = std::min(y + reach, last_y);
-        return view.keeps(x, y) && view.is_set(right, y) && view.is_set(x, below);
-    };
     Outline outline{};
     for (int row = 0; row < probes; ++row) {
         const int y = place_of(row, height) / 2 * 2;  // the kernels have just read the even rows
@@ -32,7 +25,8 @@ Outline outline_of(const PresenceView& view) {
         for (int column = 0; column < probes; ++column)
             levels.begin()[column] = view.level(place_of(column, width), y);
         for (int column = 0; column < probes; ++column) {
-            if (view.sampling().sets_cell(levels.begin()[column]) && is_solid(place_of(column, width), y)) {
+            if (view.sampling().sets_cell(levels.begin()[column]) &&
+                view.is_solid(place_of(column, width), y)) {
                 outline.begin()[row] |= 1U << column;
             }
         }

@@ -79,10 +79,11 @@ int outline_between(const PresenceView& view, int left, int right, int y) {
 Probes::Probes(const PresenceView& view)
     : frame(view.frame().size),
       spacing(std::max(std::max(frame.width, frame.height) / probes_along_longer_side / 2 * 2, 1)),
-      grid(grid_size(frame, spacing)),
+      row_spacing(view.has_small_pieces() ? std::clamp(frame.height / 8 * 2, 1, spacing) : spacing),
+      grid{divide_up(frame.width, spacing), divide_up(frame.height, row_spacing)},
       levels(grid.pixels()) {
     auto level = levels.begin();
-    for (int y = 0; y < frame.height; y += spacing) {
+    for (int y = 0; y < frame.height; y += row_spacing) {
         for (int x = 0; x < frame.width; x += spacing) *level++ = view.level(x, y);
     }
 }
@@ -99,6 +100,11 @@ Look look_at(const PresenceView& view, const Probes& probes, const Probes& earli
                std::abs(now - at(earlier, column, row)) >= least_change;
     };
 
+    const auto is_more_than_dust = [&](int column, int row) {
+        return view.has_small_pieces() ? view.is_solid(column * probes.spacing, row * probes.row_spacing)
+                                       : row > 0 && is_new(column, row - 1);
+    };
+
     Levels chute;
     Levels masked;
     Levels piece;
@@ -109,12 +115,11 @@ Look look_at(const PresenceView& view, const Probes& probes, const Probes& earli
     for (int row = 0; row < probes.grid.height; ++row) {
         for (int column = 0; column < probes.grid.width; ++column) {
             const int x = column * probes.spacing;
-            const int y = row * probes.spacing;
+            const int y = row * probes.row_spacing;
             const std::uint8_t level = at(probes, column, row);
             const bool is_kept = view.keeps(x, y);
             (is_kept ? chute : masked).add(level);
-            // Noise and dust set single probes.
-            if (!is_kept || !is_new(column, row) || row == 0 || !is_new(column, row - 1)) continue;
+            if (!is_kept || !is_new(column, row) || !is_more_than_dust(column, row)) continue;
             piece.add(level);
             const Colour colour = view.frame().colour_at(x, y);
             if (std::max({colour.blue, colour.green, colour.red}) == 255) ++saturated;

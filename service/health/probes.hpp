@@ -12,9 +12,10 @@ public:
     PresenceView(const ImageView& frame, const Model& model, Side side)
         : frame_(frame),
           sampling_(model.sampling),
+          has_small_pieces_(model.lists_cells),
           byte_(sampling_.byte_in(frame.order)),
           mask_(model.mask(side) ? &*model.mask(side) : nullptr),
-          mask_shift_(mask_ != nullptr ? mask_->layout_for(frame.size).value().row_shift : 0) {}
+          layout_(mask_ != nullptr ? mask_->layout_for(frame.size).value() : MaskLayout()) {}
 
     [[nodiscard]] const ImageView& frame() const { return frame_; }
     [[nodiscard]] const Sampling& sampling() const { return sampling_; }
@@ -22,16 +23,25 @@ public:
         return frame_.row(y)[x * bytes_per_pixel + byte_];
     }
     [[nodiscard]] bool keeps(int x, int y) const {
-        return mask_ == nullptr || mask_->keeps(x >> mask_shift_, y >> mask_shift_);
+        return mask_ == nullptr || mask_->keeps(x >> layout_.column_shift, y >> layout_.row_shift);
     }
     [[nodiscard]] bool is_set(int x, int y) const { return sampling_.sets_cell(level(x, y)) && keeps(x, y); }
+    /// As with the solid cells, noise and dust are not.
+    [[nodiscard]] bool is_solid(int x, int y) const {
+        const int reach = std::max(sampling_.step, 2);
+        return keeps(x, y) && is_set(std::min(x + reach, frame_.size.width - 1), y) &&
+               is_set(x, std::min(y + reach, frame_.size.height - 1));
+    }
+    /// They may be smaller than the probes' spacing.
+    [[nodiscard]] bool has_small_pieces() const { return has_small_pieces_; }
 
 private:
     ImageView frame_;
     Sampling sampling_;
+    bool has_small_pieces_;
     int byte_;
     const Mask* mask_;
-    int mask_shift_;
+    MaskLayout layout_;
 };
 
 /// A frame's presence channel on a coarse grid.
@@ -41,6 +51,8 @@ struct Probes {
 
     Size frame;
     int spacing = 1;
+    /// Less on a thin strip.
+    int row_spacing = 1;
     Size grid;
     std::vector<std::uint8_t> levels;
 };

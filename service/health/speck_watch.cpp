@@ -18,7 +18,7 @@ public:
     Scene(const ImageView& frame, const Recipe& recipe, Side side)
         : view_(frame, *recipe.model, side),
           model_(*recipe.model),
-          reach_(std::max(4, static_cast<int>(recipe.span_above) * model_.sampling.step / 2)) {}
+          reach_(std::max(4, recipe.shortest_piece() / 2)) {}
 
     [[nodiscard]] bool is_hit(int x, int y) const {
         const auto [width, height] = view_.frame().size;

@@ -19,8 +19,7 @@ constexpr std::size_t quick_bytes = 64;
 /// Rows so close together that no piece fits between them.
 Raster some_rows(const ImageView& frame, const Recipe& recipe) {
     const int height = frame.size.height;
-    const int shortest_piece = static_cast<int>(recipe.span_above) * recipe.model->sampling.step;
-    const int spacing = std::clamp(shortest_piece, divide_up(height, 64), divide_up(height, 8));
+    const int spacing = std::clamp(recipe.shortest_piece(), divide_up(height, 64), divide_up(height, 8));
     Raster rows = as_stored(frame);
     rows.stride *= static_cast<std::size_t>(spacing);
     rows.size.height = divide_up(height, spacing);
@@ -88,7 +87,12 @@ StillWatch::Signs StillWatch::note(const ImageView& frame, const Recipe& recipe,
                                    bool chute_is_black) {
     const Sampling& sampling = recipe.model->sampling;
     const Raster rows = some_rows(frame, recipe);
-    const bool shows_piece = sampling.polarity == Polarity::above && measured.span > recipe.span_above;
+    const bool shows_piece =
+        sampling.polarity == Polarity::above &&
+        (recipe.pieces ? measured.area > recipe.pieces->area_above : measured.span > recipe.span_above);
+    // A gap in the feed, or a straight edge, lasts for many thin strips. A square of them counts as one
+    // frame.
+    const int strips = recipe.is_stream() ? std::max(frame.size.width / frame.size.height, 1) : 1;
     const bool looks_black = !shows_piece && is_black(rows);
     // A clipped or compressed background has no noise, and so repeats itself while the chute is empty.
     const bool has_had_noise =
@@ -100,9 +104,9 @@ StillWatch::Signs StillWatch::note(const ImageView& frame, const Recipe& recipe,
     };
     const bool repeats = !looks_black && is_repeat(rows, measured) && !is_plain_chute();
     (had_hits_ <<= 1)[0] = measured.sum > 0;
-    return {.is_black =
-                black_.note(looks_black, chute_is_black ? black_frames_in_a_black_chute : black_frames, 1),
-            .is_frozen = frozen_.note(repeats, repeated_frames, fresh_frames),
+    return {.is_black = black_.note(
+                looks_black, strips * (chute_is_black ? black_frames_in_a_black_chute : black_frames), 1),
+            .is_frozen = frozen_.note(repeats, repeated_frames * (has_had_noise ? 1 : strips), fresh_frames),
             .is_blank = looks_black && !chute_is_black,
             .always_hits = had_hits_.count() > had_hits_.size() * 3 / 4};
 }

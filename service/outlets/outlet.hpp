@@ -20,7 +20,7 @@ public:
     [[nodiscard]] virtual Status status() const = 0;
     [[nodiscard]] virtual LaneStatus lane_status(std::size_t lane) const = 0;
     /// One of the last few pairs, once there has been any.
-    [[nodiscard]] virtual std::optional<KeptPair> preview(std::size_t lane) const = 0;
+    [[nodiscard]] virtual std::vector<KeptPair> preview(std::size_t lane) const = 0;
     /// Null where the lane has none.
     [[nodiscard]] virtual std::shared_ptr<const Archive> archive(std::size_t lane) const = 0;
 

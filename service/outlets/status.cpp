@@ -51,6 +51,11 @@ Json lane_json(Lane lane) {
     if (!lane.obstacle.empty()) json["not_ready"] = lane.obstacle;
     add_counts(json, lane.tally.decisions);
     add_counts(json["faults"], lane.tally.faults);
+    if (lane.has_pieces()) {
+        json["pieces"] = {{"accept", lane.tally.pieces[Decision::accept]},
+                          {"reject", lane.tally.pieces[Decision::reject]},
+                          {"cut", lane.tally.cut_pieces}};
+    }
     for (const LaneFigure& figure : figures) {
         // archive_saved becomes archive: {saved}.
         const std::string name = figure.name;

@@ -30,6 +30,11 @@ struct LaneStatus {
     std::optional<std::uint64_t> plc_missed;
     std::optional<std::uint64_t> plc_late;
     Each<Side, Each<Reading, health::Monitor::Dial>> cameras;
+
+    /// Now, or under an earlier recipe.
+    [[nodiscard]] bool has_pieces() const {
+        return recipe->pieces || tally.pieces[Decision::accept] + tally.pieces[Decision::reject] > 0;
+    }
 };
 
 /// One of a lane's plain numbers, which JSON and the metrics both give under this name.

@@ -16,6 +16,8 @@ public:
     [[nodiscard]] bool is_known() const { return !gaps_.empty(); }
     [[nodiscard]] Clock::duration interval() const { return intervals_.median(); }
 
+    /// From a pair's last frame to the next one's first.
+    [[nodiscard]] Clock::duration rest() const { return interval() - std::chrono::abs(gaps_.median()); }
     /// How long after a frame of that side its partner comes.
     [[nodiscard]] Clock::duration wait_after(Side side) const {
         return std::max(side == Side::front ? gaps_.median() : -gaps_.median(), Clock::duration::zero());

@@ -61,14 +61,14 @@ Engine::Measured Engine::Worker::inspect(const Inspection& inspection, const Own
     if (guard_) {
         try {
             return {guard_->call([share = share_, inspection,
-                                  pixels] { return share->inspector().inspect(inspection); },
+                                  pixels] { return inspect_whole(share->inspector(), inspection); },
                                  engine_.patience_for(inspection.frame.bytes().size()), lost_),
                     BackendKind::opencl};
         } catch (const DeviceError& error) {
             engine_.lose(share_->backend, error);
         }
     }
-    return {cpu_->inspect(inspection), BackendKind::cpu};
+    return {inspect_whole(*cpu_, inspection), BackendKind::cpu};
 }
 
 Engine::Engine(BackendSettings settings, Alarms& alarms)
@@ -113,8 +113,9 @@ void Engine::preload(const SharedModel& model) {
     lock.unlock();
     try {
         if (!current) return;
-        GuardThread().call([current, model] { return current->preload(model), true; },
-                           model->prefilter ? start_patience : 5 * settings_.device_timeout);
+        GuardThread().call(
+            [current, model] { return current->preload(model), true; },
+            model->prefilter || model->lists_cells ? start_patience : 5 * settings_.device_timeout);
     } catch (const DeviceError& error) {
         lose(current, error);
     }

@@ -10,6 +10,7 @@
 #include "service/base/guard_thread.hpp"
 #include "service/domain/alarms.hpp"
 #include "service/domain/frame.hpp"
+#include "service/pieces/frame_pieces.hpp"
 #include "service/pipeline/backend_choice.hpp"
 
 namespace oresight {
@@ -19,7 +20,7 @@ namespace oresight {
 class Engine {
 public:
     struct Measured {
-        Measurement measurement;
+        Inspected inspected;
         BackendKind backend = BackendKind::cpu;
     };
 

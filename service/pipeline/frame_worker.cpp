@@ -22,13 +22,13 @@ Finding FrameWorker::inspect(const Job& job, Cores cores) {
         picture_ = decode(payload, recipe.decoding_for(frame.side), allocate);
         finding.size = picture_.view.size;
         recipe.require_fit(frame.side, finding.size);
-        const auto measured =
-            engine_.inspect({recipe.model, frame.side, picture_.view, cores}, picture_.owner);
+        if (recipe.is_stream()) finding.ends.emplace(picture_, *recipe.model);
+        auto measured = engine_.inspect({recipe.model, frame.side, picture_.view, cores}, picture_.owner);
         if (settings_.monitor != nullptr && recipe.cameras > 1) {
             finding.outline = health::outline_of({picture_.view, *recipe.model, frame.side});
         }
-        finding.outcome = measured;
-        measured_ = measured.measurement;
+        measured_ = measured.inspected.totals;
+        finding.outcome = std::move(measured);
     } catch (const std::exception& error) {
         Fault& fault = finding.outcome.emplace<Fault>(fault_from(error));
         fault.message = frame.about(fault.message);

@@ -9,6 +9,8 @@ namespace {
 
 // A shared buffer has to be copied for it.
 constexpr Milliseconds preview_period(200);
+// Every strip behind a gap waits this long, so it is no more than writers that run side by side need.
+constexpr Milliseconds longest_overtaking(50);
 
 Clock::duration tick_period(const LaneSettings& settings) {
     return std::clamp(settings.pair_timeout / 40, Milliseconds(1), Milliseconds(100));
@@ -28,6 +30,10 @@ health::Monitor::Outcome outcome_of(const Pair& pair, const Result& result) {
         if (!half || std::holds_alternative<Fault>(half->finding->outcome)) continue;
         outcome.frames[side] = {half->frame.exposure, half->finding->outline};
     }
+    if (pair.reach) {
+        outcome.strip = strip_number(result.frame).value();
+        outcome.rows = pair.any_half().finding->size.height;
+    }
     return outcome;
 }
 
@@ -38,9 +44,12 @@ Lane::Lane(LaneSettings settings, SharedRecipe recipe, Engine& engine, Alarms& a
       engine_(engine),
       sink_(std::move(sink)),
       store_(settings_, engine),
+      streams_(alarms, settings_.name),
       recipe_(std::move(recipe)),
       jobs_(settings_.time_limit, settings_.workers),
       pairing_({recipe_->cameras, settings_.pair_timeout, tick_period(settings_), longest_hold(settings_)}),
+      strip_order_({std::min<Clock::duration>(longest_hold(settings_), longest_overtaking),
+                    3 * settings_.pair_timeout}),
       skips_({alarms, "triggers_skipped", settings_.name}, settings_.pair_timeout) {
     engine.preload(recipe_->model);
     for (int worker = 0; worker < settings_.workers; ++worker) {
@@ -53,9 +62,14 @@ void Lane::finish() {
     timer_ = {};
     for (std::jthread& worker : workers_) worker.request_stop();
     workers_.clear();
-    const std::scoped_lock lock(mutex_);
+    std::unique_lock lock(mutex_);
     pairing_.give_up();
     hand_on_finished();
+    if (next_release() < Clock::time_point::max()) hand_on_finished(next_release());
+    do_tasks(lock);
+    std::vector<Judged> closings;
+    streams_.close(closings);
+    for (Judged& closing : closings) hand_on(closing);
 }
 
 Reservation Lane::admit(Side side, std::size_t bytes, Each<Side, bool> held_up) {
@@ -81,9 +95,9 @@ void Lane::submit(Frame frame) {
     std::unique_lock lock(mutex_);
     const auto now = Clock::now();
     skips_.note(half->frame);
-    const auto next_release = pairing_.next_release();
+    const auto release = next_release();
     pairing_.add(half, now);
-    if (pairing_.next_release() < next_release) holds_pair_.notify_one();
+    if (next_release() < release) holds_pair_.notify_one();
     if (!half->treatment) half->treatment = treatment_for(half->frame, now);
     jobs_.push({half, std::move(fetch)});
     hand_on_finished();
@@ -94,9 +108,12 @@ void Lane::submit(Frame frame) {
 std::shared_ptr<Treatment> Lane::treatment_for(const Frame& first, Clock::time_point now) {
     const bool is_sample =
         settings_.monitor != nullptr && !first.is_stale && settings_.monitor->begin_pair(now);
-    const bool is_preview = settings_.keeps_previews && now >= next_preview_;
-    if (is_preview) next_preview_ = now + preview_period;
-    return std::make_shared<Treatment>(Treatment{recipe_, is_sample, is_preview});
+    if (settings_.keeps_previews && previews_left_ == 0 && now >= next_preview_) {
+        previews_left_ = recipe_->is_stream() && frame_size_ ? strips_to_show(*frame_size_) : 1;
+        next_preview_ = now + preview_period * (recipe_->is_stream() ? 5 : 1);
+    }
+    const int previews = std::exchange(previews_left_, std::max(previews_left_ - 1, 0));
+    return std::make_shared<Treatment>(Treatment{recipe_, is_sample, previews > 0, previews == 1});
 }
 
 void Lane::expect(const Frame& unfinished) {
@@ -149,8 +166,12 @@ void Lane::work(const std::stop_token& stop) {
 std::optional<Job> Lane::next_job(const std::stop_token& stop) {
     if (settings_.wait_for_sink) settings_.wait_for_sink();
     std::unique_lock lock(mutex_);
-    has_jobs_.wait(lock, [&] { return !jobs_.empty() || stop.stop_requested(); });
-    return jobs_.empty() ? std::nullopt : std::optional(jobs_.pop(Clock::now()));
+    while (true) {
+        do_tasks(lock);
+        if (!jobs_.empty() && !judging_.is_full()) return jobs_.pop(Clock::now());
+        if (jobs_.empty() && stop.stop_requested()) return std::nullopt;
+        has_jobs_.wait(lock);
+    }
 }
 
 void Lane::shed(Job& job) {
@@ -161,7 +182,7 @@ void Lane::shed(Job& job) {
 void Lane::note_finding(Job& job, Finding finding, std::optional<Clock::duration> cost) {
     job.fetch = nullptr;  // frees its place for the next frame
     --backlog_;
-    const std::scoped_lock lock(mutex_);
+    std::unique_lock lock(mutex_);
     if (cost) {
         jobs_.note_cost(*cost);
         frame_size_ =
@@ -169,14 +190,15 @@ void Lane::note_finding(Job& job, Finding finding, std::optional<Clock::duration
     }
     job.half->finding = std::move(finding);
     hand_on_finished();
+    if (cost) do_tasks(lock);
 }
 
 void Lane::keep_time(const std::stop_token& stop) {
     const Clock::duration period = tick_period(settings_);
     std::unique_lock lock(mutex_);
     for (auto last = Clock::now(); !stop.stop_requested();) {
-        const auto until = std::min(last + period, pairing_.next_release());
-        holds_pair_.wait_until(lock, stop, until, [&] { return pairing_.next_release() < until; });
+        const auto until = std::min(last + period, next_release());
+        holds_pair_.wait_until(lock, stop, until, [&] { return next_release() < until; });
         const auto now = Clock::now();
         // After the whole process has stood still, the sources need a moment to catch up.
         const auto passed = std::min(now - std::exchange(last, now), 2 * period);
@@ -189,17 +211,50 @@ void Lane::keep_time(const std::stop_token& stop) {
     }
 }
 
-void Lane::hand_on_finished() {
-    while (auto pair = pairing_.take_finished()) {
-        std::optional<Result> result = pair->is_late_partner ? std::nullopt : std::optional(pair->result());
-        if (result && settings_.monitor != nullptr && !pair->is_stale()) {
-            result->suspect = settings_.monitor->note(outcome_of(*pair, *result), Clock::now());
+Clock::time_point Lane::next_release() const {
+    return std::min(pairing_.next_release(), strip_order_.next_release());
+}
+
+void Lane::hand_on_finished(Clock::time_point now) {
+    const auto release = next_release();
+    while (auto pair = pairing_.take_finished()) strip_order_.add(std::move(*pair), now);
+    while (auto pair = strip_order_.take(now)) judging_.add(std::move(*pair));
+    if (next_release() < release) holds_pair_.notify_one();
+
+    const bool was_full = judging_.is_full();
+    while (auto outcome = judging_.take_done()) {
+        for (Judged& judged : *outcome) hand_on(judged);
+    }
+    if (was_full && !judging_.is_full()) has_jobs_.notify_all();
+    if (judging_.has_task()) has_jobs_.notify_one();
+}
+
+void Lane::do_tasks(std::unique_lock<std::mutex>& lock) {
+    while (judging_.has_task()) {
+        JudgingQueue::Task& task = judging_.start_task();
+        lock.unlock();
+        if (task.is_of_stream) {
+            streams_.judge(std::move(task.pair), task.outcome);
+        } else {
+            Result result = task.pair.result();
+            task.outcome.push_back({std::move(task.pair), std::move(result)});
         }
-        sink_(*pair, std::move(result));
-        // A worker may still hold a half, but only those who want its evidence should hold that.
-        for (const SharedHalf& half : pair->halves) {
-            if (half) half->finding.reset();
-        }
+        lock.lock();
+        judging_.note_done(task);
+        hand_on_finished();
+    }
+}
+
+void Lane::hand_on(Judged& judged) {
+    auto& [pair, result] = judged;
+    if (health::Monitor* monitor = settings_.monitor; result && monitor != nullptr && !pair.is_stale()) {
+        result->suspect = result->is_closing ? monitor->report().suspect
+                                             : monitor->note(outcome_of(pair, *result), Clock::now());
+    }
+    sink_(pair, std::move(result));
+    // A worker may still hold a half, but only those who want its evidence should hold that.
+    for (const SharedHalf& half : pair.halves) {
+        if (half) half->finding.reset();
     }
 }
 

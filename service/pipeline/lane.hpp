@@ -7,8 +7,11 @@
 #include "service/domain/intake.hpp"
 #include "service/pipeline/frame_store.hpp"
 #include "service/pipeline/job_queue.hpp"
+#include "service/pipeline/judging_queue.hpp"
 #include "service/pipeline/pairing.hpp"
 #include "service/pipeline/skip_watch.hpp"
+#include "service/pipeline/stream_judge.hpp"
+#include "service/pipeline/strip_order.hpp"
 
 namespace oresight {
 
@@ -57,12 +60,18 @@ private:
 
     // These need `mutex_`.
     std::shared_ptr<Treatment> treatment_for(const Frame& first, Clock::time_point now);
-    void hand_on_finished();
+    [[nodiscard]] Clock::time_point next_release() const;
+    void hand_on_finished(Clock::time_point now = Clock::now());
+    /// Lets go of the lock during each.
+    void do_tasks(std::unique_lock<std::mutex>& lock);
+    void hand_on(Judged& judged);
 
     const LaneSettings settings_;
     Engine& engine_;
     const Sink sink_;
     FrameStore store_;
+    /// Only the worker that has a stream's task uses it.
+    StreamJudge streams_;
     std::atomic<std::size_t> backlog_ = 0;
     Each<Side, std::atomic<int>> pauses_{};
 
@@ -72,8 +81,11 @@ private:
     SharedRecipe recipe_;
     JobQueue jobs_;
     Pairing pairing_;
+    StripOrder strip_order_;
+    JudgingQueue judging_;
     SkipWatch skips_;
     Clock::time_point next_preview_;
+    int previews_left_ = 0;
     std::optional<Size> frame_size_;  // of the last frame, while frames are being inspected without a fault
 
     std::vector<std::jthread> workers_;

@@ -45,28 +45,38 @@ Clock::time_point Pair::last_arrival() const {
     return last;
 }
 
+std::optional<Fault> Pair::obstacle() const {
+    if (auto chosen = most_telling_fault(*this)) return chosen;
+    const Size front = halves[Side::front]->finding->size;
+    const Size back = halves[Side::back] ? halves[Side::back]->finding->size : front;
+    if (front == back) return std::nullopt;
+    return Fault{FaultCode::wrong_size, fmt::format("the front frame is {}, and the back frame {}",
+                                                    to_string(front), to_string(back))};
+}
+
+const Inspected& Pair::inspected(Side side) const {
+    static const Inspected nothing;
+    return halves[side] ? std::get<Engine::Measured>(halves[side]->finding->outcome).inspected : nothing;
+}
+
+std::string Pair::backend() const {
+    const bool used_cpu = std::ranges::any_of(halves, [](const SharedHalf& half) {
+        return half && std::get<Engine::Measured>(half->finding->outcome).backend == BackendKind::cpu;
+    });
+    return std::string(name_of(used_cpu ? BackendKind::cpu : BackendKind::opencl));
+}
+
 Result Pair::result() const {
     const std::string& id = any_half().frame.id;
-    const SharedRecipe& recipe = treatment().recipe;
-    if (auto chosen = most_telling_fault(*this)) return {id, std::move(*chosen)};
-
-    const Size size = halves[Side::front]->finding->size;
-    Each<Side, Measurement> measurements{};
-    BackendKind backend = BackendKind::opencl;
-    for (const Side side : sides_of(recipe->cameras)) {
-        const Finding& finding = *halves[side]->finding;
-        if (finding.size != size) {
-            return {id,
-                    Fault{FaultCode::wrong_size, fmt::format("the front frame is {}, and the back frame {}",
-                                                             to_string(size), to_string(finding.size))}};
-        }
-        const auto& measured = std::get<Engine::Measured>(finding.outcome);
-        measurements[side] = measured.measurement;
-        if (measured.backend == BackendKind::cpu) backend = BackendKind::cpu;
+    if (auto cause = obstacle()) return {id, std::move(*cause)};
+    try {
+        Verdict verdict = judge_frame(*treatment().recipe, any_half().finding->size.width,
+                                      inspected(Side::front), inspected(Side::back));
+        verdict.backend = backend();
+        return {id, std::move(verdict)};
+    } catch (const std::exception& error) {
+        return {id, fault_from(error)};
     }
-    Verdict verdict = recipe->judge(measurements[Side::front], measurements[Side::back]);
-    verdict.backend = name_of(backend);
-    return {id, std::move(verdict)};
 }
 
 }  // namespace oresight

@@ -5,6 +5,7 @@
 
 #include "service/domain/evidence.hpp"
 #include "service/health/outline.hpp"
+#include "service/pieces/seam_joiner.hpp"
 #include "service/pipeline/engine.hpp"
 #include "service/recipe/recipe.hpp"
 
@@ -20,6 +21,8 @@ struct Finding {
     std::shared_ptr<Evidence> evidence;
     /// The same for a pair that is a preview. It takes no room from the evidence.
     std::shared_ptr<Evidence> preview;
+    /// Set for a stream's strip.
+    std::optional<StripEnds> ends;
 };
 
 /// What the two frames of a pair share. The first of them settles it.
@@ -29,6 +32,8 @@ struct Treatment {
     SharedRecipe recipe;
     bool is_sample = false;
     bool is_preview = false;
+    /// A stream's preview has several strips.
+    bool ends_preview = false;
     /// The only part that changes, under the lane's lock.
     Fate fate = Fate::open;
 };
@@ -50,6 +55,15 @@ struct Pair {
     bool is_late_partner = false;
     /// Its frames share a name, but their times say that they show two stones.
     bool is_doubtful = false;
+    /// For a strip that has joined a stream: how many strips before it the pieces that it lists depend on,
+    /// and how many those that are still to come do.
+    struct Reach {
+        int listed = 0;
+        int open = 0;
+    };
+    std::optional<Reach> reach;
+    /// Counts a lane's streams from 1. Their closing results have it too.
+    std::uint64_t stream = 0;
 
     [[nodiscard]] const Half& any_half() const {
         return *halves[halves[Side::front] ? Side::front : Side::back];
@@ -60,8 +74,20 @@ struct Pair {
     [[nodiscard]] bool is_inspected() const;
     [[nodiscard]] Clock::time_point exposure() const;
     [[nodiscard]] Clock::time_point last_arrival() const;
-    /// Only once it `is_inspected`.
+    // These only once it `is_inspected`.
+    /// Why it can have no verdict.
+    [[nodiscard]] std::optional<Fault> obstacle() const;
+    /// Empty for the back of a lane with one camera.
+    [[nodiscard]] const Inspected& inspected(Side side) const;
+    [[nodiscard]] std::string backend() const;
+    /// As a pair that stands alone.
     [[nodiscard]] Result result() const;
+};
+
+/// A pair with what became of it. A late partner has no result.
+struct Judged {
+    Pair pair;
+    std::optional<Result> result;
 };
 
 }  // namespace oresight

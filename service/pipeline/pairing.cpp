@@ -83,7 +83,7 @@ void Pairing::meet(Position wait, const SharedHalf& partner, Clock::time_point n
         const bool is_in_question = may_be_of_another_lap(*wait, partner->frame);
         hold = is_in_question ? std::min(hold, cadence_.misfit(wait->first->frame, partner->frame))
                               : Clock::duration();
-        if (wait->id_recurs) hold = std::min(settings_.longest_hold, cadence_.interval() / 4);
+        if (wait->id_recurs) hold = std::min(settings_.longest_hold, cadence_.rest() / 4);
     } else {
         ++late_partners_;
     }

@@ -8,6 +8,8 @@
 
 #include "service/base/text.hpp"
 #include "service/domain/names.hpp"
+#include "service/domain/result_csv.hpp"
+#include "service/recipe/class_column.hpp"
 #include "service/recipe/table_text.hpp"
 
 namespace oresight {
@@ -110,17 +112,10 @@ public:
     }
 
     CubeFile read() && {
-        LineReader lines(path_, size_limit);
-        CellSplitter splitter(start_.delimiter);
-        while (const auto line = lines.next()) {
-            line_ = lines.line_number();
-            if (line_ < start_.line || is_comment(*line)) continue;
-            const Cells cells = splitter.split(*line);
-            // Files that were joined repeat their header.
-            if (!cells.empty() && !(start_.is_header && std::ranges::equal(cells, start_.cells))) {
-                add_row(cells);
-            }
-        }
+        for_each_row([this](Colour colour, Cells cells) {
+            cube_.insert(colour);
+            if (classes_) add_class(colour, cells);
+        });
         line_ = start_.line;
         if (cube_.count() == 0) {
             refuse(columns_.where.empty() ? "no colours follow the header" : "no row matches cube_where");
@@ -129,10 +124,45 @@ public:
         if (has_decimals_ && std::max({high.blue, high.green, high.red}) == 1) {
             refuse("the values run from 0 to 1; scale them to whole numbers from 0 to 255");
         }
-        return {std::move(cube_), start_.is_header};
+        CubeFile file{std::move(cube_), start_.is_header};
+        if (classes_) std::tie(file.classes, file.class_names) = classes_->finish(file.cube);
+        return file;
     }
 
 private:
+    /// Those that `cube_where` leaves.
+    template <typename Visitor>
+    void for_each_row(Visitor visit) {
+        LineReader lines(path_, size_limit);
+        CellSplitter splitter(start_.delimiter);
+        while (const auto line = lines.next()) {
+            line_ = lines.line_number();
+            if (line_ < start_.line || is_comment(*line)) continue;
+            const Cells cells = splitter.split(*line);
+            // Files that were joined repeat their header.
+            if (cells.empty() || (start_.is_header && std::ranges::equal(cells, start_.cells))) continue;
+            if (const auto colour = wanted_colour(cells)) visit(*colour, cells);
+        }
+    }
+
+    void add_class(Colour colour, Cells cells) {
+        const std::string_view name = class_column_ < cells.size() ? cells[class_column_] : "";
+        std::optional<std::string> other;
+        try {
+            other = classes_->add(colour, name);
+        } catch (const Error& error) {
+            refuse(error.what());
+        }
+        if (!other) return;
+        // Finding the first line again is cheaper than keeping one for each colour.
+        for_each_row([&, second = line_](Colour earlier, Cells) {
+            if (earlier != colour) return;
+            throw Error(
+                "{}:{}: red {}, green {}, blue {} is '{}' here, and '{}' on line {}; a colour has one class",
+                path_.string(), second, colour.red, colour.green, colour.blue, name, *other, line_);
+        });
+    }
+
     [[noreturn]] void refuse(std::string_view cause) const {
         throw Error("{}:{}: {}", path_.string(), line_, cause);
     }
@@ -150,7 +180,8 @@ private:
             start_.is_header && column < start_.cells.size() && !start_.cells[column].empty();
         refuse(
             fmt::format("the column '{0}' is not a colour, and may be a class label. In the recipe, add "
-                        "'cube_ignore: [{0}]' to use every row, or 'cube_where: {{{0}: VALUE}}' to use some",
+                        "'cube_ignore: [{0}]' to use every row, or 'cube_where: {{{0}: VALUE}}' to use some, "
+                        "or 'cube_classes: {0}' to count each class",
                         has_name ? start_.cells[column] : std::to_string(column + 1)));
     }
 
@@ -161,6 +192,10 @@ private:
         for (const auto& [name, value] : columns_.where) {
             conditions_.emplace_back(column_called(name, "cube_where"), value);
             std::erase(left, conditions_.back().first);
+        }
+        if (!columns_.classes.empty()) {
+            std::erase(left, class_column_ = column_called(columns_.classes, "cube_classes"));
+            classes_.emplace();
         }
         if (start_.is_header) {
             assign_by_name(left);
@@ -206,7 +241,7 @@ private:
         if (columns_.order == ChannelOrder::rgb) std::ranges::reverse(column_of_);
     }
 
-    void add_row(Cells cells) {
+    std::optional<Colour> wanted_colour(Cells cells) {
         if (cells.size() > start_.cells.size()) {
             refuse(fmt::format("{} values, where line {} has {}", cells.size(), start_.line,
                                start_.cells.size()));
@@ -219,7 +254,7 @@ private:
             return cells[column] == wanted ||
                    (number_in(wanted) && number_in(wanted) == number_in(cells[column]));
         });
-        if (is_wanted) cube_.insert(colour);
+        return is_wanted ? std::optional(colour) : std::nullopt;
     }
 
     std::uint8_t value(Cells cells, Channel channel) {
@@ -246,6 +281,8 @@ private:
     Each<Channel, std::size_t> column_of_{};
     std::vector<std::pair<std::size_t, std::string>> conditions_;
     ColourCube cube_;
+    std::size_t class_column_ = 0;
+    std::optional<ClassColumn> classes_;
     bool has_decimals_ = false;
 };
 
@@ -255,11 +292,17 @@ CubeFile read_cube(const Path& path, const CubeColumns& columns) {
     return CubeReader(path, columns).read();
 }
 
-std::string to_csv(const ColourCube& cube) {
-    std::string csv = "r,g,b\n";
-    cube.for_each([&](Colour colour) {
-        fmt::format_to(std::back_inserter(csv), FMT_COMPILE("{},{},{}\n"), colour.red, colour.green,
+std::string to_csv(const Model& model, const ClassNames& class_names) {
+    std::vector<std::string> endings;
+    if (class_names) {
+        for (const std::string& name : *class_names) endings.push_back(',' + csv_quoted(name));
+    }
+    std::string csv = class_names ? "r,g,b,class\n" : "r,g,b\n";
+    model.cube.for_each([&](Colour colour) {
+        fmt::format_to(std::back_inserter(csv), FMT_COMPILE("{},{},{}"), colour.red, colour.green,
                        colour.blue);
+        if (class_names) csv += endings.begin()[model.classes->class_of(colour).value()];
+        csv += '\n';
     });
     return csv;
 }

@@ -7,7 +7,9 @@
 
 #include "kernels/colour_cube.hpp"
 #include "kernels/image.hpp"
+#include "kernels/model.hpp"
 #include "service/base/files.hpp"
+#include "service/domain/piece.hpp"
 
 namespace oresight {
 
@@ -17,16 +19,20 @@ struct CubeColumns {
     std::vector<std::string> ignored;
     /// Only rows with these values in these columns count.
     std::map<std::string, std::string> where;
+    /// The column that names each colour's class, or empty.
+    std::string classes;
 };
 
 struct CubeFile {
     ColourCube cube;
     bool has_header = false;
+    std::optional<ClassCube> classes;
+    ClassNames class_names;
 };
 
 /// Throws `Error`, with the line and the cause.
 CubeFile read_cube(const Path& path, const CubeColumns& columns);
 
-std::string to_csv(const ColourCube& cube);
+std::string to_csv(const Model& model, const ClassNames& class_names);
 
 }  // namespace oresight

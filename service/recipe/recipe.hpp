@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <memory>
 #include <optional>
 #include <string>
@@ -9,17 +10,23 @@
 #include "service/domain/file_names.hpp"
 #include "service/domain/result.hpp"
 #include "service/recipe/baseline.hpp"
+#include "service/recipe/limits.hpp"
 
 namespace oresight {
 
-template <typename Number>
-struct Limits {
-    std::optional<Number> least;
-    std::optional<Number> most;
+/// No count of a pair's pixels is larger.
+inline constexpr std::uint32_t largest_count = 2U * max_frame_side * max_frame_side;
 
-    [[nodiscard]] bool hold_for(Number value) const {
-        return value >= least.value_or(value) && value <= most.value_or(value);
-    }
+/// A recipe's `pieces`. Whether the back view is mirrored is part of the model.
+struct PieceSettings {
+    /// How far the back frame's counted pixels move, in pixels. Both are multiples of the step.
+    int back_right = 0;
+    int back_down = 0;
+    std::uint32_t area_above = 8;
+    /// Frames are strips of one endless picture.
+    bool is_stream = false;
+
+    friend bool operator==(const PieceSettings&, const PieceSettings&) = default;
 };
 
 /// How to judge one material. It is shared between threads, and so is never changed once in use.
@@ -32,13 +39,20 @@ struct Recipe {
     std::optional<Size> frame_size;
     std::uint32_t span_above = 40;
     std::uint32_t area_above = 0;
-    Limits<std::uint32_t> sum;
-    Limits<double> grade;
+    std::optional<PieceSettings> pieces;
+    ClassNames class_names;
+    Limits accept;
     /// These change no verdict, and so are not part of the hash.
     Baseline baseline{};
     FileNames files{};
 
-    [[nodiscard]] bool has_limits() const { return sum.least || sum.most || grade.least || grade.most; }
+    [[nodiscard]] bool has_limits() const { return !accept.all().empty(); }
+    /// In pixels: about how long the smallest piece is.
+    [[nodiscard]] int shortest_piece() const {
+        return model->sampling.step *
+               static_cast<int>(pieces ? std::sqrt(pieces->area_above) + 1 : span_above);
+    }
+    [[nodiscard]] bool is_stream() const { return pieces && pieces->is_stream; }
 
     [[nodiscard]] Decoding decoding_for(Side side) const { return decoding.for_side(side); }
 
@@ -46,14 +60,14 @@ struct Recipe {
     void require_fit(Side side, Size size) const;
 
     /// What `grade` divides by.
-    [[nodiscard]] double pixels_in(std::uint32_t area) const {
-        return static_cast<double>(area) * model->sampling.step * model->sampling.step * cameras;
+    [[nodiscard]] std::uint32_t pixels_in(std::uint32_t area) const {
+        return area * static_cast<std::uint32_t>(model->sampling.step * model->sampling.step * cameras);
     }
-    [[nodiscard]] bool accepts(const Verdict& piece) const {
-        return sum.hold_for(piece.sum()) && grade.hold_for(piece.grade);
-    }
-    /// Leaves `Verdict::backend` empty.
-    [[nodiscard]] Verdict judge(Measurement front, Measurement back) const;
+
+    /// Takes the whole frame for one stone. Like the next, it leaves `Verdict::backend` empty.
+    [[nodiscard]] Verdict judge(Measurement front, Measurement back, const ClassCounts& classes = {}) const;
+    /// Judges each piece, and adds them to the verdict on their frame. A strip has only its pieces' numbers.
+    [[nodiscard]] Verdict judge(std::vector<Piece> found, std::optional<Verdict> frame) const;
 };
 
 /// As in "blue > 15".

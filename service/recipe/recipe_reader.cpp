@@ -2,16 +2,16 @@
 
 #include <algorithm>
 
+#include "service/base/text.hpp"
 #include "service/base/yaml.hpp"
 #include "service/recipe/cube_file.hpp"
+#include "service/recipe/limits_yaml.hpp"
 #include "service/recipe/recipe_writer.hpp"
 
 namespace oresight {
 namespace {
 
 using Value = const YamlValue&;
-
-constexpr std::uint32_t largest_count = 2U * max_frame_side * max_frame_side;
 
 void read_presence(Value presence, Recipe& recipe, Sampling& sampling) {
     bool has_above = false;
@@ -36,16 +36,39 @@ void read_presence(Value presence, Recipe& recipe, Sampling& sampling) {
     });
 }
 
-void read_accept(Value accept, Recipe& recipe) {
-    accept.read_keys({
-        {"min_sum", [&](Value v) { recipe.sum.least = v.integer(0U, largest_count); }},
-        {"max_sum", [&](Value v) { recipe.sum.most = v.integer(0U, largest_count); }},
-        {"min_grade", [&](Value v) { recipe.grade.least = v.non_negative(); }},
-        {"max_grade", [&](Value v) { recipe.grade.most = v.non_negative(); }},
+void read_back_shift(Value value, int step, PieceSettings& pieces) {
+    const std::vector<YamlValue> items = value.items();
+    if (items.size() != 2) value.refuse("give [right, down] in pixels");
+    pieces.back_right = items[0].integer(-max_frame_side, max_frame_side);
+    pieces.back_down = items[1].integer(-max_frame_side, max_frame_side);
+    if (pieces.back_right % step != 0 || pieces.back_down % step != 0) {
+        value.refuse(fmt::format("both must be multiples of the presence step, {}", step));
+    }
+}
+
+void read_pieces(Value value, MissingBack missing_back, LoadedRecipe& loaded, Model& model) {
+    const int cameras = loaded.recipe.cameras;
+    PieceSettings& pieces = loaded.recipe.pieces.emplace();
+    bool has_back = false;
+    const auto of_back = [cameras](Value v) -> Value {
+        if (cameras == 1) v.refuse("a recipe with 'cameras: 1' has no back camera");
+        return v;
+    };
+    value.read_keys({
+        {"back",
+         [&](Value v) {
+             model.mirrors_back = of_back(v).index_among(spelled("mirrored", "same")) == 0;
+             has_back = true;
+         }},
+        {"back_shift", [&](Value v) { read_back_shift(of_back(v), model.sampling.step, pieces); }},
+        {"area_above", [&](Value v) { pieces.area_above = v.integer(0U, largest_count); }},
+        {"stream", [&](Value v) { pieces.is_stream = v.boolean(); }},
     });
-    if (recipe.sum.most && recipe.sum.least > recipe.sum.most) accept.refuse("min_sum is above max_sum");
-    if (recipe.grade.most && recipe.grade.least > recipe.grade.most) {
-        accept.refuse("min_grade is above max_grade");
+    loaded.lacks_back = cameras == 2 && !has_back;
+    if (loaded.lacks_back && missing_back == MissingBack::refused) {
+        value.refuse(
+            "with two cameras, say 'back: mirrored' or 'back: same'; 'oresight check RECORDING --recipe "
+            "FILE' finds which");
     }
 }
 
@@ -95,7 +118,7 @@ Mask read_mask(const Path& path, int rotation, int step) {
 
 }  // namespace
 
-LoadedRecipe read_recipe(const Path& file) {
+LoadedRecipe read_recipe(const Path& file, MissingBack missing_back) {
     const auto model = std::make_shared<Model>();
     LoadedRecipe loaded{.recipe = {.name = file.stem(), .model = model}};
     Recipe& recipe = loaded.recipe;
@@ -106,16 +129,22 @@ LoadedRecipe read_recipe(const Path& file) {
         }
         v.blame([&, path = v.path()] {
             mask = read_mask(path, loaded.mask_rotation, model->sampling.step);
+            if (recipe.is_stream() && mask->size().height > 1) {
+                throw Error("a stream has no fixed rows, so its mask must be one row, and this is {}",
+                            to_string(mask->size()));
+            }
             if (recipe.frame_size) recipe.require_fit(side, *recipe.frame_size);
         });
     };
     const auto load_cube = [&](Value v) {
         CubeFile cube = v.blame([&, path = v.path()] { return read_cube(path, columns); });
         model->cube = std::move(cube.cube);
+        model->classes = std::move(cube.classes);
+        recipe.class_names = cube.class_names;
         if (!cube.has_header) loaded.unconfirmed_cube_order = columns.order;
     };
 
-    // The files come last, since they need the other keys.
+    // The files need the keys before them, and the limits need the cube's classes.
     YamlValue::load(file).read_keys({
         {"name", [&](Value v) { recipe.name = v.text(); }},
         {"cameras", [&](Value v) { recipe.cameras = v.integer(1, 2); }},
@@ -135,7 +164,7 @@ LoadedRecipe read_recipe(const Path& file) {
          }},
         {"prefilter", [&](Value v) { model->prefilter = read_prefilter(v); }},
         {"presence", [&](Value v) { read_presence(v, recipe, model->sampling); }},
-        {"accept", [&](Value v) { read_accept(v, recipe); }},
+        {"pieces", [&](Value v) { read_pieces(v, missing_back, loaded, *model); }},
         {"baseline",
          [&](Value v) { recipe.baseline = v.blame([path = v.path()] { return read_baseline(path); }); }},
         {"mask_sums", [&](Value v) { model->mask_sums = v.boolean(); }},
@@ -154,8 +183,11 @@ LoadedRecipe read_recipe(const Path& file) {
          [&](Value v) {
              for (const auto& [name, value] : v.entries()) columns.where[name] = value.text();
          }},
+        {"cube_classes", [&](Value v) { columns.classes = v.text(); }},
         {"cube", load_cube, YamlValue::required},
+        {"accept", [&](Value v) { recipe.accept = read_limits(v, recipe); }},
     });
+    model->lists_cells = recipe.pieces || model->classes;
     recipe.hash = hash_of(recipe);
     return loaded;
 }

@@ -11,10 +11,14 @@ struct LoadedRecipe {
     Recipe recipe;
     std::optional<ChannelOrder> unconfirmed_cube_order;  ///< set where the cube has no header
     int mask_rotation = 0;
+    bool lacks_back = false;
 };
 
+/// Only `check`, which finds it from frames, can do without `pieces.back`.
+enum class MissingBack { refused, allowed };
+
 /// Reads a recipe and its files, and checks them in full. An `Error` names the file, the line and the cause.
-LoadedRecipe read_recipe(const Path& file);
+LoadedRecipe read_recipe(const Path& file, MissingBack missing_back = MissingBack::refused);
 
 /// Loads recipes so that those with the same model share one copy, and with it one set of device buffers.
 class RecipeShelf {

@@ -6,6 +6,7 @@
 #include "service/base/text.hpp"
 #include "service/base/yaml.hpp"
 #include "service/recipe/cube_file.hpp"
+#include "service/recipe/limits_yaml.hpp"
 #include "service/recipe/mask_picture.hpp"
 
 namespace oresight {
@@ -40,6 +41,17 @@ private:
     std::vector<std::string> entries_;
 };
 
+std::string pieces_of(const Recipe& recipe) {
+    const PieceSettings& settings = recipe.pieces.value();
+    Entries pieces;
+    if (recipe.cameras > 1) pieces.add<std::string>("back", recipe.model->mirrors_back ? "mirrored" : "same");
+    pieces.add<std::string>("back_shift", fmt::format("[{}, {}]", settings.back_right, settings.back_down),
+                            "[0, 0]");
+    pieces.add("area_above", std::optional(settings.area_above));
+    pieces.add("stream", settings.is_stream);
+    return pieces.in_braces();
+}
+
 /// Stored results hold hashes of this text, so its order and spelling must not change.
 std::string settings_of(const Recipe& recipe) {
     const Recipe usual;
@@ -56,12 +68,6 @@ std::string settings_of(const Recipe& recipe) {
     presence.add("step", sampling.step, usual_sampling.step);
     presence.add("span_above", recipe.span_above, usual.span_above);
     presence.add("area_above", recipe.area_above, usual.area_above);
-
-    Entries accept;
-    accept.add("min_sum", recipe.sum.least);
-    accept.add("max_sum", recipe.sum.most);
-    accept.add("min_grade", recipe.grade.least);
-    accept.add("max_grade", recipe.grade.most);
 
     Entries frame;
     frame.add("width", recipe.frame_size.value_or(Size{}).width);
@@ -83,8 +89,9 @@ std::string settings_of(const Recipe& recipe) {
     top.add("frame", frame.in_braces());
     if (const auto& raw = recipe.decoding.raw) top.add("raw_format", std::optional(raw->format));
     top.add("presence", presence.in_braces());
-    top.add("accept", accept.in_braces());
+    top.add("accept", limits_as_yaml(recipe));
     top.add("prefilter", prefilter.in_braces());
+    if (recipe.pieces) top.add("pieces", pieces_of(recipe));
     return top.as_lines();
 }
 
@@ -104,12 +111,17 @@ std::string hash_of(const Recipe& recipe) {
                                    hash_of_bytes(mask->own_rows()));
         }
     }
+    const Model& model = *recipe.model;
+    if (model.lists_cells)
+        summary += fmt::format("cells {:016x} {}\n", hash_of_bytes(model.table()), model.mirrors_back);
+    if (recipe.class_names) summary += fmt::format("classes\n{}\n", fmt::join(*recipe.class_names, "\n"));
     return fmt::format("{:016x}", hash_of_bytes(bytes_of(summary)));
 }
 
 void save_recipe(const Recipe& recipe, const Path& folder, const FileNames& files) {
     std::string yaml = fmt::format("name: {}\ncube: cube.csv\n", yaml_scalar(recipe.name));
-    write_file(folder / "cube.csv", to_csv(recipe.model->cube));
+    write_file(folder / "cube.csv", to_csv(*recipe.model, recipe.class_names));
+    if (recipe.class_names) yaml += "cube_classes: class\n";
     for (const Side side : both_sides) {
         if (const auto& mask = recipe.model->mask(side)) {
             const std::string key = side == Side::front ? "mask" : "back_mask";

@@ -6,6 +6,7 @@
 #include "kernels/host.hpp"
 #include "service/base/text.hpp"
 #include "service/codec/matrix.hpp"
+#include "service/explain/strip_stack.hpp"
 
 namespace oresight::report {
 namespace {
@@ -77,7 +78,7 @@ std::string histogram(std::string_view name, std::vector<double> values,
         const double top = std::min(
             Plot::y(static_cast<double>(counts.at(bar)) / static_cast<double>(tallest)), plot_height - 2);
         plot.add(fmt::format(
-            R"(<rect class="bar" x="{}" y="{:.1f}" width="9" height="{:.1f}"><title>{} pairs</title></rect>)",
+            R"(<rect class="bar" x="{}" y="{:.1f}" width="9" height="{:.1f}"><title>{}</title></rect>)",
             bar * 10, top, plot_height - top, counts.at(bar)));
     }
     for (const auto& limit : limits) {
@@ -86,20 +87,30 @@ std::string histogram(std::string_view name, std::vector<double> values,
     return plot.figure(fmt::format("{}; the tallest bar has {}", name, tallest));
 }
 
-std::string histograms(std::span<const Replayed> pairs, const Recipe& recipe) {
-    std::vector<double> sums;
-    std::vector<double> grades;
+/// One piece of a replayed pair, or its one stone.
+struct Found {
+    const Replayed* pair;
+    Piece piece;
+};
+
+std::string histograms(std::span<const Replayed> pairs, std::span<const Found> pieces, const Recipe& recipe) {
+    Limits shown = recipe.accept;
+    for (const Feature feature : {Feature::sum, Feature::grade}) shown.on(feature);
+    std::string figures;
+    for (const Limit& limit : shown.all()) {
+        std::vector<double> values(pieces.size());
+        std::ranges::transform(pieces, values.begin(),
+                               [&](const Found& found) { return limit.value_of(found.piece); });
+        std::string subject = escaped(limit.subject(recipe.class_names));
+        subject.front() = static_cast<char>(std::toupper(subject.front()));
+        figures += histogram(subject + " of each piece", values, {limit.least, limit.most});
+    }
+    if (recipe.pieces) return figures;
     std::vector<double> spans;
     for (const Replayed& pair : pairs) {
-        const Verdict* verdict = pair.result.verdict();
-        if (verdict != nullptr) spans.push_back(verdict->span);
-        if (verdict == nullptr || !verdict->present()) continue;
-        sums.push_back(verdict->sum());
-        grades.push_back(verdict->grade);
+        if (const Verdict* verdict = pair.result.verdict()) spans.push_back(verdict->span);
     }
-    return histogram("Sum of each piece", sums, {recipe.sum.least, recipe.sum.most}) +
-           histogram("Grade of each piece", grades, {recipe.grade.least, recipe.grade.most}) +
-           histogram("Span of each pair", spans, {recipe.span_above});
+    return figures + histogram("Span of each pair", spans, {recipe.span_above});
 }
 
 std::string tradeoff(std::span<const Replayed> pairs, const Recipe& recipe) {
@@ -122,50 +133,108 @@ std::string tradeoff(std::span<const Replayed> pairs, const Recipe& recipe) {
         "purity</h2><section><div><b>{}</b>recovery</div><div><b>{}</b>purity</div>{}</section>",
         as_percent(now.recovery), as_percent(now.purity),
         plot.figure(fmt::format("Recovery (solid) and purity (dashed), from 0 to 100%, over {}",
-                                MainLimit(recipe).key())));
+                                escaped(MainLimit(recipe).key()))));
 }
 
-std::string thumbnail(const Replayed& pair, Side side, const Recipe& recipe) try {
-    const Picture picture = decode(pair.recording->frame(pair.pair, side).fetch(allocate_pages),
-                                   recipe.decoding_for(side), allocate_pages);
-    return fmt::format(R"(<img alt="{}" src="{}">)", name_of(side),
-                       to_data_url(thumbnail_of(picture.view, 200)));
+/// A piece with a little around it, from as many strips as it lies on.
+cv::Mat3b close_up(const Found& found, Side side, const Recipe& recipe,
+                   const std::function<Picture(std::size_t)>& picture_at) {
+    Piece piece = found.piece;
+    if (side == Side::back) {
+        piece.left -= recipe.pieces->back_right;
+        piece.top -= recipe.pieces->back_down;
+    }
+    StripStack stack;
+    for (std::size_t pair = found.pair->pair;
+         stack.add_above(picture_at(pair).view, {&piece, stack.rows() == 0 ? 1U : 0U}); --pair) {
+        if (!recipe.is_stream() || pair == 0 || stack.pieces().front().top >= 0) break;
+    }
+    const cv::Mat3b frame = stack.picture();
+    piece = stack.pieces().front();
+    if (side == Side::back && recipe.model->mirrors_back) piece.left = frame.cols - piece.left - piece.width;
+    const int rim = 2 * recipe.model->sampling.step;
+    const cv::Rect box =
+        cv::Rect(piece.left - rim, piece.top - rim, piece.width + 2 * rim, piece.height + 2 * rim) &
+        cv::Rect({}, frame.size());
+    return box.empty() ? frame : frame(box);
+}
+
+std::string thumbnail(const Found& found, Side side, const Recipe& recipe) try {
+    const auto picture_at = [&](std::size_t pair) {
+        return decode(found.pair->recording->frame(pair, side).fetch(allocate_pages),
+                      recipe.decoding_for(side), allocate_pages);
+    };
+    const cv::Mat3b small = found.piece.width > 0
+                                ? thumbnail_of(view_of(close_up(found, side, recipe, picture_at)), 200)
+                                : thumbnail_of(picture_at(found.pair->pair).view, 200);
+    return fmt::format(R"(<img alt="{}" src="{}">)", name_of(side), to_data_url(small));
 } catch (const FrameError&) {
     return "";  // the caption names the fault
 }
 
-std::string gallery(std::string_view title, std::span<const Replayed* const> pairs, const Recipe& recipe) {
-    if (pairs.empty()) return "";
+std::string caption_of(const Found& found, const Recipe& recipe) {
+    const auto& [pair, piece] = found;
+    if (const Fault* fault = pair->result.fault())
+        return fmt::format("{}: fault, {}", pair->result.frame, fault->message);
+    std::string caption = pair->result.frame;
+    if (recipe.pieces) caption += fmt::format(" at {}, {}", piece.x, piece.y);
+    caption += fmt::format(": {}, sum {}, grade {:.4g}", name_of(piece.decision), piece.sum(), piece.grade());
+    for (const Limit& limit : recipe.accept.all()) {
+        if (limit.feature == Feature::sum || limit.feature == Feature::grade) continue;
+        caption += fmt::format(", {} {:.4g}", limit.subject(recipe.class_names), limit.value_of(piece));
+    }
+    return caption;
+}
+
+std::string gallery(std::string_view title, std::span<const Found> shown, const Recipe& recipe) {
+    if (shown.empty()) return "";
     std::string figures;
-    for (const Replayed* pair : pairs.first(std::min(pairs.size(), most_thumbnails))) {
-        const Result& result = pair->result;
+    for (const Found& found : shown.first(std::min(shown.size(), most_thumbnails))) {
         figures += "<figure>";
-        for (const Side side : sides_of(recipe.cameras)) figures += thumbnail(*pair, side, recipe);
-        const std::string detail =
-            result.fault() != nullptr
-                ? result.fault()->message
-                : fmt::format("sum {}, grade {:.4g}", result.verdict()->sum(), result.verdict()->grade);
-        figures += fmt::format("<figcaption>{}: {}, {}</figcaption></figure>", escaped(result.frame),
-                               name_of(result.decision()), escaped(detail));
+        for (const Side side : sides_of(recipe.cameras)) figures += thumbnail(found, side, recipe);
+        figures += fmt::format("<figcaption>{}</figcaption></figure>", escaped(caption_of(found, recipe)));
     }
     return fmt::format("<h2>{}</h2><section>{}</section>", title, figures);
+}
+
+std::string counts_of(std::span<const Replayed> pairs, std::span<const Found> pieces, const Recipe& recipe) {
+    std::string counts;
+    for (const Decision decision : all<Decision>) {
+        if (decision == Decision::mixed && !recipe.pieces) continue;
+        const auto count =
+            std::ranges::count(pairs, decision, [](const Replayed& pair) { return pair.result.decision(); });
+        counts += fmt::format("<div><b>{}</b>{}</div>", count, name_of(decision));
+    }
+    if (!recipe.pieces) return counts;
+    const auto accepted =
+        std::ranges::count(pieces, Decision::accept, [](const Found& found) { return found.piece.decision; });
+    return counts + fmt::format("<div><b>{}</b>pieces accepted</div><div><b>{}</b>pieces rejected</div>",
+                                accepted, std::ssize(pieces) - accepted);
 }
 
 }  // namespace
 
 std::string html_report(std::span<const Replayed> pairs, const Recipe& recipe) {
-    Each<Decision, std::vector<const Replayed*>> by_decision;
-    for (const Replayed& pair : pairs) by_decision[pair.result.decision()].push_back(&pair);
-    std::string counts;
-    for (std::size_t index = 0; index < by_decision.size(); ++index) {
-        counts +=
-            fmt::format("<div><b>{}</b>{}</div>", by_decision.at(index).size(), names_of<Decision>.at(index));
+    std::vector<Found> faults;
+    std::vector<Found> pieces;
+    for (const Replayed& pair : pairs) {
+        if (const Verdict* verdict = pair.result.verdict()) {
+            for (const Piece& piece : verdict->judged()) pieces.push_back({&pair, piece});
+        } else {
+            faults.push_back({&pair});
+        }
     }
-
-    std::vector<const Replayed*> pieces = by_decision[Decision::accept];
-    std::ranges::copy(by_decision[Decision::reject], std::back_inserter(pieces));
-    std::ranges::stable_sort(pieces, {}, [limit = MainLimit(recipe)](const Replayed* pair) {
-        return std::abs(limit.value_of(*pair->result.verdict()) - limit.value);
+    std::ranges::stable_sort(pieces, {}, [&recipe, main = MainLimit(recipe)](const Found& found) {
+        const auto distance = [](double value, double bound) {
+            return std::abs(value - bound) / (bound > 0 ? bound : 1);
+        };
+        double nearest = distance(main.value_of(found.piece), main.value);
+        for (const Limit& limit : recipe.accept.all()) {
+            for (const auto& bound : {limit.least, limit.most}) {
+                if (bound) nearest = std::min(nearest, distance(limit.value_of(found.piece), *bound));
+            }
+        }
+        return nearest;
     });
 
     return fmt::format(
@@ -173,10 +242,10 @@ std::string html_report(std::span<const Replayed> pairs, const Recipe& recipe) {
         "<title>Replay with {0}</title><style>{1}</style><h1>Replay with {0}</h1><p>{2} pairs; recipe hash "
         "{3}</p><section>{4}</section>"
         "<h2>Measurements, with the limits in red</h2><section>{5}</section>{6}{7}{8}</html>\n",
-        escaped(recipe.name), style, pairs.size(), recipe.hash, counts, histograms(pairs, recipe),
+        escaped(recipe.name), style, pairs.size(), recipe.hash, counts_of(pairs, pieces, recipe),
+        histograms(pairs, pieces, recipe),
         !pairs.empty() && pairs.front().is_good.has_value() ? tradeoff(pairs, recipe) : "",
-        gallery("The first faults", by_decision[Decision::fault], recipe),
-        gallery("Pieces nearest the limit", pieces, recipe));
+        gallery("The first faults", faults, recipe), gallery("Pieces nearest the limit", pieces, recipe));
 }
 
 }  // namespace oresight::report

@@ -5,15 +5,24 @@
 
 namespace oresight::report {
 
-MainLimit::MainLimit(const Recipe& recipe)
-    : is_on_grade(!recipe.sum.least && !recipe.sum.most && (recipe.grade.least || recipe.grade.most)),
-      is_minimum(is_on_grade ? recipe.grade.least.has_value() : recipe.sum.least || !recipe.sum.most),
-      value(is_on_grade ? (is_minimum ? recipe.grade.least : recipe.grade.most).value()
-                        : (is_minimum ? recipe.sum.least : recipe.sum.most).value_or(0)) {}
+namespace {
 
-std::string MainLimit::key() const {
-    return fmt::format("{}_{}", is_minimum ? "min" : "max", is_on_grade ? "grade" : "sum");
+Limit main_limit_of(const Limits& accept) {
+    for (const Feature feature : {Feature::sum, Feature::grade, Feature::share}) {
+        if (const auto found = std::ranges::find(accept.all(), feature, &Limit::feature);
+            found != accept.all().end())
+            return *found;
+    }
+    return accept.all().empty() ? Limit{.least = 0} : accept.all().front();
 }
+
+}  // namespace
+
+MainLimit::MainLimit(const Recipe& recipe)
+    : limit(main_limit_of(recipe.accept)),
+      is_minimum(limit.least.has_value()),
+      value((is_minimum ? limit.least : limit.most).value()),
+      name((is_minimum ? "min_" : "max_") + limit.subject(recipe.class_names)) {}
 
 Yield yield_of(std::span<const Replayed> pairs, const Recipe& recipe) {
     double good = 0;
@@ -21,11 +30,13 @@ Yield yield_of(std::span<const Replayed> pairs, const Recipe& recipe) {
     double accepted_good = 0;
     for (const Replayed& pair : pairs) {
         const Verdict* verdict = pair.result.verdict();
-        if (verdict == nullptr || !verdict->present()) continue;
-        const bool is_accepted = recipe.accepts(*verdict);
-        good += pair.is_good == true ? 1 : 0;
-        accepted += is_accepted ? 1 : 0;
-        accepted_good += is_accepted && pair.is_good == true ? 1 : 0;
+        if (verdict == nullptr) continue;
+        for (const Piece& piece : verdict->judged()) {
+            const bool is_accepted = recipe.accept.decide(piece) == Decision::accept;
+            good += pair.is_good == true ? 1 : 0;
+            accepted += is_accepted ? 1 : 0;
+            accepted_good += is_accepted && pair.is_good == true ? 1 : 0;
+        }
     }
     return {MainLimit(recipe).value, accepted_good / std::max(good, 1.0),
             accepted > 0 ? std::optional(accepted_good / accepted) : std::nullopt};
@@ -35,8 +46,8 @@ std::vector<Yield> yield_curve(std::span<const Replayed> pairs, const Recipe& re
     const MainLimit limit(recipe);
     std::vector<double> values;
     for (const Replayed& pair : pairs) {
-        if (const Verdict* verdict = pair.result.verdict(); verdict != nullptr && verdict->present()) {
-            values.push_back(limit.value_of(*verdict));
+        if (const Verdict* verdict = pair.result.verdict(); verdict != nullptr) {
+            for (const Piece& piece : verdict->judged()) values.push_back(limit.value_of(piece));
         }
     }
     std::ranges::sort(values);
@@ -48,11 +59,8 @@ std::vector<Yield> yield_curve(std::span<const Replayed> pairs, const Recipe& re
     std::vector<Yield> curve;
     Recipe tried = recipe;
     for (const double value : limits) {
-        if (limit.is_on_grade) {
-            (limit.is_minimum ? tried.grade.least : tried.grade.most) = value;
-        } else {
-            (limit.is_minimum ? tried.sum.least : tried.sum.most) = static_cast<std::uint32_t>(value);
-        }
+        Limit& moved = tried.accept.on(limit.limit.feature, limit.limit.colour_class);
+        (limit.is_minimum ? moved.least : moved.most) = value;
         curve.push_back(yield_of(pairs, tried));
     }
     return curve;

@@ -24,18 +24,18 @@ struct Yield {
     std::optional<double> purity;
 };
 
-/// The accept limit that a recipe's curve runs over: the first that it sets, else `min_sum`.
+/// The accept limit that a recipe's curve runs over: that on the sum, else the grade, else the first that it
+/// sets, else `min_sum`.
 struct MainLimit {
     explicit MainLimit(const Recipe& recipe);
 
-    [[nodiscard]] double value_of(const Verdict& verdict) const {
-        return is_on_grade ? verdict.grade : verdict.sum();
-    }
-    [[nodiscard]] std::string key() const;
+    [[nodiscard]] double value_of(const Piece& piece) const { return limit.value_of(piece); }
+    [[nodiscard]] const std::string& key() const { return name; }
 
-    bool is_on_grade;
+    Limit limit;
     bool is_minimum;
     double value;
+    std::string name;
 };
 
 Yield yield_of(std::span<const Replayed> pairs, const Recipe& recipe);

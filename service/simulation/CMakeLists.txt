@@ -1,2 +1,2 @@
-add_library(oresight_simulation mishap.cpp synthetic_camera.cpp)
+add_library(oresight_simulation mishap.cpp synthetic_camera.cpp synthetic_feed.cpp)
 target_link_libraries(oresight_simulation PUBLIC oresight_domain PRIVATE opencv)

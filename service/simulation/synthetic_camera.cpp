@@ -97,6 +97,10 @@ Colour SyntheticCamera::glowing_colour() {
     return glow(glow_shades / 2);
 }
 
+Colour SyntheticCamera::glowing_colour(std::uint_fast32_t shade) {
+    return glow(shade);
+}
+
 ColourCube SyntheticCamera::glowing_colours() {
     ColourCube cube;
     for (unsigned shade = 0; shade < glow_shades; ++shade) cube.insert(glow(shade));

@@ -18,6 +18,8 @@ public:
     /// Every colour that glows.
     static ColourCube glowing_colours();
     static Colour glowing_colour();
+    /// Any number picks one.
+    static Colour glowing_colour(std::uint_fast32_t shade);
 
 private:
     Size size_;

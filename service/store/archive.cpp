@@ -43,7 +43,7 @@ bool is_whole(std::span<const std::string> files, std::size_t cameras) {
     if (last.parent_path().filename() != "results") return false;
     const std::size_t frames = files.size() - 1;
     if (frames >= cameras) return true;
-    const Json result = Json::parse(read_file(last, megabyte), nullptr, false);
+    const Json result = Json::parse(read_file(last, Archive::largest_result), nullptr, false);
     if (!result.contains("error")) return false;
     return frames > 0 || (result["error"] != "missing_front" && result["error"] != "missing_back");
 }
@@ -66,9 +66,11 @@ Archive::Archive(Path folder, const ArchiveSettings& settings, AlarmSwitch alarm
     });
 }
 
-bool Archive::wants(Decision decision) {
-    const std::uint64_t number = ++pairs_seen_;
-    return settings_.keep[decision] || (settings_.every > 0 && number % settings_.every == 0);
+bool Archive::wants(const Result& result) {
+    const auto is_kept = [this](const Piece& piece) { return settings_.keep[piece.decision]; };
+    return (settings_.every > 0 && ++pairs_seen_ % settings_.every == 0) ||
+           settings_.keep[result.decision()] ||
+           (result.verdict() != nullptr && std::ranges::any_of(result.verdict()->listed_pieces(), is_kept));
 }
 
 void Archive::note_dropped(std::string_view cause) {

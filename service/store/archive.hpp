@@ -36,6 +36,8 @@ struct KeptPair {
 /// next start removes those.
 class Archive {
 public:
+    static constexpr std::size_t largest_result = 64 * megabyte;
+
     /// A saved pair's files. Any may be removed at any moment.
     struct Saved {
         Seq seq = 0;
@@ -51,7 +53,7 @@ public:
     Archive(Path folder, const ArchiveSettings& settings, AlarmSwitch alarm);
 
     /// Ask once for each pair.
-    bool wants(Decision decision);
+    bool wants(const Result& result);
     /// Never blocks. The payloads' own leases bound what can wait here.
     void add(KeptPair item) { waiting_.push(std::move(item)); }
     void note_dropped(std::string_view cause);

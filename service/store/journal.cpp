@@ -61,6 +61,14 @@ struct Journal::Database {
         Query(insert, record.seq, record.previous, record.time.time_since_epoch().count(), record.lane,
               record.frame, record.json, std::string(name_of(record.decision)))
             .step();
+        if (const Verdict* verdict = record.result.value().verdict()) enter_shape(record.lane, *verdict);
+    }
+
+    /// So that a table of results can have its columns without reading them all first.
+    void enter_shape(const std::string& lane, const Verdict& verdict) {
+        if (verdict.pieces) Query(shape, lane, 1, std::string()).step();
+        if (!verdict.class_names) return;
+        for (const std::string& name : *verdict.class_names) Query(shape, lane, 0, name).step();
     }
 
     void enter(const std::string& lane, const FileMark& change) {
@@ -100,6 +108,7 @@ struct Journal::Database {
     std::mutex writer_mutex;
     SQLite::Statement insert{writer, "INSERT INTO results VALUES (?, ?, ?, ?, ?, ?, ?)"};
     SQLite::Statement correct{writer, "UPDATE results SET json = ? WHERE seq = ?"};
+    SQLite::Statement shape{writer, "INSERT OR IGNORE INTO shapes VALUES (?, ?, ?)"};
     SQLite::Statement mark{writer, "REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?)"};
     SQLite::Statement unmark{writer, "DELETE FROM files WHERE lane = ? AND side = ? AND name = ?"};
     SQLite::Statement prune{

@@ -34,6 +34,11 @@ constexpr std::array<const char*, journal_version> migrations{R"(
                                                               R"(
     ALTER TABLE results ADD COLUMN decision TEXT;
     ALTER TABLE files ADD COLUMN digest INTEGER NOT NULL DEFAULT 0;
+    CREATE TABLE shapes (
+        lane TEXT NOT NULL,
+        has_pieces INTEGER NOT NULL,
+        class TEXT NOT NULL,
+        PRIMARY KEY (lane, has_pieces, class)) WITHOUT ROWID;
 )"};
 
 Path damage_marker(const Path& state) {

@@ -5,6 +5,8 @@
 namespace oresight {
 namespace {
 
+constexpr std::size_t most_bytes_a_page = 4 * megabyte;
+
 SharedRecord next_record(Query& query) {
     if (!query.step()) return nullptr;
     return std::make_shared<Record>(Record{query[0].getInt64(), query[1].getInt64(),
@@ -15,7 +17,11 @@ SharedRecord next_record(Query& query) {
 
 std::vector<SharedRecord> all_records(Query&& query) {
     std::vector<SharedRecord> records;
-    while (SharedRecord record = next_record(query)) records.push_back(std::move(record));
+    for (std::size_t bytes = 0; bytes < most_bytes_a_page;) {
+        SharedRecord record = next_record(query);
+        if (!record) break;
+        bytes += records.emplace_back(std::move(record))->json.size();
+    }
     return records;
 }
 
@@ -71,6 +77,23 @@ SharedRecord JournalReader::newest(const std::optional<std::string>& lane,
     if (lane && frame) return first_record(Query(database_->newest_of_frame, *lane, *frame));
     return lane ? first_record(Query(database_->newest_of_lane, *lane))
                 : first_record(Query(database_->newest));
+} catch (const SQLite::Exception& error) {
+    rethrow_noting_damage(database_->state, error);
+}
+
+ResultShape JournalReader::shape_of(const std::string& lane) try {
+    ResultShape shape;
+    if (database_->is_format_1) return shape;
+    SQLite::Statement select(database_->reader,
+                             "SELECT has_pieces, class FROM shapes WHERE ?1 IN (lane, '')");
+    for (Query query(select, lane); query.step();) {
+        if (query[0].getInt() != 0) {
+            shape.has_pieces = true;
+        } else {
+            shape.classes.insert(query[1].getString());
+        }
+    }
+    return shape;
 } catch (const SQLite::Exception& error) {
     rethrow_noting_damage(database_->state, error);
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "service/domain/result_csv.hpp"
 #include "service/store/journal.hpp"
 
 namespace oresight {
@@ -10,12 +11,15 @@ public:
     explicit JournalReader(const Path& state);
     ~JournalReader();
 
-    /// Oldest first.
+    /// Oldest first. Like `before`, it gives fewer than `limit` where they are large.
     std::vector<SharedRecord> after(Seq seq, std::size_t limit);
     /// Newest first.
     std::vector<SharedRecord> before(const std::string& lane, Seq seq, std::size_t limit);
     /// Null where there is none.
     SharedRecord newest(const std::optional<std::string>& lane, const std::optional<std::string>& frame);
+
+    /// Of all that the lane has ever recorded, or with no name, any lane.
+    ResultShape shape_of(const std::string& lane);
 
     std::optional<FileStamp> stamp_of(const std::string& lane, const WatchedFile& file);
     std::vector<WatchedFile> files_after(const std::string& lane, const WatchedFile& file);

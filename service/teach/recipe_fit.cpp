@@ -4,6 +4,8 @@
 
 #include "kernels/cpu/cpu_backend.hpp"
 #include "kernels/cpu/stages.hpp"
+#include "service/pieces/stream.hpp"
+#include "service/teach/back_view.hpp"
 #include "service/teach/depth_fit.hpp"
 #include "service/teach/mask_fit.hpp"
 #include "service/teach/mosaic_survey.hpp"
@@ -146,6 +148,33 @@ std::string cube_advice(const LoadedRecipe& loaded, std::uint64_t as_stated, std
                        name_of(stated), evidence);
 }
 
+void fit_back_view(const LoadedRecipe& loaded, const Decoding& decoding, const Recording& recording,
+                   std::vector<std::string>& warnings) {
+    Recipe recipe = loaded.recipe;
+    if (!recipe.pieces || recipe.cameras == 1) return;
+    recipe.decoding = decoding;
+    const BackViewSurvey survey(recipe, recording);
+    if (const auto best = survey.best(); best && (loaded.lacks_back || survey.contradicts_recipe())) {
+        warnings.push_back(fmt::format("under 'pieces', the two cameras' outlines fit '{}'{}",
+                                       best->as_yaml(), loaded.lacks_back ? "" : " far better"));
+    } else if (!best) {
+        warnings.emplace_back(
+            "the two cameras' outlines agree in no one way, so these frames cannot confirm 'pieces.back'; "
+            "record more pieces, well apart and off the middle");
+    }
+}
+
+void check_strip_names(const Recording& recording, std::vector<std::string>& warnings) {
+    std::vector<std::size_t> breaks;
+    for (std::size_t pair = 1; pair < recording.size(); ++pair) {
+        const auto before = strip_number(recording.id(pair - 1));
+        if (!before || strip_number(recording.id(pair)) != *before + 1) breaks.push_back(pair);
+    }
+    if (2 * breaks.size() < recording.size()) return;
+    warnings.push_back(fmt::format("strip {} follows strip {}; {}", recording.id(breaks.front()),
+                                   recording.id(breaks.front() - 1), advice_on_strip_names));
+}
+
 }  // namespace
 
 RecipeFit try_on_frames(const LoadedRecipe& loaded, const Recording& recording) {
@@ -156,6 +185,8 @@ RecipeFit try_on_frames(const LoadedRecipe& loaded, const Recording& recording) 
     const std::vector<std::size_t> pairs = recording.spread(most_pairs);
     RecipeFit fit{.pairs_tried = pairs.size(), .warnings = recording.warnings()};
     const Decoding decoding = fit_decoding(loaded, recording, counter, fit.warnings);
+    if (recipe.is_stream()) check_strip_names(recording, fit.warnings);
+    fit_back_view(loaded, decoding, recording, fit.warnings);
     std::uint64_t sum_as_stated = 0;
     std::uint64_t sum_swapped = 0;
     for (const Side side : sides_of(recipe.cameras)) {

@@ -11,8 +11,8 @@ struct RecipeFit {
     std::vector<std::string> warnings;
 };
 
-/// Tries other Bayer patterns, bit depths, turns of the masks and the other `cube_order` on a sample of the
-/// recording.
+/// Tries other Bayer patterns, bit depths, turns of the masks, back views and the other `cube_order` on a
+/// sample of the recording.
 RecipeFit try_on_frames(const LoadedRecipe& loaded, const Recording& recording);
 
 }  // namespace oresight::teach

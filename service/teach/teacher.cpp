@@ -118,7 +118,8 @@ private:
                 pairs[place],
                 presence,
                 {fmt::format("{}/{}", is_good ? "accept" : "reject", bucket.recording().id(pairs[place])),
-                 is_good, recipe.pixels_in(presence.area), census.foreground.histogram()}};
+                 is_good, static_cast<double>(recipe.pixels_in(presence.area)),
+                 census.foreground.histogram()}};
             // Whole numbers, so that the order of the threads cannot change the sum.
             const Histogram background = census.background.histogram();
             const std::scoped_lock lock(mutex_);
@@ -273,11 +274,12 @@ private:
         taught_.lists_good_colours = rule.lists_good_colours;
         const double limit = with_three_digits(std::max(cut.limit, 0.0));
         if (rule.quantity == Quantity::grade) {
-            (cut.good_is_above ? recipe.grade.least : recipe.grade.most) = limit;
+            Limit& grade = recipe.accept.on(Feature::grade);
+            (cut.good_is_above ? grade.least : grade.most) = limit;
         } else if (cut.good_is_above) {
-            recipe.sum.least = static_cast<std::uint32_t>(std::ceil(limit));
+            recipe.accept.on(Feature::sum).least = std::ceil(limit);
         } else {
-            recipe.sum.most = static_cast<std::uint32_t>(limit);
+            recipe.accept.on(Feature::sum).most = std::floor(limit);
         }
     }
 

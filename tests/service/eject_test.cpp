@@ -29,8 +29,23 @@ TEST(EjectionPolicy, FiresOnlyInTimeAndAsItsActionsSay) {
                 ElementsAre(false, true, true));
     EXPECT_THAT(firings({Decision::reject, Action::eject, Action::decide}, 41ms),
                 ElementsAre(false, false, false));
-    EXPECT_THAT(firings({Decision::reject, Action::eject, Action::decide, 10ms}, 11ms),
+    EXPECT_THAT(firings({Decision::reject, Action::eject, Action::decide, Action::pass, 10ms}, 11ms),
                 ElementsAre(false, false, false));
+}
+
+TEST(EjectionPolicy, TreatsMixedPiecesAsItsActionSays) {
+    Result mixed = result_at(some_time, Decision::mixed);
+    std::get<Verdict>(mixed.outcome).pieces =
+        std::make_shared<std::vector<Piece>>(std::vector<Piece>{{.area = 30, .decision = Decision::accept},
+                                                                {.area = 10, .decision = Decision::reject},
+                                                                {.area = 10, .decision = Decision::reject}});
+    const auto firings = [&](Action action) {
+        return std::pair(Policy{.eject_on = Decision::accept, .on_mixed = action}.fires(mixed, some_time),
+                         Policy{.eject_on = Decision::reject, .on_mixed = action}.fires(mixed, some_time));
+    };
+    EXPECT_EQ(firings(Action::pass), std::pair(false, false));
+    EXPECT_EQ(firings(Action::eject), std::pair(true, true));
+    EXPECT_EQ(firings(Action::decide), std::pair(true, false));
 }
 
 class PlcHandshake : public testing::Test {

@@ -1,6 +1,7 @@
 #include "tests/support/pictures.hpp"
 
 #include "kernels/host.hpp"
+#include "service/base/text.hpp"
 #include "service/codec/formats.hpp"
 #include "service/codec/matrix.hpp"
 
@@ -18,7 +19,8 @@ std::string stone_file(int ore_columns, const std::string& extension) {
 }
 
 std::string encode(const std::string& extension, Size size, int opencv_type, const void* pixels) {
-    return oresight::encode(extension, borrow(static_cast<const std::uint8_t*>(pixels), size, opencv_type));
+    return oresight::encode(lower_case(extension),
+                            borrow(static_cast<const std::uint8_t*>(pixels), size, opencv_type));
 }
 
 cv::Mat read_picture(const std::string& path) {

@@ -111,8 +111,8 @@ TEST_F(Modbus, AFullQueueIsFlaggedAndCounted) {
 }
 
 TEST_F(Modbus, AnOldResultIsWithdrawn) {
-    start_plc("eject_on: reject, max_age_ms: 50");
-    judge(1, 2);
+    start_plc("eject_on: reject, max_age_ms: 1500");
+    ASSERT_FALSE(judge(1, 2).contains("late"));
     await("the overrun", [&] { return plc().read()[overrun] == 1; });
     EXPECT_EQ(plc().read()[valid], 0);
 }
@@ -166,7 +166,7 @@ TEST_F(Modbus, EjectingNeedsARecipeWithLimits) {
 
 TEST_F(Modbus, ASelectedRecipeOutlastsReloadsAndRestarts) {
     folder.write("strict.yaml", "cube: cube.csv\npresence: {span_above: 2}\naccept: {min_sum: 999}");
-    folder.write("small.pgm", "P5 2 1 255 ab");
+    folder.write("small.pgm", "P5 2 1 255 \xff\xff");
     folder.write("misfit.yaml", "cube: cube.csv\nmask: small.pgm\naccept: {min_sum: 1}");
     folder.write("larger.yaml", "cube: cube.csv\nframe: {width: 999, height: 999}");
     start_plc("max_age_ms: 600000, recipes: [recipe.yaml, strict.yaml, misfit.yaml, larger.yaml]");

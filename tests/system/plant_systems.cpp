@@ -65,13 +65,13 @@ Page fetch(const std::string& url, const Words& options) {
 
 std::vector<std::uint64_t> Plc::read(int lane) const {
     const Outcome outcome = run({"mbpoll", "-1", "-0", "-o", "10", "-p", port_, "-t", "3:hex", "-r",
-                                 std::to_string(100 * lane), "-c", "52", "127.0.0.1"});
+                                 std::to_string(100 * lane), "-c", "100", "127.0.0.1"});
     std::vector<std::uint64_t> registers;
     std::istringstream words(outcome.out);
     for (std::string word; words >> word;) {
         if (word.starts_with("0x")) registers.push_back(std::stoul(word, nullptr, 16));
     }
-    if (registers.size() != 52) throw Error("mbpoll failed: {}", outcome.err);
+    if (registers.size() != 100) throw Error("mbpoll failed: {}", outcome.err);
     return registers;
 }
 

@@ -22,10 +22,12 @@ Counts counts_in(const std::vector<Json>& results) {
     return counts;
 }
 
+constexpr std::array decisions{Decision::accept, Decision::reject, Decision::empty, Decision::fault};
+
 Counts counts_from(const std::function<std::uint64_t(std::size_t lane, Decision)>& count) {
     Counts counts;
     for (std::size_t lane = 0; lane < lanes.size(); ++lane) {
-        for (const Decision decision : all<Decision>) {
+        for (const Decision decision : decisions) {
             counts[fmt::format("{} {}", lanes.at(lane), name_of(decision))] = count(lane, decision);
         }
     }
@@ -72,7 +74,7 @@ TEST_F(WholePlant, ThePageThePlcTheBrokerAndPrometheusAgreeWithTheJournal) {
     const std::vector<Json> recorded = journal();
     const Counts right = counts_in(recorded);
     ASSERT_EQ(recorded.size(), total);
-    ASSERT_EQ(right.size(), lanes.size() * all<Decision>.size());
+    ASSERT_EQ(right.size(), lanes.size() * decisions.size());
 
     await("the PLC to take or miss every result", [&] {
         std::size_t gone = plc.count();

@@ -1,6 +1,6 @@
 #include "tools/bench/opencv_peer.hpp"
 
-#include "service/explain/layers.hpp"
+#include "tools/bench/layers.hpp"
 
 namespace oresight::bench {
 

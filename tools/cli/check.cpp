@@ -60,10 +60,10 @@ void print_lane(const LaneConfig& lane) {
 void print_plc(const LaneConfig& lane, std::size_t index) {
     const eject::Policy& policy = lane.policy;
     print_item("  plc", "registers from {}; {}", index * modbus::registers_a_lane,
-               policy.eject_on
-                   ? fmt::format("eject on {}, on a fault {}, when suspect {}", name_of(*policy.eject_on),
-                                 name_of(policy.on_fault), name_of(policy.on_suspect))
-                   : "it never ejects, since 'eject_on' is not set");
+               policy.eject_on ? fmt::format("eject on {}, on a fault {}, when suspect {}, when mixed {}",
+                                             name_of(*policy.eject_on), name_of(policy.on_fault),
+                                             name_of(policy.on_suspect), name_of(policy.on_mixed))
+                               : "it never ejects, since 'eject_on' is not set");
     if (lane.wait_for_partner() != lane.pair_timeout) {
         print_item("  note",
                    "the pair timeout is cut from {} ms, so that a missing frame is found in time to eject",
@@ -76,7 +76,11 @@ void print_plc(const LaneConfig& lane, std::size_t index) {
 
 Exit check(const CheckJob& job) {
     if (job.config.empty() && job.recipe.empty()) throw Error("give --config FILE or --recipe FILE");
-    if (job.config.empty()) return check_recipe(read_recipe(job.recipe), job.recording);
+    if (job.config.empty()) {
+        return check_recipe(
+            read_recipe(job.recipe, job.recording.empty() ? MissingBack::refused : MissingBack::allowed),
+            job.recording);
+    }
 
     const Config config = read_config(job.config);
     RecipeShelf shelf;

@@ -1,12 +1,14 @@
 #include <opencv2/imgproc.hpp>
 
-#include "kernels/cpu/cpu_backend.hpp"
+#include "kernels/host.hpp"
 #include "service/codec/matrix.hpp"
 #include "service/explain/overlay.hpp"
+#include "service/explain/strip_stack.hpp"
 #include "service/recipe/recipe_reader.hpp"
 #include "service/sources/recording/recording.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/recipe_text.hpp"
+#include "tools/cli/replay_recording.hpp"
 #include "tools/cli/shared_options.hpp"
 
 namespace oresight::tools {
@@ -21,34 +23,91 @@ struct ExplainJob {
 
 constexpr int least_panel_width = 640;
 
-cv::Mat3b draw_side(cv::Mat3b frame, Side side, const Layers& layers) {
+cv::Mat3b draw_side(const cv::Mat3b& frame, Side side, Overlay& overlay) {
     const int zoom = std::clamp(divide_up(least_panel_width, frame.cols), 1,
                                 std::max(1, 2 * least_panel_width / frame.rows));
-    cv::resize(frame, frame, {}, zoom, zoom, cv::INTER_NEAREST);
-    draw_overlay(frame, side, layers);
-    cv::copyMakeBorder(frame, frame, 0, 0, 0, std::max(least_panel_width - frame.cols, 0) + 8,
+    cv::Mat3b panel;
+    cv::resize(frame, panel, {}, zoom, zoom, cv::INTER_NEAREST);
+    overlay.draw(panel, side, view_of(frame));
+    cv::copyMakeBorder(panel, panel, 0, 0, 0, std::max(least_panel_width - panel.cols, 0) + 8,
                        cv::BORDER_CONSTANT, cv::Scalar::all(255));
-    return frame;
+    return panel;
+}
+
+std::string beside(const std::string& number, const std::string& limit, bool holds) {
+    return limit.empty() ? number + ": no limit"
+                         : fmt::format("{}: {} {}", number, holds ? "meets" : "FAILS", limit);
+}
+
+std::string reason_for(const Piece& piece, const Limit& limit, const Recipe& recipe) {
+    const double value = limit.value_of(piece);
+    std::string number =
+        limit.subject(recipe.class_names) +
+        (info_of(limit.feature).is_whole() ? fmt::format(" {}", value) : fmt::format(" {:.4g}", value));
+    if (limit.feature == Feature::sum)
+        number += fmt::format(" (front {}, back {})", piece.sum_front, piece.sum_back);
+    return beside(number, limit.range(), limit.holds_for(piece));
 }
 
 std::vector<std::string> reasons_for(const Verdict& verdict, const Recipe& recipe) {
-    const auto beside = [](const std::string& number, const std::string& limit, bool holds) {
-        return limit.empty() ? number + ": no limit"
-                             : fmt::format("{}: {} {}", number, holds ? "meets" : "FAILS", limit);
-    };
-    return {
-        fmt::format("decision: {}", name_of(verdict.decision)),
-        beside(fmt::format("span {}", verdict.span), fmt::format("> {}", recipe.span_above),
-               verdict.span > recipe.span_above),
-        beside(fmt::format("area {}", verdict.area), fmt::format("> {}", recipe.area_above),
-               verdict.area > recipe.area_above),
-        beside(fmt::format("sum {} (front {}, back {})", verdict.sum(), verdict.sum_front, verdict.sum_back),
-               limits_text(recipe.sum), recipe.sum.hold_for(verdict.sum())),
-        beside(fmt::format("grade {:.4g}", verdict.grade), limits_text(recipe.grade),
-               recipe.grade.hold_for(verdict.grade))};
+    std::vector<std::string> lines{fmt::format("decision: {}", name_of(verdict.decision))};
+    if (verdict.pieces) {
+        const auto accepted = std::ranges::count(*verdict.pieces, Decision::accept, &Piece::decision);
+        lines.push_back(fmt::format("pieces: {}", verdict.pieces->size()));
+        lines.push_back(
+            fmt::format("{} accept, {} reject", accepted, std::ssize(*verdict.pieces) - accepted));
+        if (recipe.is_stream())
+            lines.emplace_back("Only pieces that end in this strip, the lowest, are judged here");
+        return lines;
+    }
+    lines.push_back(beside(fmt::format("span {}", verdict.span), fmt::format("> {}", recipe.span_above),
+                           verdict.span > recipe.span_above));
+    lines.push_back(beside(fmt::format("area {}", verdict.area), fmt::format("> {}", recipe.area_above),
+                           verdict.area > recipe.area_above));
+    Limits shown = recipe.accept;
+    for (const Feature feature : {Feature::sum, Feature::grade}) shown.on(feature);
+    for (const Limit& limit : shown.all()) lines.push_back(reason_for(verdict.whole(), limit, recipe));
+    return lines;
 }
 
-cv::Mat3b draw_caption(const std::vector<std::string>& lines, int width, int panel_width) {
+void print_pieces(std::span<const Piece> pieces, const Recipe& recipe) {
+    int number = 0;
+    for (const Piece& piece : pieces) {
+        std::string line = fmt::format("piece {} at {}, {}{}: {}", ++number, piece.x, piece.y,
+                                       piece.is_cut ? ", cut" : "", name_of(piece.decision));
+        for (const Limit& limit : recipe.accept.all()) line += "; " + reason_for(piece, limit, recipe);
+        print_line(printable(line));
+    }
+}
+
+Verdict verdict_on(const Recording& recording, std::size_t pair, const SharedRecipe& recipe) {
+    Alarms alarms;
+    Engine engine({.kind = BackendKind::cpu}, alarms);
+    Result found;
+    replay_recording(recording, {pair, pair + 1}, recipe, engine, alarms, [&](Result result) {
+        found = std::move(result);
+        return true;
+    });
+    if (const Fault* fault = found.fault()) throw Error("{}", fault->message);
+    return *found.verdict();
+}
+
+/// A stream's strip goes with as many above it as its pieces lie on.
+Each<Side, StripStack> pictures_for(const Recording& recording, std::size_t pair, const Recipe& recipe,
+                                    const Verdict& verdict) {
+    Each<Side, StripStack> stacks;
+    for (auto pieces = verdict.listed_pieces();; pieces = {}, --pair) {
+        const auto pictures = recording.pictures(pair, recipe.decoding, allocate_pages);
+        bool has_room = true;
+        for (const Side side : sides_of(recipe.cameras))
+            has_room = stacks[side].add_above(pictures[side].view, pieces);
+        const auto is_cut_off = [](const Piece& piece) { return piece.top < 0; };
+        if (!has_room || std::ranges::none_of(stacks[Side::front].pieces(), is_cut_off)) return stacks;
+    }
+}
+
+cv::Mat3b draw_caption(const std::vector<std::string>& lines, std::span<const Ink> inks, int width,
+                       int panel_width) {
     const int line_height = panel_width / 24;
     const double scale = line_height / 40.0;
     cv::Mat3b caption(line_height * static_cast<int>(lines.size() + 1), width, cv::Vec3b::all(255));
@@ -73,34 +132,28 @@ cv::Mat3b draw_caption(const std::vector<std::string>& lines, int width, int pan
 
 Exit explain(const ExplainJob& job) {
     if (lower_case(job.out.extension().native()) != ".png") throw Error("--out must name a .png file");
-    const Recipe recipe = read_recipe(job.recipe).recipe;
+    const auto shared = std::make_shared<const Recipe>(read_recipe(job.recipe).recipe);
+    const Recipe& recipe = *shared;
     const Recording recording = open_recording(job.recording, recipe);
     const auto pair = recording.find(job.frame);
     if (!pair) {
         throw Error("{} has no frame '{}'; its first is '{}'", job.recording.string(), job.frame,
                     recording.id(0));
     }
-    const auto pictures = recording.pictures(*pair, recipe.decoding, allocate_pages);
-
-    const auto cpu = make_cpu_backend(1);
-    Layers layers(recipe.model);
-    Each<Side, Measurement> measured{};
+    const Verdict verdict = verdict_on(recording, *pair, shared);
+    const Each<Side, StripStack> stacks = pictures_for(recording, *pair, recipe, verdict);
+    Overlay overlay(recipe, stacks[Side::front].pieces(), true);
     std::vector<cv::Mat> panels;
-    for (const Side side : sides_of(recipe.cameras)) {
-        recipe.require_fit(side, pictures[side].view.size);
-        measured[side] = cpu->make_inspector()->inspect({recipe.model, side, pictures[side].view});
-        const cv::Mat3b frame = to_matrix(pictures[side].view);
-        if (layers.measure(side, frame) != measured[side]) {
-            throw Error("the drawing disagrees with the kernel, which is a bug");
-        }
-        panels.push_back(draw_side(frame, side, layers));
-    }
-    const auto reasons = reasons_for(recipe.judge(measured[Side::front], measured[Side::back]), recipe);
+    for (const Side side : sides_of(recipe.cameras))
+        panels.push_back(draw_side(stacks[side].picture(), side, overlay));
+
+    const auto reasons = reasons_for(verdict, recipe);
     cv::Mat picture;
     cv::hconcat(panels, picture);
-    cv::vconcat(picture, draw_caption(reasons, picture.cols, panels.front().cols), picture);
+    cv::vconcat(picture, draw_caption(reasons, inks_of(recipe), picture.cols, panels.front().cols), picture);
     write_file(job.out, encode(".png", picture));
-    for (const std::string& line : reasons) print_line(line);
+    for (const std::string& line : reasons) print_line(printable(line));
+    print_pieces(verdict.listed_pieces(), recipe);
     return Exit::done;
 }
 

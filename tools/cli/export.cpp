@@ -23,15 +23,16 @@ Exit export_results(const ExportJob& job) {
     selection.set_times(job.from, job.to);
     JournalReader journal(job.state.empty() ? read_config(job.config).state : job.state);
 
-    if (job.format == Format::csv) print_line(csv_header(CsvColumns::live));
     JournalScan scan(journal, selection);
+    const ResultCsv csv(true, journal.shape_of(job.lane));
+    if (job.format == Format::csv) print_line(csv.header());
     std::size_t written = 0;
     for (auto page = scan.next(); page && !output_has_failed(); page = scan.next()) {
         for (const auto& [first, last] : page->gaps) {
             log::warning("results {} to {} are not in the journal; they were pruned or lost", first, last);
         }
         for (const SharedRecord& record : page->records) {
-            print_line(job.format == Format::csv ? csv_row(record->json, CsvColumns::live) : record->json);
+            print_line(job.format == Format::csv ? csv.rows(record->json) : record->json);
         }
         written += page->records.size();
     }

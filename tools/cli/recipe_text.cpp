@@ -1,5 +1,7 @@
 #include "tools/cli/recipe_text.hpp"
 
+#include <fmt/ranges.h>
+
 namespace oresight::tools {
 
 void print_recipe(const Recipe& recipe) {
@@ -21,13 +23,24 @@ void print_recipe(const Recipe& recipe) {
     if (model.prefilter) {
         print_item("  prefilter", "{0} {1}x{1}", name_of(model.prefilter->kind), model.prefilter->size);
     }
-    print_item("  present", "{} at step {}, with span > {} and area > {}", presence_rule(model.sampling),
-               model.sampling.step, recipe.span_above, recipe.area_above);
-    const std::string sum = limits_text(recipe.sum);
-    const std::string grade = limits_text(recipe.grade);
-    if (!sum.empty()) print_item("  accept", "sum {}", sum);
-    if (!grade.empty()) print_item("  accept", "grade {}", grade);
-    if (sum.empty() && grade.empty()) print_item("  accept", "every stone, since no limits are set");
+    if (recipe.class_names) print_item("  classes", "{}", fmt::join(*recipe.class_names, ", "));
+    if (const auto& pieces = recipe.pieces) {
+        print_item("  pieces", "{} at step {}, with area > {}{}", presence_rule(model.sampling),
+                   model.sampling.step, pieces->area_above,
+                   pieces->is_stream ? ", in a stream of strips" : "");
+        if (recipe.cameras > 1) {
+            print_item("  back view", "{}, moved {} right and {} down",
+                       model.mirrors_back ? "mirrored" : "not mirrored", pieces->back_right,
+                       pieces->back_down);
+        }
+    } else {
+        print_item("  present", "{} at step {}, with span > {} and area > {}", presence_rule(model.sampling),
+                   model.sampling.step, recipe.span_above, recipe.area_above);
+    }
+    for (const Limit& limit : recipe.accept.all()) {
+        print_item("  accept", "{} {}", limit.subject(recipe.class_names), limit.range());
+    }
+    if (!recipe.has_limits()) print_item("  accept", "every stone, since no limits are set");
 }
 
 }  // namespace oresight::tools

@@ -12,13 +12,6 @@ void print_item(std::string_view label, fmt::format_string<Arguments...> format,
         fmt::format("{:<14}{}", label, fmt::format(format, std::forward<Arguments>(arguments)...))));
 }
 
-/// As in ">= 500 and <= 900", or empty.
-template <typename Number>
-std::string limits_text(const Limits<Number>& limits) {
-    const std::string least = limits.least ? fmt::format(">= {}", *limits.least) : "";
-    return limits.most ? fmt::format("{}{}<= {}", least, limits.least ? " and " : "", *limits.most) : least;
-}
-
 void print_recipe(const Recipe& recipe);
 
 }  // namespace oresight::tools

@@ -2,12 +2,13 @@
 
 #include "service/base/log.hpp"
 #include "service/base/text.hpp"
-#include "service/pipeline/lane.hpp"
 #include "service/recipe/recipe_reader.hpp"
 #include "service/report/html_report.hpp"
+#include "service/report/piece_changes.hpp"
 #include "service/teach/depth_fit.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/output.hpp"
+#include "tools/cli/replay_recording.hpp"
 #include "tools/cli/result_printer.hpp"
 #include "tools/cli/shared_options.hpp"
 
@@ -34,6 +35,7 @@ using report::Yield;
 struct Input {
     Recording recording;
     std::optional<bool> is_good;
+    PairRange pairs{0, recording.size()};
 
     /// Two labelled recordings may use the same names.
     [[nodiscard]] std::string prefix() const { return !is_good ? "" : *is_good ? "accept/" : "reject/"; }
@@ -55,7 +57,10 @@ std::vector<Input> inputs_of(const ReplayJob& job, const Recipe& recipe) {
     if (slash == std::string::npos || part < 1U || part > parts) {
         throw Error("--shard: '{}' is not I/N with I from 1 to N", job.shard);
     }
-    for (Input& input : inputs) input.recording.keep_part(part.value() - 1, parts.value());
+    for (Input& input : inputs) {
+        const std::size_t all = input.recording.size();
+        input.pairs = {(part.value() - 1) * all / parts.value(), part.value() * all / parts.value()};
+    }
     return inputs;
 }
 
@@ -64,7 +69,7 @@ public:
     Replay(const ReplayJob& job, const Recipe& recipe)
         : job_(job), inputs_(inputs_of(job, recipe)), engine_(job.backend, alarms_) {
         for (const Input& input : inputs_) {
-            pairs_ += input.recording.size();
+            pairs_ += input.pairs.end - input.pairs.first;
             for (std::size_t pair = 0; pair < input.recording.size(); ++pair) {
                 longest_name_ =
                     std::max(longest_name_, input.prefix().size() + input.recording.id(pair).size());
@@ -72,12 +77,17 @@ public:
         }
     }
 
-    [[nodiscard]] ResultPrinter printer() const { return {job_.format, longest_name_}; }
+    [[nodiscard]] ResultPrinter printer(const ResultShape& shape) const {
+        return {job_.format,
+                longest_name_ + (shape.has_pieces && !job_.against.empty() ? std::size(" before") : 0),
+                shape};
+    }
 
     /// Returns the summary. `take` gets the pairs in order, and may print.
     std::string run(const SharedRecipe& recipe, const std::function<void(Replayed)>& take) {
         const auto started = Clock::now();
         Each<Decision, std::size_t> counts{};
+        Each<Decision, std::size_t> pieces{};
         ProgressBar progress(pairs_);
         std::size_t done = 0;
         for (const Input& input : inputs_) {
@@ -85,25 +95,33 @@ public:
                 teach::advice_on_black_frames(input.recording, recipe->decoding, "bit_depth: ");
             if (!advice.empty()) log::warning("{}", advice);
             has_faults_ = has_faults_ || !advice.empty();
-            std::size_t next_pair = 0;
-            Lane lane({}, recipe, engine_, alarms_, [&](const Pair&, std::optional<Result> result) {
-                Replayed replayed{std::move(result).value(), input.is_good, &input.recording, next_pair++};
+            std::size_t next_pair = input.pairs.first;
+            replay_recording(input.recording, input.pairs, recipe, engine_, alarms_, [&](Result result) {
+                Replayed replayed{std::move(result), input.is_good, &input.recording, next_pair++};
                 replayed.result.frame.insert(0, input.prefix());
                 ++counts[replayed.result.decision()];
+                if (const Verdict* verdict = replayed.result.verdict()) {
+                    for (const Piece& piece : verdict->listed_pieces()) ++pieces[piece.decision];
+                }
                 progress.make_way();
                 take(std::move(replayed));
                 progress.show(++done);
+                return !output_has_failed();
             });
-            input.recording.play(lane, [] { return !output_has_failed(); });
         }
         flush_output();
 
         using enum Decision;
         has_faults_ = has_faults_ || counts[fault] > 0;
         const double seconds = Seconds(Clock::now() - started).count();
+        const std::string of_pieces =
+            !recipe->pieces ? ""
+                            : fmt::format(", {} mixed; {} pieces: {} accept, {} reject", counts[mixed],
+                                          pieces[accept] + pieces[reject], pieces[accept], pieces[reject]);
         return fmt::format(
-            "{} pairs: {} accept, {} reject, {} empty, {} fault; {:.2f} s, {:.0f} pairs a second, on {} ({})",
-            pairs_, counts[accept], counts[reject], counts[empty], counts[fault], seconds,
+            "{} pairs: {} accept, {} reject, {} empty, {} fault{}; {:.2f} s, {:.0f} pairs a second, on {} "
+            "({})",
+            pairs_, counts[accept], counts[reject], counts[empty], counts[fault], of_pieces, seconds,
             static_cast<double>(pairs_) / seconds, engine_.backend_name(), engine_.device_name());
     }
 
@@ -137,7 +155,11 @@ Exit replay(const ReplayJob& job) {
         job.against.empty() ? nullptr : std::make_shared<Recipe>(read_recipe(job.against).recipe);
     if (other && other->cameras != recipe->cameras) throw Error("the two recipes differ in 'cameras'");
     Replay replay(job, *recipe);
-    const ResultPrinter printer = replay.printer();
+    ResultShape shape;
+    for (const SharedRecipe& one : {recipe, other}) {
+        if (one) shape.add(one->pieces.has_value(), one->class_names);
+    }
+    const ResultPrinter printer = replay.printer(shape);
 
     const bool is_labelled = !job.accept.empty();
     std::vector<Replayed> kept;
@@ -152,11 +174,17 @@ Exit replay(const ReplayJob& job) {
         std::size_t changes = 0;
         summary.push_back(
             fmt::format("with {}: {}", job.against.string(), replay.run(other, [&](Replayed pair) {
-                const Result& before = kept[after.size()].result;
-                if (after.emplace_back(std::move(pair)).result.decision() == before.decision()) return;
-                ++changes;
+                Result before = kept[after.size()].result;
+                Result now = after.emplace_back(std::move(pair)).result;
+                const std::size_t changed = report::keep_changes(before, now);
+                changes += changed;
+                if (changed == 0) return;
+                if (job.format == Format::table && shape.has_pieces) {
+                    before.frame += " before";
+                    now.frame += " after";
+                }
                 printer.print(before);
-                printer.print(after.back().result);
+                printer.print(now);
             })));
         if (is_labelled) add_yield(summary, after, *other);
         summary.push_back(fmt::format("{} decisions change; each is listed before, then after", changes));
@@ -187,7 +215,8 @@ void add_replay_command(Command program) {
                                  "In place of the recording: good pieces, for recovery and purity");
     const Option reject = command.path("--reject", job.reject, "And bad pieces").needs(accept);
     accept.excludes(recording).needs(reject);
-    command.path("--against", job.against, "List only the pairs that this other recipe decides otherwise");
+    command.path("--against", job.against,
+                 "List only the pairs or pieces that this other recipe decides otherwise");
     command.path("--report", job.report, "Also write one HTML page");
     command.text("--shard", job.shard, "I/N: only the Ith of N parts, counted from 1");
 }

@@ -1,41 +1,76 @@
 #include "tools/cli/result_printer.hpp"
 
-#include <algorithm>
-
 #include "service/base/text.hpp"
 
 namespace oresight::tools {
 
-ResultPrinter::ResultPrinter(Format format, std::size_t longest_name)
-    : format_(format), frame_width_(std::clamp<std::size_t>(longest_name, 5, 40)) {
-    if (format == Format::csv) print_line(csv_header(CsvColumns::replay));
-    if (format == Format::table) {
-        print_line(row("frame", "decision", "span", "area", "sum_front", "sum_back", "sum", "grade"));
+ResultPrinter::ResultPrinter(Format format, std::size_t longest_name, ResultShape shape)
+    : format_(format),
+      frame_width_(std::clamp<std::size_t>(longest_name, 5, 40)),
+      shape_(std::move(shape)),
+      csv_(false, shape_) {
+    if (!shape_.has_pieces) headings_.emplace_back("span");
+    for (const Feature feature : all<Feature>) {
+        const FeatureInfo& info = info_of(feature);
+        // A line of a terminal has no room for a piece's corner beside its centre.
+        if (info.is_by_class || (info.needs_pieces && !shape_.has_pieces) || feature == Feature::left ||
+            feature == Feature::top)
+            continue;
+        headings_.emplace_back(features_.emplace_back(info).name);
     }
+    headings_.insert(headings_.end(), shape_.classes.begin(), shape_.classes.end());
+
+    if (format == Format::csv) print_line(csv_.header());
+    if (format == Format::table) print_line(row("frame", "decision", headings_));
 }
 
 void ResultPrinter::print(const Result& result) const {
     switch (format_) {
         case Format::jsonl: return print_line(to_json(result));
-        case Format::csv: return print_line(csv_row(to_json(result), CsvColumns::replay));
-        case Format::table: return print_line(printable(table_row(result)));
+        case Format::csv: return print_line(csv_.rows(to_json(result)));
+        case Format::table: return print_rows(result);
     }
 }
 
-template <typename... Numbers>
 std::string ResultPrinter::row(std::string_view frame, std::string_view decision,
-                               const Numbers&... numbers) const {
-    return fmt::format("{:<{}}  {:<8}", frame, frame_width_, decision) +
-           (std::string() + ... + fmt::format(" {:>9}", numbers));
+                               std::span<const std::string> cells) const {
+    std::string line = fmt::format("{:<{}}  {:<8}", frame, frame_width_, decision);
+    for (std::size_t column = 0; column < cells.size(); ++column) {
+        line += fmt::format(" {:>{}}", cells[column],
+                            std::max<std::size_t>(headings_[column].size(), shape_.has_pieces ? 6 : 9));
+    }
+    return printable(line);
 }
 
-std::string ResultPrinter::table_row(const Result& result) const {
+std::vector<std::string> ResultPrinter::cells_of(const Piece& piece, const Verdict& verdict) const {
+    std::vector<std::string> cells;
+    if (!shape_.has_pieces) cells.push_back(std::to_string(verdict.span));
+    for (const FeatureInfo& feature : features_) {
+        cells.push_back(feature.needs_pieces && !verdict.pieces
+                            ? ""
+                            : fmt::format("{:.{}f}", feature.of(piece, 0), feature.is_whole() ? 0 : 4));
+    }
+    const auto names = verdict.class_names ? std::span(*verdict.class_names) : std::span<const std::string>();
+    for (const std::string& name : shape_.classes) {
+        const auto own = std::ranges::find(names, name);
+        cells.push_back(own == names.end() ? "" : std::to_string(piece.classes.begin()[own - names.begin()]));
+    }
+    return cells;
+}
+
+void ResultPrinter::print_rows(const Result& result) const {
     if (const Fault* fault = result.fault()) {
-        return fmt::format("{} {}: {}", row(result.frame, "fault"), name_of(fault->code), fault->message);
+        return print_line(row(result.frame, "fault", {}) +
+                          printable(fmt::format(" {}: {}", name_of(fault->code), fault->message)));
     }
     const Verdict& verdict = *result.verdict();
-    return row(result.frame, name_of(verdict.decision), verdict.span, verdict.area, verdict.sum_front,
-               verdict.sum_back, verdict.sum(), fmt::format("{:.4f}", verdict.grade));
+    if (!verdict.pieces)
+        return print_line(row(result.frame, name_of(verdict.decision), cells_of(verdict.whole(), verdict)));
+    if (verdict.decision == Decision::empty) print_line(row(result.frame, "empty", {}));
+    for (const Piece& piece : *verdict.pieces) {
+        print_line(row(result.frame, name_of(piece.decision), cells_of(piece, verdict)) +
+                   (piece.is_cut ? " cut" : ""));
+    }
 }
 
 }  // namespace oresight::tools

@@ -1,4 +1,6 @@
+#include <fstream>
 #include "service/base/files.hpp"
+#include "service/base/json.hpp"
 #include "service/base/log.hpp"
 #include "service/base/text.hpp"
 #include "service/codec/decode.hpp"
@@ -6,9 +8,17 @@
 #include "service/domain/result.hpp"
 #include "service/simulation/mishap.hpp"
 #include "service/simulation/synthetic_camera.hpp"
+#include "service/simulation/synthetic_feed.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/frame_sender.hpp"
 #include "tools/cli/shared_options.hpp"
+
+namespace oresight::tools {
+enum class Scene { stone, bulk, stream };
+}
+
+template <>
+inline constexpr auto oresight::names_of<oresight::tools::Scene> = spelled("stone", "bulk", "stream");
 
 namespace oresight::tools {
 namespace {
@@ -16,6 +26,8 @@ namespace {
 struct SimulateJob {
     Path folder;
     std::string address;
+    Scene scene = Scene::stone;
+    Path truth;
     std::uint64_t pairs = 20;
     std::uint64_t first_id = 1;
     double rate = 0;
@@ -35,11 +47,60 @@ std::uint64_t trigger_for(std::uint64_t id, std::optional<Decision> only) {
     return 4 * id + (only == Decision::accept ? 1 : only == Decision::reject ? 2 : 0);
 }
 
+/// The job's scene, and the file of its true pieces.
+class Line {
+public:
+    explicit Line(const SimulateJob& job)
+        : job_(job), camera_(job.size, job.seed), feed_(feed_settings(job)) {
+        if (job.truth.empty()) return;
+        if (job.scene == Scene::stone) throw Error("--truth is for --scene bulk or stream");
+        if (exists(job.truth)) throw Error("{} already exists", job.truth.string());
+        truth_.open(job.truth);
+    }
+
+    void draw(std::uint64_t id, Side side, std::span<std::uint8_t> pixels) const {
+        if (job_.scene != Scene::stone) return feed_.draw(id, side, pixels);
+        camera_.draw(trigger_for(id, job_.only), side, pixels);
+    }
+
+    /// Each piece once, with the frame that holds its centre.
+    void write_truth(std::uint64_t id) {
+        if (job_.truth.empty()) return;
+        for (const auto& piece : feed_.pieces_in(id)) {
+            if (piece.y < 0 || piece.y >= job_.size.height) continue;
+            truth_ << to_line({{"frame", std::to_string(id)},
+                               {"x", piece.x},
+                               {"y", piece.y},
+                               {"width", 2 * piece.half_width},
+                               {"height", 2 * piece.half_height},
+                               {"mineral", name_of(piece.mineral)},
+                               {"decision", piece.mineral == Mineral::fluorite ? "accept" : "reject"}})
+                   << '\n';
+        }
+        if (!truth_.flush()) throw Error("cannot write {}: {}", job_.truth.string(), last_error());
+    }
+
+private:
+    static SyntheticFeed::Settings feed_settings(const SimulateJob& job) {
+        SyntheticFeed::Settings settings{job.size, job.seed, job.scene == Scene::stream};
+        for (const Mineral mineral : all<Mineral>) {
+            settings.left_out[mineral] =
+                job.only && job.only != (mineral == Mineral::fluorite ? Decision::accept : Decision::reject);
+        }
+        return settings;
+    }
+
+    const SimulateJob& job_;
+    const SyntheticCamera camera_;
+    const SyntheticFeed feed_;
+    std::ofstream truth_;
+};
+
 using Deliver = std::function<void(std::uint64_t id, Side side, const Payload& pixels)>;
 
 /// Returns how many triggers had any frame.
 std::uint64_t run_line(const SimulateJob& job, Size size, const Deliver& deliver) {
-    const SyntheticCamera camera(size, job.seed);
+    Line line(job);
     Each<Side, std::vector<std::uint8_t>> frames;
     Pacer pacer(job.rate);
     std::uint64_t delivered = 0;
@@ -53,9 +114,10 @@ std::uint64_t run_line(const SimulateJob& job, Size size, const Deliver& deliver
             sides.emplace_back(side, is_spoiled && job.mishap == Mishap::ahead ? id + 1 : id);
             if (is_spoiled && job.mishap == Mishap::frozen && !frames[side].empty()) continue;
             frames[side].resize(size.pixels() * bytes_per_pixel);
-            camera.draw(trigger_for(id, job.only), side, frames[side]);
+            line.draw(id, side, frames[side]);
             if (is_spoiled) spoil(*job.mishap, size, frames[side]);
         }
+        line.write_truth(id);
         pacer.wait();
         for (const auto& [side, count] : sides) {
             deliver(count, side,
@@ -103,6 +165,9 @@ void add_simulate_command(Command program) {
     Option folder = command.path("folder", job.folder, "Write BMP files here");
     folder.excludes(
         command.text("--connect", job.address, "Or stream to this frame socket, and print the results"));
+    command.choice("--scene", job.scene, all<Scene>,
+                   "One stone a frame by default; or hundreds of pieces, in frames or in strips");
+    command.path("--truth", job.truth, "Also write the true pieces, as JSON lines");
     command.amount("--pairs", job.pairs, "How many; 0 for no end");
     command.amount("--rate", job.rate, "Pairs a second; 0 for as fast as possible");
     add_size_option(command, job.size, "Of each frame").shows_default(to_string(job.size));

@@ -4,6 +4,7 @@
 #include "service/base/log.hpp"
 #include "service/base/text.hpp"
 #include "service/recipe/recipe_writer.hpp"
+#include "service/teach/back_view.hpp"
 #include "service/teach/teacher.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/output.hpp"
@@ -92,6 +93,11 @@ Exit run_teach(const TeachJob& job) {
                                      taught.lists_good_colours ? "good" : "bad")));
     print_recipe(taught.recipe);
     for (const std::string& note : taught.notes) print_item("  note", "{}", note);
+    if (taught.recipe.cameras > 1) {
+        if (const auto view = teach::BackViewSurvey(taught.recipe, {job.accept, 2, job.files}).best()) {
+            print_item("  note", "to judge each piece of a frame, add 'pieces: {{{}}}'", view->as_yaml());
+        }
+    }
     if (taught.without_piece > 0) {
         print_item(10 * taught.without_piece > taught.trials.size() ? "  WARNING" : "  note",
                    "left out {} pairs that show no piece", taught.without_piece);

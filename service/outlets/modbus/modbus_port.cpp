@@ -21,7 +21,11 @@ public:
     using ClientId = eject::Handshake::Client;
 
     Responder(WordOrder order, std::size_t lanes, DaemonView& daemon)
-        : order_(order), daemon_(daemon), registers_(lanes * registers_a_lane), heartbeats_(lanes) {
+        : order_(order),
+          daemon_(daemon),
+          registers_(lanes * registers_a_lane),
+          heartbeats_(lanes),
+          skipped_pieces_(lanes) {
         if (!replier_) throw Error("cannot set up libmodbus: {}", last_error());
     }
 
@@ -51,8 +55,10 @@ private:
     void carry_out(const Request& request, ClientId client) {
         const auto [first, count] = request.write;
         const std::size_t command = first % registers_a_lane;
+        const bool is_writable = (command >= acknowledge && command + count <= select_recipe + 1) ||
+                                 (command == skip_pieces && count == 1);
         if (std::max(first + count, request.read.first + request.read.count) > registers_.size() ||
-            (count > 0 && (command < acknowledge || command + count > select_recipe + 1))) {
+            (count > 0 && !is_writable)) {
             throw Refused{MODBUS_EXCEPTION_ILLEGAL_DATA_ADDRESS};
         }
         for (std::size_t index = 0; index < count; ++index) {
@@ -75,6 +81,7 @@ private:
 
     // A PLC writes its outputs in every cycle, so 0 and a repeated value change nothing.
     bool obey(std::size_t lane, Command command, std::uint16_t value, ClientId client) {
+        if (command == skip_pieces) skipped_pieces_[lane] = value;
         if (value == 0) return true;
         if (command == select_recipe) return daemon_.select_recipe(lane, value);
         if (command == acknowledge) daemon_.handshake(lane).acknowledge(value, client, Clock::now());
@@ -87,13 +94,15 @@ private:
         const auto now = Clock::now();
         if (status.obstacle != stuck)
             heartbeats_[lane] = static_cast<std::uint16_t>(now.time_since_epoch() / heartbeat_period);
-        return block_of(status, daemon_.handshake(lane).show(reader, now), heartbeats_[lane], order_);
+        return block_of(status, daemon_.handshake(lane).show(reader, now), heartbeats_[lane],
+                        skipped_pieces_[lane], order_);
     }
 
     const WordOrder order_;
     DaemonView& daemon_;
     std::vector<std::uint16_t> registers_;
     std::vector<std::uint16_t> heartbeats_;
+    std::vector<std::uint16_t> skipped_pieces_;
     ClientId clients_ = 0;
     // libmodbus only replies. Its own receiving blocks, ignores the length field, and uses select().
     std::unique_ptr<modbus_t, decltype(&modbus_free)> replier_{modbus_new_tcp(nullptr, 0), modbus_free};

@@ -49,10 +49,26 @@ void put_offer(const eject::Handshake::Offer& offer, BlockWriter& out) {
     }
 }
 
+void put_pieces(std::span<const Piece> pieces, std::size_t skipped, BlockWriter& out) {
+    constexpr std::size_t first_address = 64;
+    constexpr std::size_t words_a_piece = 5;
+    constexpr std::size_t pieces_shown = 6;
+    out.put(54, pieces.size());
+    out.put(55, std::ranges::count(pieces, Decision::accept, &Piece::decision));
+    out.put(56, std::ranges::count(pieces, Decision::reject, &Piece::decision));
+    for (std::size_t place = 0; place < pieces_shown && skipped + place < pieces.size(); ++place) {
+        const Piece& piece = pieces[skipped + place];
+        std::size_t address = first_address + place * words_a_piece;
+        for (const int value :
+             {static_cast<int>(piece.decision) + 1, piece.x, piece.y, piece.width, piece.height})
+            out.put(address++, value);
+    }
+}
+
 }  // namespace
 
 Block block_of(const LaneStatus& lane, const eject::Handshake::View& view, std::uint16_t heartbeat,
-               WordOrder order) {
+               std::uint16_t skipped_pieces, WordOrder order) {
     BlockWriter out(order);
     out.put(0, lane.obstacle.empty());
     out.put(1, heartbeat);
@@ -70,6 +86,10 @@ Block block_of(const LaneStatus& lane, const eject::Handshake::View& view, std::
     out.put(48, view.tally.suspect, 2);
     out.put(50, view.losses.missed, 2);
     out.put(52, view.losses.read_late, 2);
+    if (view.offer && view.offer->result.verdict() != nullptr)
+        put_pieces(view.offer->result.verdict()->listed_pieces(), skipped_pieces, out);
+    out.put(58, view.tally.decisions[Decision::mixed], 2);
+    out.put(skip_pieces, skipped_pieces);
     return out.block();
 }
 

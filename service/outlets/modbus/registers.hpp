@@ -14,11 +14,11 @@ inline constexpr std::size_t first_of_verdict = 6;
 inline constexpr std::size_t last_of_verdict = 8;
 
 /// The only ones that can be written.
-enum Command : std::size_t { acknowledge = 60, clear_overrun, select_recipe };
+enum Command : std::size_t { acknowledge = 60, clear_overrun, select_recipe, skip_pieces = 96 };
 
 using Block = std::array<std::uint16_t, registers_a_lane>;
 
 Block block_of(const LaneStatus& lane, const eject::Handshake::View& view, std::uint16_t heartbeat,
-               WordOrder order);
+               std::uint16_t skipped_pieces, WordOrder order);
 
 }  // namespace oresight::modbus

@@ -24,15 +24,27 @@ std::size_t limit_of(const Request& request) {
     return static_cast<std::size_t>(std::clamp<std::int64_t>(request.number("limit").value_or(20), 1, 1000));
 }
 
+Json features_of(const Recipe& recipe) {
+    Json json = Json::array();
+    for (const FeatureInfo& feature : feature_table) {
+        if ((feature.needs_pieces && !recipe.pieces) || (feature.is_by_class && !recipe.class_names))
+            continue;
+        json.push_back({{"name", feature.name}, {"unit", feature.unit}, {"by_class", feature.is_by_class}});
+    }
+    return json;
+}
+
 Json limits_of(const Recipe& recipe) {
     Json json = Json::object();
-    const auto add = [&](const char* key, const auto& limit) {
-        if (limit) json[key] = *limit;
-    };
-    add("min_sum", recipe.sum.least);
-    add("max_sum", recipe.sum.most);
-    add("min_grade", recipe.grade.least);
-    add("max_grade", recipe.grade.most);
+    for (const Limit& limit : recipe.accept.all()) {
+        const FeatureInfo& feature = info_of(limit.feature);
+        for (const auto& [end, bound] : {std::pair("min", limit.least), std::pair("max", limit.most)}) {
+            if (!bound) continue;
+            Json& entry = json[fmt::format("{}_{}", end, feature.name)];
+            (feature.is_by_class ? entry[recipe.class_names->begin()[limit.colour_class]] : entry) =
+                feature.is_whole() ? Json(static_cast<std::int64_t>(*bound)) : Json(*bound);
+        }
+    }
     return json;
 }
 
@@ -77,7 +89,7 @@ Selection Api::selection_of(const Request& request) const try {
     selection.set_times(request.text("from"), request.text("to"));
     if (const std::string decision = request.text("decision"); !decision.empty()) {
         selection.decision = named<Decision>(decision);
-        if (!selection.decision) throw Error("'decision' must be accept, reject, empty or fault");
+        if (!selection.decision) throw Error("'decision' must be accept, reject, mixed, empty or fault");
     }
     return selection;
 } catch (const Error& error) {
@@ -89,7 +101,8 @@ Reply Api::status() const {
     Json json = to_json(status);
     for (std::size_t lane = 0; lane < lanes_.size(); ++lane) {
         json["lanes"][lane].update(
-            {{"limits", limits_of(*status.lanes[lane].recipe)},
+            {{"features", features_of(*status.lanes[lane].recipe)},
+             {"limits", limits_of(*status.lanes[lane].recipe)},
              {"last_seconds", trends_.at(lanes_[lane]).summary(std::chrono::seconds(4))},
              {"last_minute", trends_.at(lanes_[lane]).summary(std::chrono::minutes(1))}});
     }
@@ -131,16 +144,18 @@ Reply Api::results(const Request& request) {
 }
 
 Reply Api::download(const Request& request) {
+    const Selection selection = selection_of(request);
+    JournalScan scan(journal_, selection);
+    const ResultCsv csv(true, journal_.shape_of(selection.lane));
     return {.type = "text/csv; charset=utf-8",
-            .body = csv_header(CsvColumns::live) + '\n',
+            .body = csv.header() + '\n',
             .file_name = "results.csv",
-            .more = [scan = JournalScan(journal_,
-                                        selection_of(request))]() mutable -> std::optional<std::string> {
+            .more = [scan, csv]() mutable -> std::optional<std::string> {
                 const auto page = scan.next();
                 if (!page) return std::nullopt;
                 std::string rows;
                 for (const SharedRecord& record : page->records) {
-                    rows += csv_row(record->json, CsvColumns::live) + '\n';
+                    rows += csv.rows(record->json) + '\n';
                 }
                 return rows;
             }};
@@ -166,16 +181,17 @@ Reply Api::pictures(const Request& request) {
     const std::size_t lane = lane_of(request);
     const auto seq = request.number("seq");
     if (!seq) {
-        const auto pair = daemon_.preview(lane);
-        if (!pair) not_found("no pair has come since the start");
-        return {.body = pictures_.of(*pair)};
+        const std::vector<KeptPair> pairs = daemon_.preview(lane);
+        if (pairs.empty()) not_found("no pair has come since the start");
+        return {.body = pictures_.of(pairs)};
     }
     const auto archive = daemon_.archive(lane);
-    const auto saved = archive && seq < no_end ? archive->before(*seq + 1, 1) : std::vector<Archive::Saved>();
+    const auto saved = archive && seq < no_end ? archive->before(*seq + 1, Pictures::most_strips)
+                                               : std::vector<Archive::Saved>();
     if (saved.empty() || saved.front().seq != seq) {
         not_found(fmt::format("result {} is not in the archive", *seq));
     }
-    return {.body = Pictures::of(saved.front())};
+    return {.body = Pictures::of(saved)};
 }
 
 }  // namespace oresight::web

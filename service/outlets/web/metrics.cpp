@@ -75,6 +75,13 @@ void add_lane(const LaneStatus& lane, Families& out) {
         out.count("results", "Published results", {{"lane", lane.name}, {"decision", name_of(decision)}},
                   lane.tally.decisions[decision]);
     }
+    if (lane.has_pieces()) {
+        for (const Decision decision : {Decision::accept, Decision::reject}) {
+            out.count("pieces", "Pieces in published results",
+                      {{"lane", lane.name}, {"decision", name_of(decision)}}, lane.tally.pieces[decision]);
+        }
+        out.count("cut_pieces", "Pieces that were seen only in part", labels, lane.tally.cut_pieces);
+    }
     for (const FaultCode code : all<FaultCode>) {
         out.count("faults", "Pairs that could not be inspected",
                   {{"lane", lane.name}, {"cause", name_of(code)}}, lane.tally.faults[code]);

@@ -9,10 +9,13 @@ namespace oresight::web {
 /// uses it.
 class Pictures {
 public:
-    /// Each lane's last one is kept, so that many viewers cost no more than one.
-    const std::string& of(const KeptPair& pair);
-    /// Throws `Error` where its result or its recipe cannot be read.
-    static std::string of(const Archive::Saved& saved);
+    static constexpr std::size_t most_strips = 64;
+
+    /// Of the last pair. A stream's strips before it are shown above it. Each lane's last reply is kept, so
+    /// that many viewers cost no more than one.
+    const std::string& of(std::span<const KeptPair> oldest_first);
+    /// Likewise. Throws `Error` where the newest one's result or its recipe cannot be read.
+    static std::string of(std::span<const Archive::Saved> newest_first);
 
 private:
     std::map<std::string, std::pair<Seq, std::string>> last_;

@@ -32,10 +32,12 @@ void Trend::add(const Result& result) {
         recipe_hash_ = verdict->recipe_hash;
         pieces_.clear();
     }
-    if (!verdict->present()) return;
-    slot.total_grade += verdict->grade;
-    pieces_.push_back({verdict->sum(), static_cast<float>(verdict->grade)});
-    if (pieces_.size() > pieces_kept) pieces_.pop_front();
+    for (const Piece& piece : verdict->judged()) {
+        ++slot.pieces;
+        slot.total_grade += piece.grade();
+        pieces_.push_back({piece.sum(), static_cast<float>(piece.grade())});
+        if (pieces_.size() > pieces_kept) pieces_.pop_front();
+    }
 }
 
 std::vector<Trend::Slot> Trend::slots_since(std::int64_t first) const {
@@ -73,20 +75,20 @@ Json Trend::history() const {
         json[key] = Json::array();
     }
     for (const Slot& slot : slots) {
-        const double pieces = slot.decisions[accept] + slot.decisions[reject];
-        const double verdicts = pieces + slot.decisions[empty];
+        const double verdicts =
+            slot.decisions[accept] + slot.decisions[reject] + slot.decisions[mixed] + slot.decisions[empty];
         json["pairs_per_s"].push_back((verdicts + slot.decisions[fault]) / Seconds(slot_length).count());
-        json["grade"].push_back(mean(slot.total_grade, pieces));
+        json["grade"].push_back(mean(slot.total_grade, slot.pieces));
         json["latency_ms"].push_back(mean(1000 * Seconds(slot.total_latency).count(), verdicts));
         json["worst_latency_ms"].push_back(
             mean(1000 * Seconds(slot.worst_latency).count(), std::min(verdicts, 1.0)));
     }
     std::unique_lock lock(mutex_);
-    const std::deque<Piece> pieces = pieces_;
+    const std::deque<Sample> pieces = pieces_;
     const std::string recipe_hash = recipe_hash_;
     lock.unlock();
     json["recipe_hash"] = recipe_hash;
-    for (const Piece& piece : pieces) {
+    for (const Sample& piece : pieces) {
         json["sums"].push_back(piece.sum);
         json["grades"].push_back(piece.grade);
     }

@@ -21,11 +21,12 @@ private:
     struct Slot {
         std::int64_t number = 0;
         Each<Decision, std::uint32_t> decisions{};
+        std::uint32_t pieces = 0;
         double total_grade = 0;
         Microseconds total_latency{};
         Microseconds worst_latency{};
     };
-    struct Piece {
+    struct Sample {
         std::uint32_t sum = 0;
         float grade = 0;
     };
@@ -37,7 +38,7 @@ private:
     mutable std::mutex mutex_;
     std::deque<Slot> slots_;
     std::string recipe_hash_;
-    std::deque<Piece> pieces_;
+    std::deque<Sample> pieces_;
 };
 
 }  // namespace oresight::web

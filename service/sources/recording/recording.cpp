@@ -133,9 +133,7 @@ void Recording::log_advice() const {
 }
 
 std::span<const Recording::File> Recording::files(std::size_t pair, Side side) const {
-    return std::span(files_[side])
-        .first(pairs_[pair][side])
-        .subspan(pair == 0 ? first_files_[side] : pairs_[pair - 1][side]);
+    return std::span(files_[side]).first(pairs_[pair][side]).subspan(pair == 0 ? 0 : pairs_[pair - 1][side]);
 }
 
 bool Recording::has(std::size_t pair, Side side) const {
@@ -148,13 +146,6 @@ std::string_view Recording::id(std::size_t pair) const {
 
 std::optional<std::uint64_t> Recording::number(std::size_t pair) const {
     return layout_.trigger_of({side_of(pair), files(pair, side_of(pair)).front().name}).number;
-}
-
-void Recording::keep_part(std::size_t index, std::size_t parts) {
-    const auto first = static_cast<std::ptrdiff_t>(index * size() / parts);
-    if (first > 0) first_files_ = pairs_.begin()[first - 1];
-    pairs_.resize((index + 1) * size() / parts);
-    pairs_.erase(pairs_.begin(), pairs_.begin() + first);
 }
 
 std::vector<std::size_t> Recording::spread(std::size_t most) const {
@@ -199,9 +190,9 @@ Frame Recording::frame(std::size_t pair, Side side) const {
         .id = std::string(id(pair)), .side = side, .fetch = failing_with(missing(side, "in the recording"))};
 }
 
-void Recording::play(PairingIntake& intake, const std::function<bool()>& goes_on) const {
+void Recording::play(PairRange pairs, PairingIntake& intake, const std::function<bool()>& goes_on) const {
     const Pause paused = intake.pause_timeouts();
-    for (std::size_t pair = 0; pair < size() && goes_on(); ++pair) {
+    for (std::size_t pair = pairs.first; pair < pairs.end && goes_on(); ++pair) {
         for (const Side side : sides_of(cameras())) {
             Frame next = frame(pair, side);
             next.is_stale = true;

@@ -6,6 +6,12 @@
 
 namespace oresight {
 
+/// From `first` up to, but not including, `end`.
+struct PairRange {
+    std::size_t first = 0;
+    std::size_t end = 0;
+};
+
 /// A folder of frame pairs, in natural order.
 class Recording {
 public:
@@ -22,9 +28,6 @@ public:
     [[nodiscard]] const std::string& note() const { return note_; }
     /// Logs both.
     void log_advice() const;
-
-    /// Leaves only part `index` of `parts`, counted from 0. The parts follow one another in order.
-    void keep_part(std::size_t index, std::size_t parts);
 
     [[nodiscard]] std::size_t size() const { return pairs_.size(); }
     [[nodiscard]] int cameras() const { return layout_.cameras(); }
@@ -43,8 +46,8 @@ public:
     [[nodiscard]] Frame frame(std::size_t pair, Side side) const;
     [[nodiscard]] bool has(std::size_t pair, Side side) const;
 
-    /// Hands in every pair, as fast as the intake takes them, while `goes_on` says so.
-    void play(PairingIntake& intake, const std::function<bool()>& goes_on) const;
+    /// Hands in those pairs, as fast as the intake takes them, while `goes_on` says so.
+    void play(PairRange pairs, PairingIntake& intake, const std::function<bool()>& goes_on) const;
 
 private:
     struct File {
@@ -68,7 +71,6 @@ private:
     Each<Side, std::vector<File>> files_;
     /// Where each pair's files end in `files_`.
     std::vector<Each<Side, std::uint32_t>> pairs_;
-    Each<Side, std::uint32_t> first_files_{};
     std::vector<std::string> warnings_;
     std::string note_;
 };

@@ -3,9 +3,12 @@
 #include <numeric>
 #include <opencv2/imgcodecs.hpp>
 
+#include <opencv2/imgproc.hpp>
 #include "kernels/cpu/cpu_backend.hpp"
 #include "service/base/parallel.hpp"
+#include "service/explain/cell_pictures.hpp"
 #include "service/net/listener.hpp"
+#include "service/pieces/frame_pieces.hpp"
 #include "tools/bench/opencv_peer.hpp"
 #include "tools/bench/peers/peers.hpp"
 #include "tools/cli/frame_sender.hpp"
@@ -48,6 +51,27 @@ double ms_for_imread_and_halide(const Workload& workload, const Path& root, Size
     });
 }
 
+/// Only the labels and boxes, from solid cells that are ready.
+double ms_for_opencvs_labelling(const Workload& workload) {
+    const auto cpu = make_cpu_backend(1);
+    const SharedModel& model = workload.recipe()->model;
+    std::vector<cv::Mat1b> solid;
+    for (std::size_t number = 0; number < workload.size(); ++number) {
+        const ImageView frame = workload[number].view(Side::front);
+        solid.push_back(
+            picture_of(inspect_whole(*cpu->make_inspector(), {model, Side::front, frame}).cells.solid,
+                       divide_up(frame.size.width, model->sampling.step)));
+    }
+    cv::Mat labels;
+    cv::Mat boxes;
+    cv::Mat centres;
+    return time_in_turn(workload, duration,
+                        [&](std::size_t number) {
+                            cv::connectedComponentsWithStats(solid[number], labels, boxes, centres, 4);
+                        })
+        .ms_per_pair;
+}
+
 double ms_for_a_bare_tcp_sink(const Workload& workload) {
     std::jthread reader;
     const Listener listener({Address::parse("127.0.0.1:0")}, [&](FileDescriptor socket) {
@@ -79,6 +103,10 @@ void run_contest(const Setting& setting, const Path& root) {
     const double halide = time_peer(workload, duration, make_halide_peer(*model, size)).ms_per_pair;
     const double from_memory = time_from_memory(setting).ms_per_pair;
     print_ratio("memory", from_memory, "Halide", halide);
+    if (workload.recipe()->pieces) {
+        print_ratio("memory", from_memory, "Halide, and OpenCV's labelling",
+                    halide + ms_for_opencvs_labelling(workload));
+    }
     print_ratio("memory", from_memory, "OpenCV",
                 time_peer(workload, duration, make_opencv_peer(model)).ms_per_pair);
     print_ratio("memory", from_memory, "reading every byte", ms_to_read_every_byte(workload));

@@ -40,7 +40,7 @@ export async function get(path, parameters = {}, patienceMs = 15000) {
     }
 }
 
-export const marks = {accept: "● accept", reject: "○ reject", empty: "– empty", fault: "✕ fault"};
+export const marks = {accept: "● accept", reject: "○ reject", mixed: "◐ mixed", empty: "– empty", fault: "✕ fault"};
 
 export function clock(time) {
     const date = new Date(time);

@@ -33,14 +33,38 @@ class Panel {
     }
 }
 
-const notesOf = result => [result.late && "late", result.suspect && `suspect: ${result.suspect}`, result.message].filter(Boolean).join("; ");
+function piecesOf({pieces}) {
+    const accepted = pieces.filter(piece => piece.decision === "accept").length;
+    return `${accepted} of ${pieces.length} pieces accepted`;
+}
+
+const notesOf = result => [result.late && "late", result.suspect && `suspect: ${result.suspect}`, result.message,
+    result.pieces && result.pieces.length > 0 && piecesOf(result), result.closing && "the stream broke off"].filter(Boolean).join("; ");
+
+// The daemon says which features a piece has.
+function showPieces(pieces) {
+    const mostRows = 100;
+    const fraction = value => value.toFixed(3);
+    const columns = pieces.length === 0 ? [] : lane.features.flatMap(({name, unit, by_class: isByClass}) => isByClass
+        ? Object.keys(pieces[0].classes || {}).map(kind => [`${name} of ${kind}`, piece => fraction(piece.sum && piece.grade * piece.classes[kind] / piece.sum)])
+        : [[name, piece => unit ? String(piece[name]) : fraction(piece[name])]]);
+    byId("pieces").hidden = pieces.length === 0;
+    fill(byId("pieces"), [
+        element("summary", pieces.length > mostRows ? `The first ${mostRows} of ${pieces.length} pieces` : `${pieces.length} pieces`),
+        element("table", element("tr", element("th", "decision"), ...columns.map(([name]) => element("th.number", name))),
+            ...pieces.slice(0, mostRows).map(piece => element("tr",
+                element(`td.${piece.decision}`, marks[piece.decision] + (piece.cut ? ", cut" : "")),
+                ...columns.map(([, value]) => element("td.number", value(piece)))))),
+    ]);
+}
 
 function showPair(answer, panel) {
-    const {result, legend = {}} = answer;
+    const {result, legend = {}, in_picture: stack} = answer;
     const isArchived = "seq" in panel.place;
     byId("pair-title").textContent = isArchived ? "From the archive" : "Latest pair";
     byId("show-latest").hidden = !isArchived;
     fill(byId("pair-result"), !result ? [element("span.quiet", answer.message)] : [
+        ...stack ? [element("b", `${stack.accepted} of ${stack.pieces} pieces accepted`), element("span", ` in ${stack.rows} rows. The last strip: `)] : [],
         element("b", marks[result.decision]),
         element("span", ["", `frame ${result.frame}`, clock(result.time), "sum" in result && `sum ${result.sum}`,
             "grade" in result && `grade ${result.grade.toFixed(3)}`, notesOf(result) || false].filter(part => part !== false).join(" · ")),
@@ -53,6 +77,7 @@ function showPair(answer, panel) {
         if (picture) image.src = picture;
         caption.textContent = message ? `${side}: ${message}` : side;
     }
+    showPieces(result && result.pieces || []);
     fill(byId("legend"), Object.entries(legend).map(([meaning, colour]) => {
         const swatch = element("i");
         swatch.style.background = colour;

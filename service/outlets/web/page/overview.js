@@ -17,6 +17,7 @@ function sharesOf(lane) {
     const pairs = pairsIn(recent);
     const shares = element("div.shares", element("span"), element("span"), element("small", "minute"), element("small", "total"));
     for (const [decision, mark] of Object.entries(marks)) {
+        if (decision === "mixed" && !lane.pieces) continue;
         const percent = pairs > 0 ? 100 * recent[decision] / pairs : 0;
         const bar = element(`i.${decision}`);
         bar.style.width = `${percent}%`;
@@ -34,6 +35,8 @@ function partsOf(lane, alarms) {
         stateOf(lane, alarms),
         element("p.rate", rate.toFixed(rate < 100 ? 1 : 0), " ", element("small", "pairs a second")),
         sharesOf(lane),
+        ...lane.pieces ? [element("p.quiet",
+            `pieces: ${lane.pieces.accept.toLocaleString()} accepted, ${lane.pieces.reject.toLocaleString()} rejected`)] : [],
     ];
 }
 

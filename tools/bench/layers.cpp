@@ -1,11 +1,11 @@
-#include "service/explain/layers.hpp"
+#include "tools/bench/layers.hpp"
 
 #include <opencv2/imgproc.hpp>
 
 #include "kernels/cpu/stages.hpp"
 #include "service/recipe/mask_picture.hpp"
 
-namespace oresight {
+namespace oresight::bench {
 
 Layers::Layers(SharedModel model)
     : model_(std::move(model)), table_(allocate_pages(ColourCube::all_colours)) {
@@ -19,7 +19,6 @@ Measurement Layers::measure(Side side, cv::Mat3b frame) {
                        {smooth_.data, smooth_.total() * bytes_per_pixel});
         frame = smooth_;
     }
-    frame_size_ = frame.size();
     const cv::Mat1b& kept = mask_for(side, {frame.cols, frame.rows});
     Measurement measured{.sum = sum_of(frame, model_->mask_sums ? kept : cv::Mat1b())};
     if (side == Side::front) measure_presence(frame, kept, measured);
@@ -34,7 +33,6 @@ const cv::Mat1b& Layers::mask_for(Side side, Size size) {
 }
 
 std::uint32_t Layers::sum_of(const cv::Mat3b& frame, const cv::Mat1b& mask) {
-    counted_.release();
     if (frame.rows < 3 || frame.cols < 3) return 0;
     hits_.create(frame.size());
     cv::parallel_for_(
@@ -76,18 +74,15 @@ void Layers::measure_presence(const cv::Mat3b& frame, const cv::Mat1b& mask, Mea
         cv::getNumThreads());
     cv::erode(cells_, solid_, block_, {0, 0}, 1, cv::BORDER_CONSTANT, 0);
     measured.area = static_cast<std::uint32_t>(cv::countNonZero(solid_));
-    longest_column_ = {};
     std::vector<int> first_rows(static_cast<std::size_t>(grid.width), grid.height);
     for (int y = 0; y < grid.height && measured.area > 0; ++y) {
         const std::uint8_t* cell = solid_[y];
         for (int& first : first_rows) {
             if (*cell++ == 0) continue;
             first = std::min(first, y);
-            if (y - first <= static_cast<int>(measured.span)) continue;
-            measured.span = static_cast<std::uint32_t>(y - first);
-            longest_column_ = {static_cast<int>(&first - first_rows.data()), first, 1, y - first + 1};
+            measured.span = std::max(measured.span, static_cast<std::uint32_t>(y - first));
         }
     }
 }
 
-}  // namespace oresight
+}  // namespace oresight::bench

@@ -1,0 +1,64 @@
+// A result can have thousands of pieces, so these are written without building a tree first.
+
+#include "service/domain/piece_json.hpp"
+
+#include <charconv>
+
+#include "service/base/json.hpp"
+#include "service/domain/features.hpp"
+
+namespace oresight {
+namespace {
+
+template <typename Number>
+void append_number(std::string& json, Number number) {
+    std::array<char, 32> digits{};
+    const std::string_view text(digits.data(), std::to_chars(digits.begin(), digits.end(), number).ptr);
+    json += text;
+    if (std::is_floating_point_v<Number> && text.find_first_of(".e") == std::string_view::npos) json += ".0";
+}
+
+void append_classes(std::string& json, std::span<const std::string> keys, const ClassCounts& counts) {
+    if (keys.empty()) return;
+    json += R"(,"classes":{)";
+    for (std::size_t index = 0; index < keys.size(); ++index) {
+        append_number(json += keys[index], counts.at(index));
+        json += ',';
+    }
+    json.back() = '}';
+}
+
+void append_piece(std::string& json, std::span<const std::string> class_keys, const Piece& piece) {
+    char separator = '{';
+    for (const FeatureInfo& feature : feature_table) {
+        if (feature.is_by_class) continue;
+        (((json += std::exchange(separator, ',')) += '"') += feature.name) += "\":";
+        if (feature.is_whole()) {
+            append_number(json, static_cast<std::int64_t>(feature.of(piece, 0)));
+        } else {
+            append_number(json, feature.of(piece, 0));
+        }
+    }
+    append_classes(json, class_keys, piece.classes);
+    if (piece.is_cut) json += R"(,"cut":true)";
+    ((json += R"(,"decision":")") += name_of(piece.decision)) += "\"}";
+}
+
+}  // namespace
+
+void append_classes_and_pieces(std::string& json, const Verdict& verdict) {
+    std::vector<std::string> class_keys;
+    if (verdict.class_names) {
+        for (const std::string& name : *verdict.class_names) class_keys.push_back(to_line(name) + ':');
+    }
+    append_classes(json, class_keys, verdict.classes);
+    if (!verdict.pieces) return;
+    json += R"(,"pieces":[)";
+    for (const Piece& piece : *verdict.pieces) {
+        if (json.back() != '[') json += ',';
+        append_piece(json, class_keys, piece);
+    }
+    json += ']';
+}
+
+}  // namespace oresight

@@ -1,0 +1,21 @@
+#include "service/explain/cell_pictures.hpp"
+
+namespace oresight {
+
+cv::Mat1b picture_of(const Rows<Run>& solid, int columns) {
+    cv::Mat1b picture(solid.size(), columns, std::uint8_t{0});
+    for (int row = 0; row < solid.size(); ++row) {
+        for (const Run run : solid[row]) std::fill(picture[row] + run.first, picture[row] + run.end, 255);
+    }
+    return picture;
+}
+
+cv::Mat1b picture_of(const Rows<CellCount>& counts, int columns) {
+    cv::Mat1b picture(counts.size(), columns, std::uint8_t{0});
+    for (int row = 0; row < counts.size(); ++row) {
+        for (const CellCount cell : counts[row]) picture(row, cell.column) = 255;
+    }
+    return picture;
+}
+
+}  // namespace oresight

@@ -1,0 +1,28 @@
+#include "service/explain/strip_stack.hpp"
+
+#include "service/codec/matrix.hpp"
+
+namespace oresight {
+
+bool StripStack::add_above(const ImageView& strip, std::span<const Piece> pieces) {
+    if (!strips_.empty() &&
+        (strip.size.width != strips_.front().cols || rows_ + strip.size.height > max_frame_side))
+        return false;
+    strips_.insert(strips_.begin(), to_matrix(strip));
+    rows_ += strip.size.height;
+    for (Piece& piece : pieces_) {
+        piece.top += strip.size.height;
+        piece.y += strip.size.height;
+    }
+    pieces_.insert(pieces_.begin(), pieces.begin(), pieces.end());
+    return true;
+}
+
+cv::Mat3b StripStack::picture() const {
+    if (strips_.size() == 1) return strips_.front();
+    cv::Mat whole;
+    cv::vconcat(strips_, whole);
+    return whole;
+}
+
+}  // namespace oresight

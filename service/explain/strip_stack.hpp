@@ -1,0 +1,31 @@
+#pragma once
+
+#include <opencv2/core.hpp>
+
+#include "kernels/image.hpp"
+#include "service/domain/piece.hpp"
+
+namespace oresight {
+
+/// One camera's strips as one picture. A pair that stands alone is a stack of one.
+class StripStack {
+public:
+    /// Goes on upwards. False, with nothing added, where the strip has another width.
+    bool add_above(const ImageView& strip, std::span<const Piece> pieces);
+
+    [[nodiscard]] cv::Mat3b picture() const;
+    /// With their rows counted from the picture's top.
+    [[nodiscard]] const std::vector<Piece>& pieces() const { return pieces_; }
+    [[nodiscard]] int rows() const { return rows_; }
+
+private:
+    std::vector<cv::Mat> strips_;
+    std::vector<Piece> pieces_;
+    int rows_ = 0;
+};
+
+inline ImageView view_of(const cv::Mat3b& picture) {
+    return {picture.data, static_cast<std::ptrdiff_t>(picture.step[0]), {picture.cols, picture.rows}};
+}
+
+}  // namespace oresight

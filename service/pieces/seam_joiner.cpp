@@ -1,0 +1,90 @@
+#include "service/pieces/seam_joiner.hpp"
+
+namespace oresight {
+namespace {
+
+RawRows rows_of(const Picture& picture, int first, int count) {
+    const ImageView& view = picture.view;
+    RawRows rows{view.order == ChannelOrder::bgr ? PayloadFormat::bgr8 : PayloadFormat::rgb8,
+                 view.size.width};
+    const auto& mosaic = picture.mosaic;
+    if (mosaic) {
+        // Both enumerations list the patterns in one order.
+        const int pattern = static_cast<int>(mosaic->pattern) - static_cast<int>(SingleChannel::bayer_rg);
+        rows.format = static_cast<PayloadFormat>(static_cast<int>(PayloadFormat::bayer_rg8) + pattern);
+    }
+    rows.bytes.reserve(rows.row_bytes() * static_cast<std::size_t>(count));
+    for (int y = first; y < first + count; ++y) {
+        const std::uint8_t* row =
+            mosaic ? mosaic->top_row + static_cast<std::size_t>(y) * mosaic->stride : view.row(y);
+        rows.bytes.insert(rows.bytes.end(), row, row + rows.row_bytes());
+    }
+    return rows;
+}
+
+/// Too small to be worth pages of its own.
+HostMemory from_heap(std::size_t bytes) {
+    const auto block = std::make_shared<std::vector<std::uint8_t>>(bytes);
+    return {block, block->data()};
+}
+
+}  // namespace
+
+std::size_t RawRows::row_bytes() const {
+    return static_cast<std::size_t>(width) * (format < PayloadFormat::image_file ? bytes_per_pixel : 1);
+}
+
+StripEnds::StripEnds(const Picture& strip, const Model& model) : height(strip.view.size.height) {
+    const bool is_mosaic = strip.mosaic.has_value();
+    if (is_mosaic && height % 2 != 0) {
+        throw FrameError(FaultCode::wrong_size, "it has {} rows, and a Bayer strip needs an even number",
+                         height);
+    }
+    const int reach = 1 + (model.prefilter ? model.prefilter->size / 2 : 0) + (is_mosaic ? 1 : 0);
+    margin = round_up(reach, std::max(model.sampling.step, is_mosaic ? 2 : 1));
+    const int rows = std::min(2 * margin, height);
+    first = rows_of(strip, 0, rows);
+    last = rows_of(strip, height - rows, rows);
+}
+
+bool SeamJoiner::takes(const StripEnds& ends) const {
+    return height_ == 0 || (ends.first.width == kept_.width && ends.first.format == kept_.format);
+}
+
+void SeamJoiner::add(const StripEnds& ends, const Cells& alone, Inspector& inspector, Cells& out) {
+    const std::int64_t top = height_;
+    kept_.format = ends.first.format;
+    kept_.width = ends.first.width;
+    kept_.bytes.insert(kept_.bytes.end(), ends.first.bytes.begin(), ends.first.bytes.end());
+    height_ += ends.first.rows();
+    inspect_kept(height_ - ends.margin, inspector, out);
+
+    if (ends.height > ends.first.rows()) {
+        height_ = top + ends.height;
+        hand_on(alone, top, height_ - ends.margin, out);
+        kept_ = ends.last;
+    } else if (const int spare = kept_.rows() - 2 * ends.margin; spare > 0) {
+        kept_.bytes.erase(kept_.bytes.begin(),
+                          kept_.bytes.begin() + spare * static_cast<std::ptrdiff_t>(kept_.row_bytes()));
+    }
+}
+
+void SeamJoiner::close(Inspector& inspector, Cells& out) {
+    inspect_kept(height_, inspector, out);
+}
+
+void SeamJoiner::inspect_kept(std::int64_t end, Inspector& inspector, Cells& out) {
+    if (end <= handed_on_) return;
+    const Payload payload{nullptr, kept_.bytes, kept_.format, {kept_.width, kept_.rows()}, kept_.row_bytes()};
+    const Picture picture = decode(payload, {}, from_heap);
+    hand_on(inspect_whole(inspector, {model_, side_, picture.view}).cells, height_ - kept_.rows(), end, out);
+}
+
+void SeamJoiner::hand_on(const Cells& from, std::int64_t top, std::int64_t end, Cells& out) {
+    const int first_row = static_cast<int>(std::exchange(handed_on_, end) - top) / model_->sampling.step;
+    const int end_row = static_cast<int>(end - top) / model_->sampling.step;
+    if (side_ == Side::front) out.solid.append(from.solid, first_row, end_row);
+    out.counts.append(from.counts, first_row, end_row);
+}
+
+}  // namespace oresight

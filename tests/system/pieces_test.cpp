@@ -1,0 +1,406 @@
+// Pieces, classes and streams through the real program, on the simulator's feed, whose true pieces are known.
+
+#include <ranges>
+
+#include "kernels/host.hpp"
+#include "service/codec/decode.hpp"
+#include "service/codec/matrix.hpp"
+#include "tests/system/plant_systems.hpp"
+
+namespace oresight::test {
+namespace {
+
+namespace fs = std::filesystem;
+using namespace std::string_literals;
+using testing::Contains;
+using testing::IsEmpty;
+using testing::Not;
+
+constexpr int strip_rows = 16;
+
+std::vector<Json> pieces_of(const std::vector<Json>& lines, int rows_a_strip = 0) {
+    std::vector<Json> pieces;
+    for (const Json& result : lines) {
+        for (Json piece : result.value("pieces", Json::array())) {
+            const std::string id = result.at("frame");
+            const int top = rows_a_strip * std::stoi(id.substr(id.find('_') + 1));
+            for (const char* key : {"y", "top"}) piece[key] = piece.at(key).get<int>() + top;
+            pieces.push_back(piece);
+        }
+    }
+    return pieces;
+}
+
+int total_area(const std::vector<Json>& pieces) {
+    int area = 0;
+    for (const Json& piece : pieces) area += piece.at("area").get<int>();
+    return area;
+}
+
+class Bulk : public Line {
+protected:
+    Bulk() {
+        fs::copy(SOURCE_FOLDER "/models/demo/bulk", folder.path(),
+                 fs::copy_options::recursive | fs::copy_options::overwrite_existing);
+    }
+
+    void simulate(const std::string& scene, const std::string& size, int pairs, const Words& more = {}) {
+        Words command{"simulate", recording,
+                      "--scene",  scene,
+                      "--size",   size,
+                      "--pairs",  std::to_string(pairs),
+                      "--truth",  folder / "truth.jsonl"};
+        command.insert(command.end(), more.begin(), more.end());
+        ASSERT_EQ(oresight(command).status, 0);
+    }
+    Outcome replay(const Words& more = {}) {
+        Words command{"replay", recording, "--recipe", recipe};
+        command.insert(command.end(), more.begin(), more.end());
+        return oresight(command);
+    }
+    void edit(const std::string& file, const std::string& from, const std::string& to) {
+        std::string text = content_of(recipe);
+        folder.write(file, text.replace(text.find(from), from.size(), to));
+    }
+    [[nodiscard]] std::vector<Json> truth() const {
+        return Outcome{.out = content_of(folder / "truth.jsonl")}.lines();
+    }
+    Outcome send() { return oresight({"send", recording, "--connect", lane_status().at("source")}); }
+
+    const std::string recording = folder / "feed";
+    const std::string recipe = folder / "recipe.yaml";
+};
+
+TEST_F(Bulk, EachTruePieceGetsItsDecisionOnBothBackEnds) {
+    simulate("bulk", "706x530", 3);
+    const std::vector<Json> lines = replay({"--backend", "cpu"}).lines();
+    EXPECT_EQ(pieces_of(replay({"--backend", "opencl"}).lines()), pieces_of(lines));
+    ASSERT_EQ(pieces_of(lines).size(), truth().size());
+    ASSERT_GT(truth().size(), 100);
+    for (const Json& right : truth()) {
+        const Json& result = lines.at(std::stoul(right.at("frame").get<std::string>()) - 1);
+        EXPECT_EQ(result.at("decision"), "mixed");
+        const auto off = [&](const Json& piece, const char* key) {
+            return std::abs(piece.at(key).get<int>() - right.at(key).get<int>());
+        };
+        const Json piece = *std::ranges::min_element(
+            result.at("pieces"), {}, [&](const Json& one) { return off(one, "x") + off(one, "y"); });
+        EXPECT_LE(off(piece, "x") + off(piece, "y"), 5) << right;
+        EXPECT_EQ(piece.at("decision"), right.at("decision"));
+        EXPECT_EQ(piece.at("classes").value(right.at("mineral").get<std::string>(), 0), piece.at("sum"));
+        EXPECT_EQ(piece.at("sum_back"), piece.at("sum_front"));
+    }
+}
+
+TEST_F(Bulk, ReplayListsComparesAndDrawsPieces) {
+    simulate("bulk", "706x530", 2);
+    const auto rows = [](const std::string& text) {
+        return static_cast<std::size_t>(std::ranges::count(text, '\n'));
+    };
+    const std::string csv = replay({"--format", "csv", "--report", folder / "report.html"}).out;
+    EXPECT_THAT(
+        csv,
+        HasSubstr(
+            "message,frame_decision,piece,x,y,left,top,width,height,cut,class_calcite,class_fluorite\n"));
+    EXPECT_EQ(rows(csv), truth().size() + 1);
+    EXPECT_EQ(rows(replay({"--format", "table"}).out), truth().size() + 3);
+    EXPECT_THAT(content_of(folder / "report.html"), HasSubstr("Share of fluorite of each piece"));
+
+    edit("lax.yaml", "min_share: {fluorite: 0.1}, ", "");
+    const Outcome against = replay({"--against", folder / "lax.yaml"});
+    const auto barren =
+        std::ranges::count(truth(), "barren", [](const Json& piece) { return piece.at("mineral"); });
+    EXPECT_THAT(against.err, HasSubstr(fmt::format(" {} decisions change", barren)));
+    EXPECT_EQ(std::ssize(pieces_of(against.lines())), 2 * barren);
+
+    const Outcome explained =
+        oresight({"explain", recording, "1", "--recipe", recipe, "--out", folder / "why.png"});
+    EXPECT_THAT(explained.out, HasSubstr("share of fluorite 0: FAILS >= 0.1"));
+    const std::string file = content_of(folder / "why.png");
+    const cv::Mat3b picture = to_matrix(decode({nullptr, bytes_of(file)}, {}, allocate_pages).view);
+    EXPECT_GT(std::count_if(picture.begin(), picture.end(),
+                            [](cv::Vec3b pixel) { return pixel[2] > 200 && pixel[1] < 70; }),
+              1000)
+        << "no red outlines";
+}
+
+TEST_F(Bulk, MistakesInTheRecipeAreNamed) {
+    const auto error_with = [&](const std::string& from, const std::string& to) {
+        edit("wrong.yaml", from, to);
+        return oresight({"check", "--recipe", folder / "wrong.yaml"}).err;
+    };
+    EXPECT_THAT(error_with("{calcite:", "{quartz:"),
+                HasSubstr("no class 'quartz'; its classes are calcite, fluorite"));
+    EXPECT_THAT(error_with("max_share", "max_weight"), HasSubstr("max_width"));
+    EXPECT_THAT(error_with("back: mirrored", "area_above: 9"), HasSubstr("'back: mirrored' or 'back: same'"));
+    EXPECT_THAT(error_with("mirrored", "same, back_shift: [3, 0]"),
+                HasSubstr("multiples of the presence step"));
+    folder.write("twice.csv", "r,g,b,class\n1,2,3,a\n4,5,6,b\n1,2,3,a\n1,2,3,b\n");
+    EXPECT_THAT(error_with("cube.csv", "twice.csv"),
+                HasSubstr("twice.csv:5: red 1, green 2, blue 3 is 'b' here, and 'a' on line 2"));
+    std::string many = "r,g,b,class\n";
+    for (int kind = 0; kind < 16; ++kind) many += fmt::format("1,2,{0},c{0}\n", kind);
+    folder.write("many.csv", many);
+    EXPECT_THAT(error_with("cube.csv", "many.csv"), HasSubstr("many.csv:17: a cube has at most 15 classes"));
+}
+
+TEST_F(Bulk, CheckFindsTheBackView) {
+    simulate("bulk", "704x530", 3);
+    EXPECT_EQ(oresight({"check", recording, "--recipe", recipe}).status, 0);
+    for (const auto& entry : fs::directory_iterator(recording + "/back")) {
+        const std::string file = content_of(entry);
+        const cv::Mat3b frame = to_matrix(decode({nullptr, bytes_of(file)}, {}, allocate_pages).view);
+        cv::Mat3b moved(frame.size(), cv::Vec3b());
+        frame(cv::Rect(0, 0, 688, 518)).copyTo(moved(cv::Rect(16, 12, 688, 518)));
+        write_file(entry, oresight::encode(".png", moved));
+    }
+    for (const char* stated : {"back: mirrored", "back: same", "area_above: 8"}) {
+        edit("tried.yaml", "back: mirrored", stated);
+        EXPECT_THAT(oresight({"check", recording, "--recipe", folder / "tried.yaml"}).out,
+                    HasSubstr("'back: mirrored, back_shift: [16, -12]'"));
+    }
+}
+
+TEST_F(Bulk, TooManyPiecesAreAFault) {
+    cv::Mat3b frame(480, 480);
+    frame.forEach([](cv::Vec3b& pixel, const int* at) {
+        pixel = cv::Vec3b::all(at[0] % 3 < 2 && at[1] % 3 < 2 ? 99 : 0);
+    });
+    folder.write("feed/front/1.png", oresight::encode(".png", frame));
+    folder.write(
+        "recipe.yaml",
+        "cube: cube.csv\ncube_classes: 4\ncameras: 1\npresence: {step: 1}\npieces: {area_above: 0}\n");
+    EXPECT_EQ(briefs(replay().lines()), Words{"1 too_large"});
+}
+
+TEST_F(Bulk, PiecesReachEveryOutlet) {
+    simulate("bulk", "706x530", 1);
+    start_with(listening +
+                   ", archive: {keep: reject}, plc: {eject_on: reject, on_mixed: eject, max_age_ms: 600000}"s,
+               with_modbus + "\nhttp: {listen: '127.0.0.1:0'}"s);
+    const Json result = send().lines().at(0);
+    const Json& pieces = result.at("pieces");
+    EXPECT_EQ(pieces, replay().lines().at(0).at("pieces"));
+    const auto accepted = static_cast<std::size_t>(
+        std::ranges::count(pieces, "accept", [](const Json& piece) { return piece.at("decision"); }));
+    EXPECT_EQ(lane_status().at("pieces"),
+              Json({{"accept", accepted}, {"reject", pieces.size() - accepted}, {"cut", 0}}));
+
+    const Plc plc(address_of("modbus"));
+    EXPECT_EQ(plc.write(96, 7), "");
+    const auto block = plc.read();
+    EXPECT_THAT(std::span(block).subspan(6, 2), ElementsAre(1, 5));
+    EXPECT_THAT(std::span(block).subspan(54, 3),
+                ElementsAre(pieces.size(), accepted, pieces.size() - accepted));
+    const Json& shown = pieces.at(8);
+    EXPECT_EQ(Json(std::vector(&block[69], &block[74])),
+              Json({shown.at("decision") == "accept" ? 1 : 2, shown.at("x"), shown.at("y"), shown.at("width"),
+                    shown.at("height")}));
+
+    const auto get = [&](const std::string& path) {
+        return run({"curl", "-s", "http://" + address_of("http") + path}).out;
+    };
+    EXPECT_THAT(
+        get("/metrics"),
+        HasSubstr(fmt::format(R"(oresight_pieces_total{{lane="main",decision="accept"}} {})", accepted)));
+    const std::string csv = oresight({"export", "--config", config}).out;
+    EXPECT_EQ(std::ranges::count(csv, '\n'), std::ssize(pieces) + 1);
+    EXPECT_EQ(get("/api/results.csv?decision=mixed"), csv);
+    await("the archive", [&] { return lane_status().at("archive").at("saved") == 1; });
+    for (const char* which : {"", "&seq=1"}) {
+        const Json pictures = Json::parse(get("/api/pictures?lane=main"s + which));
+        EXPECT_TRUE(pictures.at("legend").contains("rejected: cross") &&
+                    pictures.at("back").contains("picture"))
+            << pictures;
+    }
+}
+
+class Belt : public Bulk {
+protected:
+    Belt() {
+        fs::copy_file(folder / "stream.yaml", recipe, fs::copy_options::overwrite_existing);
+        simulate("stream", fmt::format("530x{}", strip_rows), strips);
+        whole = pieces_of(replay().lines(), strip_rows);
+    }
+
+    [[nodiscard]] Path strip(int id, Side side) const {
+        return fmt::format("{}/{}/{}.bmp", recording, name_of(side), id);
+    }
+    void send_strips(const Client& client, const std::vector<int>& ids) const {
+        for (const int id : ids) {
+            for (const Side side : both_sides) {
+                const std::string file = content_of(strip(id, side));
+                client.send_frame({.side = static_cast<std::uint8_t>(side),
+                                   .format = 2,
+                                   .id = static_cast<std::uint64_t>(id),
+                                   .payload_bytes = static_cast<std::uint32_t>(file.size())},
+                                  file);
+            }
+        }
+    }
+    static std::vector<int> ids(int first, int last) {
+        const auto range = std::views::iota(first, last + 1);
+        return {range.begin(), range.end()};
+    }
+    /// Stops the daemon, and so closes its stream.
+    std::vector<Json> all_results() {
+        stop();
+        return oresight({"export", "--config", config, "--format", "jsonl"}).lines();
+    }
+
+    /// Rows `from` to `to` were not seen as one picture with the rest. No cell may come twice, and only the
+    /// pieces there may differ.
+    void expect_break(const std::vector<Json>& lines, int from, int to) const {
+        const std::vector<Json> found = pieces_of(lines, strip_rows);
+        EXPECT_LT(total_area(found), total_area(whole));
+        const auto touches = [&](const Json& piece) {
+            return piece.value("top", 0) <= to &&
+                   piece.value("top", 0) + piece.value("height", 0) >= from - 4;
+        };
+        for (const Json& piece : found)
+            EXPECT_TRUE(touches(piece) ? piece.contains("cut") : std::ranges::count(whole, piece) == 1)
+                << piece;
+        for (const Json& piece : whole)
+            EXPECT_TRUE(touches(piece) || std::ranges::count(found, piece) == 1) << piece;
+        EXPECT_GT(std::ranges::count_if(found, touches), 2);
+    }
+
+    static constexpr int strips = 40;
+    std::vector<Json> whole;
+};
+
+TEST_F(Belt, GivesTheTruePiecesByReplayInShardsAndLive) {
+    const auto uncut = std::ranges::count_if(whole, [](const Json& piece) { return !piece.contains("cut"); });
+    EXPECT_LE(uncut, std::ssize(truth()));
+    EXPECT_GE(whole.size(), truth().size());
+    EXPECT_GT(uncut, 20);
+
+    std::string joined;
+    for (const char* shard : {"1/3", "2/3", "3/3"}) joined += replay({"--shard", shard}).out;
+    EXPECT_EQ(joined, replay().out);
+
+    start_with(listening, "backend: opencl\nhttp: {listen: '127.0.0.1:0'}");
+    EXPECT_EQ(send().lines().size(), strips);
+    EXPECT_THAT(run({"curl", "-s", "http://" + address_of("http") + "/api/pictures?lane=main"}).out,
+                HasSubstr("data:image/jpeg"));
+    EXPECT_THAT(alarms_raised(), IsEmpty());
+    const std::vector<Json> lines = all_results();
+    EXPECT_EQ(pieces_of(lines, strip_rows), whole);
+    EXPECT_EQ(lines.back().value("closing", false), true);
+
+    EXPECT_THAT(oresight({"explain", recording, "40", "--recipe", recipe, "--out", folder / "why.png"}).out,
+                HasSubstr(", cut: "));
+}
+
+TEST_F(Belt, ALostOrFaultyStripCutsItsPieces) {
+    folder.write(strip(19, back), "damaged");
+    const Outcome faulty = replay();
+    EXPECT_THAT(briefs(faulty.lines()), Contains("19 unreadable"));
+    expect_break(faulty.lines(), 19 * strip_rows, 20 * strip_rows);
+
+    for (const Side side : both_sides) fs::remove(strip(19, side));
+    const Outcome lost = replay();
+    EXPECT_THAT(lost.err, HasSubstr("strip 20 follows strip 18"));
+    EXPECT_EQ(pieces_of(lost.lines(), strip_rows), pieces_of(faulty.lines(), strip_rows));
+
+    start_with(listening);
+    send();
+    EXPECT_TRUE(has_alarm("stream_broken"));
+    EXPECT_EQ(pieces_of(all_results(), strip_rows), pieces_of(lost.lines(), strip_rows));
+}
+
+TEST_F(Belt, NamesThatEndInNoCounterAreFaults) {
+    for (const int id : ids(1, strips)) {
+        for (const Side side : both_sides)
+            fs::rename(strip(id, side), strip(id, side).replace_filename(fmt::format("s{}_cam1.bmp", id)));
+    }
+    EXPECT_THAT(replay().lines().back().value("message", ""),
+                HasSubstr("strip s40_cam1 follows strip s39_cam1"));
+    EXPECT_THAT(oresight({"check", recording, "--recipe", recipe}).out,
+                HasSubstr("must end in consecutive numbers"));
+    edit("recipe.yaml", "accept", "files: {front: 'front/s{id}_*.bmp', back: 'back/s{id}_*.bmp'}\naccept");
+    EXPECT_EQ(pieces_of(replay().lines(), strip_rows), whole);
+}
+
+TEST_F(Belt, ARestartOrAnotherModelCutsButOtherLimitsDoNot) {
+    for (const std::string event : {"restart", "model", "limits"}) {
+        SCOPED_TRACE(event);
+        fs::remove_all(folder / "state");
+        fs::copy_file(folder / "stream.yaml", recipe, fs::copy_options::overwrite_existing);
+        start_with(listening);
+        send_strips(sender(), ids(1, 18));
+        await("the strips", [&] { return lane_status().at("pairs") == 18; });
+        if (event == "restart") {
+            stop();
+            start();
+        } else {
+            const Json before = lane_status().at("recipe_hash");
+            edit("recipe.yaml", "accept: {",
+                 event == "model" ? "presence: {above: 16}\naccept: {" : "accept: {min_area: 1, ");
+            daemon->signal(SIGHUP);
+            await("the reload", [&] { return lane_status().at("recipe_hash") != before; });
+        }
+        send_strips(sender(), ids(19, strips));
+        await("the rest", [&] { return Client(results).ask("LATEST main").at("frame") == "40"; });
+        if (event == "limits") {
+            EXPECT_EQ(pieces_of(all_results(), strip_rows), whole);
+        } else {
+            expect_break(all_results(), 19 * strip_rows, 19 * strip_rows);
+        }
+    }
+}
+
+TEST_F(Belt, FilesFromBeforeAStartRunOnIntoLiveOnes) {
+    const auto move_in = [&](int first, int last) {
+        for (const int id : ids(first, last)) {
+            for (const Side side : both_sides)
+                folder.write(fmt::format("in/{}/{}.bmp", name_of(side), id), content_of(strip(id, side)));
+        }
+        if (daemon) await("the strips", [&] { return lane_status().at("pairs") == last; });
+    };
+    move_in(1, 18);
+    start_with(watching);
+    move_in(19, 18);
+    move_in(19, strips);
+    EXPECT_EQ(pieces_of(all_results(), strip_rows), whole);
+}
+
+TEST_F(Belt, TheArchiveReplaysToTheSamePieces) {
+    start_with(listening + ", archive: {every: 13}"s);
+    const std::vector<Json> live = send().lines();
+    stop();
+    const Path kept = *fs::directory_iterator(folder / "state/archive/main");
+    const std::vector<Json> replayed = oresight({"replay", kept, "--recipe", kept / "recipe.yaml"}).lines();
+    EXPECT_LT(replayed.size(), live.size());
+    std::vector<Json> compared;
+    for (const std::size_t id : {13U, 26U, 39U}) {
+        const auto again = std::ranges::find(replayed, fmt::format("{0}_{0}", id),
+                                             [](const Json& result) { return result.value("frame", ""); });
+        ASSERT_NE(again, replayed.end());
+        EXPECT_EQ(again->at("pieces"), live.at(id - 1).at("pieces"));
+        compared.push_back(*again);
+    }
+    EXPECT_THAT(pieces_of(compared), Not(IsEmpty()));
+}
+
+TEST_F(Bulk, HealthIsQuietOnDenseFeedAndThinStripsAndStillSeesADimLamp) {
+    for (const auto& [scene, size, pairs] :
+         {std::tuple("bulk", "530x360", 600), std::tuple("stream", "1060x8", 3000)}) {
+        SCOPED_TRACE(scene);
+        if (scene == "stream"s)
+            fs::copy_file(folder / "stream.yaml", recipe, fs::copy_options::overwrite_existing);
+        fs::remove_all(folder / "state");
+        start_with(listening);
+        Words feed{"simulate", "--connect", lane_status().at("source"), "--scene", scene, "--size",
+                   size,       "--pairs",   std::to_string(pairs)};
+        EXPECT_EQ(oresight(feed).status, 0);
+        EXPECT_THAT(alarms_raised(), IsEmpty());
+        feed.insert(feed.end(), {"--first-id", std::to_string(pairs + 1), "--inject", "dim"});
+        oresight(feed);
+        EXPECT_TRUE(has_alarm("camera_dim"));
+        stop();
+    }
+}
+
+}  // namespace
+}  // namespace oresight::test

@@ -1,0 +1,67 @@
+#include "tools/cli/replay_recording.hpp"
+
+#include "service/pipeline/lane.hpp"
+
+namespace oresight::tools {
+namespace {
+
+void add_closing(Result& strip, const Result& closing, const Recipe& recipe) try {
+    if (closing.fault() != nullptr) strip.outcome = closing.outcome;
+    if (strip.fault() != nullptr) return;
+    std::vector<Piece> pieces = *strip.verdict()->pieces;
+    std::ranges::copy(*closing.verdict()->pieces, std::back_inserter(pieces));
+    require_few_enough(pieces);
+    Verdict verdict = recipe.judge(std::move(pieces), std::nullopt);
+    verdict.backend = strip.verdict()->backend;
+    strip.outcome = std::move(verdict);
+} catch (const FrameError& error) {
+    strip.outcome = error.fault();
+}
+
+/// With the strips above on which its pieces can begin, and the one below, which shows whether the stream
+/// goes on.
+PairRange with_neighbours(const Recording& recording, PairRange strips, const Recipe& recipe) {
+    constexpr int margin = 32;
+    int rows = Labeller::longest_piece + std::abs(recipe.pieces->back_down) + margin;
+    try {
+        for (; strips.first > 0 && rows > 0; --strips.first) {
+            rows -= recording.pictures(strips.first - 1, recipe.decoding, allocate_pages)[Side::front]
+                        .view.size.height;
+        }
+    } catch (const FrameError&) {
+        rows = 0;  // no piece crosses a fault
+    }
+    return {strips.first, std::min(strips.end + 1, recording.size())};
+}
+
+}  // namespace
+
+void replay_recording(const Recording& recording, PairRange pairs, const SharedRecipe& recipe, Engine& engine,
+                      Alarms& alarms, const std::function<bool(Result)>& take) {
+    const PairRange played = recipe->is_stream() ? with_neighbours(recording, pairs, *recipe) : pairs;
+    std::size_t next = played.first;
+    std::atomic<bool> goes_on = true;
+    // The last strip with a verdict, which a closing may follow, and the faults since.
+    std::vector<Result> held;
+    const auto release = [&] {
+        for (Result& result : std::exchange(held, {})) {
+            if (next >= pairs.first && next < pairs.end) goes_on = take(std::move(result));
+            ++next;
+        }
+    };
+    Lane lane({}, recipe, engine, alarms, [&](const Pair& pair, std::optional<Result> result) {
+        if (result->is_closing) {
+            add_closing(held.at(0), *result, *recipe);
+            return release();
+        }
+        if (pair.reach) release();
+        const bool is_held = pair.reach || !held.empty();
+        held.push_back(std::move(*result));
+        if (!is_held) release();
+    });
+    recording.play(played, lane, [&] { return goes_on.load(); });
+    lane.finish();
+    release();
+}
+
+}  // namespace oresight::tools
