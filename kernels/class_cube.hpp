@@ -12,7 +12,8 @@ inline constexpr int most_classes = 15;
 /// its class plus one, so that a single lookup tells both whether a pixel is a hit and of what.
 class ClassCube {
 public:
-    explicit ClassCube(int classes) : classes_(classes), words_(ColourCube::all_colours / 32 * bits()) {}
+    explicit ClassCube(int classes)
+        : classes_(classes), words_(std::size_t{ColourCube::all_colours} / 32 * bits()) {}
 
     /// Only once for each colour.
     void insert(Colour colour, int colour_class) {

@@ -35,7 +35,7 @@ public:
 
     /// Fill it for each row in turn, and then call `end_row`.
     [[nodiscard]] Word* counted_in(int y) {
-        return &bits_.begin()[(y & (kept_rows - 1)) * (planes_ + 1) * words_];
+        return &bits_.begin()[(y & (kept_rows - 1)) * (planes_ + 1L) * words_];
     }
 
     void end_row(int y, bool has_counts) {
@@ -91,8 +91,9 @@ private:
                 next = list_word<Side>(word, colour_class, own, next);
                 for (std::size_t row = 0; row < Side; ++row) left[row] ^= own[row];
             }
-            if (next - batch.data() >= 256)
+            if (next - batch.data() >= 256) {
                 counts_.add_all({batch.data(), std::exchange(next, batch.data())});
+            }
         }
         counts_.add_all({batch.data(), next});
     }

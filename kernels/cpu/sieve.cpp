@@ -90,8 +90,9 @@ Sieve::Sieve(const ColourCube& cube) {
     for (std::size_t index = 0; index < groups.size(); ++index) {
         volume += box_of(groups[index].colours).volume();
         for (const Levels colour : groups[index].colours) {
-            for (std::size_t channel = 0; channel < 3; ++channel)
+            for (std::size_t channel = 0; channel < 3; ++channel) {
                 boxes_at[channel][colour[channel]] |= static_cast<std::uint8_t>(1U << index);
+            }
         }
     }
     is_worthwhile = 2 * volume <= box_of(colours).volume();

@@ -138,8 +138,9 @@ private:
         if (has_counts) {
             Word* HWY_RESTRICT counted = counter_->counted_in(y);
             for (int word = 0, end = words_; word < end; ++word) counted[word] = upper[word] | lower[word];
-            for (const int edge : {0, size_.width - 1})
+            for (const int edge : {0, size_.width - 1}) {
                 counted[edge / word_pixels] &= ~(Word{1} << edge % word_pixels);
+            }
         }
         counter_->end_row(y, has_counts);
     }

@@ -30,8 +30,9 @@ std::vector<LiveLane*> with_each(const std::vector<LiveLane*>& lanes, void (*wor
     std::vector<LiveLane*> done;
     for (LiveLane* lane : lanes) {
         bool is_done = false;
-        while (!is_done && !lane->folder_hangs(Clock::now()))
+        while (!is_done && !lane->folder_hangs(Clock::now())) {
             is_done = threads.front().wait_until_idle(Milliseconds(100));
+        }
         if (is_done) done.push_back(lane);
         threads.pop_front();
     }
@@ -66,8 +67,9 @@ void Daemon::Stopper::operator()(Daemon* daemon) const {
 void Daemon::open_lanes() {
     const LaneContext context{config_, *engine_, *recorder_,
                               alarms_, stalls_,  [this] { save_nudge_.give(); }};
-    for (const LaneConfig& lane : config_.lanes)
+    for (const LaneConfig& lane : config_.lanes) {
         lanes_.emplace_back(lane, RecipeMenu(lane, recipes_), context);
+    }
     saver_ = std::jthread([this](const std::stop_token& stop) {
         for (bool goes_on = true; goes_on;) {
             goes_on = save_nudge_.wait_for(stop, std::chrono::seconds(1));
@@ -94,8 +96,9 @@ void Daemon::open_outlets() {
 void Daemon::open_sources() {
     // Each folder that hangs takes a while to give up on.
     std::deque<std::future<void>> opened;
-    for (LiveLane& lane : lanes_)
+    for (LiveLane& lane : lanes_) {
         opened.push_back(std::async(std::launch::async, &LiveLane::open_source, &lane));
+    }
     for (LiveLane& lane : lanes_) {
         opened.front().get();
         opened.pop_front();
@@ -118,6 +121,7 @@ bool Daemon::stop() {
     ticker_ = {};
     recorder_->stop_waiting_for_locks();
     std::vector<LiveLane*> lanes;
+    lanes.reserve(lanes_.size());
     for (LiveLane& lane : lanes_) lanes.push_back(&lane);
     lanes = with_each(lanes, [](LiveLane& lane) { lane.close(); });
     // Clients get the last results before their ports close.

@@ -32,8 +32,9 @@ LiveLane::LiveLane(const LaneConfig& config, RecipeMenu menu, const LaneContext&
       dispatcher_(config, context.config, context.recorder, context.alarms, progress_.reading),
       lane_(lane_settings(), monitored_, context.engine, context.alarms,
             [this](Pair& pair, std::optional<Result> result) {
-                if (result && result->suspect.empty() && selection_.get().is_lost)
+                if (result && result->suspect.empty() && selection_.get().is_lost) {
                     result->suspect = selection_lost;
+                }
                 dispatcher_.dispatch(pair, std::move(result));
             }) {
     baselines_.load(monitored_);
@@ -102,8 +103,9 @@ bool LiveLane::select_recipe(std::size_t number) try {
     const std::scoped_lock changing(changing_mutex_);
     if (const Choice old = selection_.get();
         old.is_lost || old.menu->listed_number_of(old.number) != number) {
-        if (number >= old.menu->recipes().size())
+        if (number >= old.menu->recipes().size()) {
             throw Error("it is not listed under the lane's 'plc.recipes'");
+        }
         change_to({old.menu, number}, NewFrameSize::mistaken);
         context_.save_soon();
     }
@@ -117,8 +119,9 @@ bool LiveLane::select_recipe(std::size_t number) try {
 void LiveLane::save() {
     const std::scoped_lock saving(saving_mutex_);
     selection_.save();
-    if (const SharedRecipe recipe = selection_.get().recipe(); recipe != monitored_)
+    if (const SharedRecipe recipe = selection_.get().recipe(); recipe != monitored_) {
         baselines_.load(monitored_ = recipe);
+    }
     baselines_.save_now_and_then(Clock::now());
 }
 

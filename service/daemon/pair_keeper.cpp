@@ -15,8 +15,9 @@ std::unique_ptr<KeptPair> frames_of(const Pair& pair, std::shared_ptr<Evidence> 
 /// True where it had to, for lack of a frame.
 bool drop_if_incomplete(std::unique_ptr<KeptPair>& kept) {
     if (!kept ||
-        std::ranges::none_of(kept->frames, [](const auto& frame) { return frame && frame->was_dropped(); }))
+        std::ranges::none_of(kept->frames, [](const auto& frame) { return frame && frame->was_dropped(); })) {
         return false;
+    }
     kept.reset();
     return true;
 }
@@ -75,14 +76,16 @@ void PairKeeper::keep_strip(const Record& record, Claim claim) {
     if (std::exchange(wants_next, claim.is_wanted) || claim.is_wanted) save(claim);
     strips.push_back(std::move(claim));
     keep_last(most);
-    if (streams_.size() > 2)
+    if (streams_.size() > 2) {
         streams_.erase(
             std::ranges::min_element(streams_, {}, [](const auto& entry) { return entry.second.last_seq; }));
+    }
 }
 
 void PairKeeper::save(Claim& claim) {
-    if (std::exchange(claim.lacks_a_frame, false))
+    if (std::exchange(claim.lacks_a_frame, false)) {
         archive_->note_dropped("pairs come faster than they can be saved");
+    }
     if (const auto evidence = std::move(claim.evidence)) archive_->add(std::move(*evidence));
 }
 

@@ -33,8 +33,9 @@ void RecipeSelection::save() try {
     } else {
         create_directories(file_.parent_path());
         // The first is there at once after a crash, and the second after a power cut.
-        for (const Durability durability : {Durability::cached, Durability::synced})
+        for (const Durability durability : {Durability::cached, Durability::synced}) {
             write_file(file_, note, durability);
+        }
     }
     saved_ = note;
     unsaved_alarm_.clear();

@@ -16,8 +16,9 @@ bool Policy::fires(const Result& result, Clock::time_point now) const {
     if (result.decision() != Decision::mixed) return result.decision() == eject_on;
     if (on_mixed != Action::decide) return on_mixed == Action::eject;
     std::int64_t balance = 0;
-    for (const Piece& piece : result.verdict()->listed_pieces())
+    for (const Piece& piece : result.verdict()->listed_pieces()) {
         balance += std::int64_t{piece.area} * (piece.decision == eject_on ? 1 : -1);
+    }
     return balance > 0;
 }
 

@@ -58,14 +58,16 @@ void Overlay::draw(cv::Mat3b& picture, Side side, const ImageView& frame) {
     if (const auto& mask = recipe_.model->mask(side)) {
         tint(picture, cv::Mat(picture_of(*mask, size).pixels).reshape(1, size.height) == 0, masked_ink, 0.4);
     }
-    if (side == Side::front)
+    if (side == Side::front) {
         tint(picture, at_frame_size(solid, step, size), solid_ink, recipe_.pieces ? 0.12 : 0.25);
+    }
     tint(picture, picture_of(cells.counts, size.width), counted_ink, recipe_.pieces ? 0.3 : 0.85);
 
     if (recipe_.pieces) {
         if (side == Side::front) find_regions(solid);
-        if (regions_.size() == cv::Size(divide_up(size.width, step), divide_up(size.height, step)))
+        if (regions_.size() == cv::Size(divide_up(size.width, step), divide_up(size.height, step))) {
             draw_pieces(picture, side, size);
+        }
     } else if (const cv::Rect column = longest_column(solid, static_cast<int>(totals.span));
                !column.empty()) {
         const double scale = static_cast<double>(step) * picture.cols / size.width;

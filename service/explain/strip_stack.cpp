@@ -6,8 +6,9 @@ namespace oresight {
 
 bool StripStack::add_above(const ImageView& strip, std::span<const Piece> pieces) {
     if (!strips_.empty() &&
-        (strip.size.width != strips_.front().cols || rows_ + strip.size.height > max_frame_side))
+        (strip.size.width != strips_.front().cols || rows_ + strip.size.height > max_frame_side)) {
         return false;
+    }
     strips_.insert(strips_.begin(), to_matrix(strip));
     rows_ += strip.size.height;
     for (Piece& piece : pieces_) {

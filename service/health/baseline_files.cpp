@@ -21,8 +21,9 @@ std::string to_yaml(Outlines outlines) {
         outlines.samples, outlines.votes.all, outlines.votes.against);
     for (const Trait trait : all<Trait>) {
         yaml += fmt::format("{}: [", name_of(trait));
-        for (const double* number : numbers_of(outlines.links[trait]))
+        for (const double* number : numbers_of(outlines.links[trait])) {
             yaml += fmt::format("{:.4g}, ", *number);
+        }
         yaml.replace(yaml.size() - 2, 2, "]\n");
     }
     return yaml;
@@ -39,8 +40,9 @@ Outlines read_outlines(const Path& file) {
         const auto read = [numbers = numbers_of(outlines.links[trait])](Value v) {
             const std::vector<YamlValue> items = v.items();
             if (items.size() != numbers.size()) v.refuse("expected six numbers");
-            for (std::size_t index = 0; index < items.size(); ++index)
+            for (std::size_t index = 0; index < items.size(); ++index) {
                 *numbers.at(index) = items[index].non_negative();
+            }
         };
         keys.push_back({name_of(trait), read, YamlValue::required});
     }
@@ -71,8 +73,9 @@ void BaselineFiles::load(const SharedRecipe& recipe) {
     const File outlines = read(folder_ / (name + "-outlines.yaml"), learned.outlines, read_outlines);
 
     recipe_ = recipe;
-    if (is_same_recipe && baseline.content == baseline_.content && outlines.content == outlines_.content)
+    if (is_same_recipe && baseline.content == baseline_.content && outlines.content == outlines_.content) {
         return;
+    }
     baseline_ = baseline;
     outlines_ = outlines;
     samples_saved_ = learned.outlines.samples;

@@ -39,8 +39,9 @@ void GapWatch::note(const Each<Side, Clock::time_point>& exposures, bool is_vouc
 // accident.
 void GapWatch::check_start() {
     if (first_pairs_ == pairs_at_start) return;
-    if (interval_ > Milliseconds(5))
+    if (interval_ > Milliseconds(5)) {
         first_shifts_ += std::clamp(fitting_shift({}, 0.15).value_or(0), -2, 2) % 2;
+    }
     if (++first_pairs_ < pairs_at_start || std::abs(first_shifts_) < pairs_at_start * 3 / 4) return;
     shift_ = first_shifts_ > 0 ? 1 : -1;
     for (int pair = 0; pair <= pairs_at_start; ++pair) gaps_.add({});
@@ -58,8 +59,9 @@ std::optional<int> GapWatch::fitting_shift(Clock::duration usual, double toleran
     for (auto time = nearest + 1; time != times.rend() && time[-1] > expected; ++time) {
         if (error(time) < error(nearest)) nearest = time;
     }
-    if (error(nearest) <= tolerance * interval_)
+    if (error(nearest) <= tolerance * interval_) {
         return static_cast<int>(nearest - times.rbegin()) * (is_back_late ? 1 : -1);
+    }
 
     // Just after a jump, that frame is one that found no partner. On a regular line, the count will do.
     const double triggers = Seconds(back - front - usual) / interval_;

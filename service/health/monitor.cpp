@@ -196,8 +196,9 @@ void Monitor::check_step(const Outcome& outcome) {
     const auto lag = static_cast<int>(std::lround(static_cast<double>(shift_down) / outcome.rows));
     if (outcome.model == recipe_->model.get() &&
         std::abs(shift_down - lag * outcome.rows) <= most_rows_apart) {
-        if (const auto aligned = stagger_.align({front.outline, back.outline}, outcome.strip, lag))
+        if (const auto aligned = stagger_.align({front.outline, back.outline}, outcome.strip, lag)) {
             outlines_.note(*aligned);
+        }
     }
     gaps_.note({front.exposure, back.exposure}, outlines_.vouches());
 

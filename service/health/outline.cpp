@@ -22,8 +22,9 @@ Outline outline_of(const PresenceView& view) {
         const int y = place_of(row, height) / 2 * 2;  // the kernels have just read the even rows
         // Reading first and testing afterwards lets the reads overlap.
         std::array<std::uint8_t, probes> levels{};
-        for (int column = 0; column < probes; ++column)
+        for (int column = 0; column < probes; ++column) {
             levels.begin()[column] = view.level(place_of(column, width), y);
+        }
         for (int column = 0; column < probes; ++column) {
             if (view.sampling().sets_cell(levels.begin()[column]) &&
                 view.is_solid(place_of(column, width), y)) {

@@ -61,8 +61,9 @@ void OutlineWatch::note(const Each<Side, Outline>& outlines) {
     for (const Trait trait : all<Trait>) {
         for (const Side side : both_sides) {
             Spread& spread = learned_.links[trait].spreads[side];
-            if (const auto value = now[side][trait])
+            if (const auto value = now[side][trait]) {
                 spread.add(*value, spread.mean == 0 && trait != Trait::size ? 1 : weight);
+            }
         }
     }
     if (const auto vote = is_mismatch(now, before)) weigh(*vote);

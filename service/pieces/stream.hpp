@@ -28,10 +28,10 @@ constexpr int strips_to_show(Size strip) {
 
 /// Strips that follow one another with no break. It gives the pieces of the one tall picture, however that is
 /// cut. It has no clock and no threads.
-class Stream {
+class PieceStream {
 public:
     /// `seams` is a CPU's, and outlives it.
-    Stream(SharedRecipe recipe, int width, Inspector& seams);
+    PieceStream(SharedRecipe recipe, int width, Inspector& seams);
 
     /// Whether that strip can go on from the last. Recipes that differ only in their limits can share a
     /// stream.

@@ -28,7 +28,7 @@ FrameStore::FrameStore(const LaneSettings& settings, Engine& engine)
       pool_([&engine](std::size_t bytes) { return engine.allocate(bytes); }),
       waiting_(for_each_side({most_waiting(settings), bytes_for_a_side})),
       evidence_(for_each_side({256, bytes_for_a_side})),
-      previews_(for_each_side({3 * most_strips_shown, 2 * max_payload_bytes})),
+      previews_(for_each_side({std::size_t{3} * most_strips_shown, 2 * max_payload_bytes})),
       huge_frames_({.frames = 4, .bytes = max_payload_bytes}) {}
 
 HostMemory FrameStore::allocate(std::size_t bytes) {

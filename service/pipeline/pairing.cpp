@@ -132,8 +132,9 @@ bool Pairing::is_better_partner(const Wait& wait, const Frame& newcomer) const {
 
 // No better partner has come, but that may have been lost too.
 bool Pairing::is_doubtful(const Wait& wait) const {
-    if (wait.held_until == Clock::time_point() || cadence_.interval() <= Clock::duration::zero())
+    if (wait.held_until == Clock::time_point() || cadence_.interval() <= Clock::duration::zero()) {
         return false;
+    }
     const Clock::duration misfit = cadence_.misfit(wait.first->frame, wait.candidate->frame);
     if (recent_ids_.is_newest(wait.id)) {
         return misfit > std::max<Clock::duration>(cadence_.interval() / 2, Milliseconds(10));

@@ -80,8 +80,9 @@ StreamJudge::OpenCourse& StreamJudge::course_for(const Frame& frame, std::option
     constexpr std::chrono::seconds longest_pause_in_a_backlog(1);
     if (frame.is_stale) return stale_;
     if (stale_ && !live_ && number == stale_->next) live_.swap(stale_);
-    if (stale_ && frame.arrival - stale_->last.last_arrival() > longest_pause_in_a_backlog)
+    if (stale_ && frame.arrival - stale_->last.last_arrival() > longest_pause_in_a_backlog) {
         close(stale_, out);
+    }
     return live_;
 }
 
@@ -106,7 +107,8 @@ Result StreamJudge::add_strip(OpenCourse& course, Pair& pair, std::uint64_t numb
         broken_alarm_.raise(sign + ", so the pieces across that seam are cut");
     }
     if (course && (number != course->next || !course->stream.takes(*recipe, strip))) close(course, out);
-    if (!course) course = std::make_unique<Course>(Course{Stream(recipe, size.width, *seams_), ++courses_});
+    if (!course)
+        course = std::make_unique<Course>(Course{PieceStream(recipe, size.width, *seams_), ++courses_});
 
     std::vector<Piece> pieces = course->stream.add(strip);
     course->next = number + 1;

@@ -21,7 +21,7 @@ public:
 private:
     /// A stream, with what its closing result needs.
     struct Course {
-        Stream stream;
+        PieceStream stream;
         std::uint64_t number = 0;
         std::uint64_t next = 0;
         Pair last;

@@ -43,14 +43,16 @@ void StripOrder::add(Pair pair, Clock::time_point now) {
 std::optional<Fault> StripOrder::misplacement_of(const Pair& pair, std::uint64_t number,
                                                  Clock::time_point now) {
     std::erase_if(given_up_, [&](const auto& entry) { return now - entry.second > settings_.memory; });
-    if (given_up_.erase(number) > 0)
+    if (given_up_.erase(number) > 0) {
         return Fault{FaultCode::unreadable, "it came after the strips that follow it"};
+    }
     // From its first strip again is another run of the same recording.
     const auto earlier = number == first_ ? seen_.end() : seen_.find(number);
     const bool is_sent_again =
         earlier != seen_.end() && !pair.obstacle() && earlier->second == likeness_of(pair);
-    if (is_sent_again || pair.is_stale())
+    if (is_sent_again || pair.is_stale()) {
         return Fault{FaultCode::duplicate, "this strip has been judged before"};
+    }
     return std::nullopt;
 }
 

@@ -15,7 +15,7 @@
 namespace oresight {
 namespace {
 
-using Cells = std::span<const std::string_view>;
+using Row = std::span<const std::string_view>;
 
 constexpr std::size_t size_limit = 2048 * megabyte;
 constexpr std::size_t most_title_rows = 100;
@@ -57,14 +57,14 @@ struct TableStart {
     bool is_header = false;
 };
 
-bool is_header(Cells cells, char delimiter) {
+bool is_header(Row cells, char delimiter) {
     const auto named =
         std::ranges::count_if(cells, [](auto cell) { return channel_named(cell).has_value(); });
     // Words between spaces may well be a title, such as "red and green ore".
     return delimiter == ' ' ? named == 3 && cells.size() <= 4 : named >= 2;
 }
 
-std::size_t count_numbers(Cells cells) {
+std::size_t count_numbers(Row cells) {
     return static_cast<std::size_t>(
         std::ranges::count_if(cells, [](auto cell) { return number_in(cell).has_value(); }));
 }
@@ -86,7 +86,7 @@ TableStart find_table(const Path& path) {
     for (auto line = lines.next(); line && lines.line_number() <= most_title_rows; line = lines.next()) {
         for (const char delimiter : delimiters) {
             CellSplitter splitter(delimiter);
-            const Cells cells = splitter.split(uncommented(*line));
+            const Row cells = splitter.split(uncommented(*line));
             TableStart start{
                 lines.line_number(), delimiter, {cells.begin(), cells.end()}, is_header(cells, delimiter)};
             if (start.is_header) return start;
@@ -112,7 +112,7 @@ public:
     }
 
     CubeFile read() && {
-        for_each_row([this](Colour colour, Cells cells) {
+        for_each_row([this](Colour colour, Row cells) {
             cube_.insert(colour);
             if (classes_) add_class(colour, cells);
         });
@@ -138,14 +138,14 @@ private:
         while (const auto line = lines.next()) {
             line_ = lines.line_number();
             if (line_ < start_.line || is_comment(*line)) continue;
-            const Cells cells = splitter.split(*line);
+            const Row cells = splitter.split(*line);
             // Files that were joined repeat their header.
             if (cells.empty() || (start_.is_header && std::ranges::equal(cells, start_.cells))) continue;
             if (const auto colour = wanted_colour(cells)) visit(*colour, cells);
         }
     }
 
-    void add_class(Colour colour, Cells cells) {
+    void add_class(Colour colour, Row cells) {
         const std::string_view name = class_column_ < cells.size() ? cells[class_column_] : "";
         std::optional<std::string> other;
         try {
@@ -155,7 +155,7 @@ private:
         }
         if (!other) return;
         // Finding the first line again is cheaper than keeping one for each colour.
-        for_each_row([&, second = line_](Colour earlier, Cells) {
+        for_each_row([&, second = line_](Colour earlier, Row) {
             if (earlier != colour) return;
             throw Error(
                 "{}:{}: red {}, green {}, blue {} is '{}' here, and '{}' on line {}; a colour has one class",
@@ -241,7 +241,7 @@ private:
         if (columns_.order == ChannelOrder::rgb) std::ranges::reverse(column_of_);
     }
 
-    std::optional<Colour> wanted_colour(Cells cells) {
+    std::optional<Colour> wanted_colour(Row cells) {
         if (cells.size() > start_.cells.size()) {
             refuse(fmt::format("{} values, where line {} has {}", cells.size(), start_.line,
                                start_.cells.size()));
@@ -257,7 +257,7 @@ private:
         return is_wanted ? std::optional(colour) : std::nullopt;
     }
 
-    std::uint8_t value(Cells cells, Channel channel) {
+    std::uint8_t value(Row cells, Channel channel) {
         const std::size_t column = column_of_[channel];
         if (column >= cells.size() || cells[column].empty()) {
             refuse(fmt::format("the {} value is missing", name_of(channel)));

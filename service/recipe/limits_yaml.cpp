@@ -81,8 +81,9 @@ std::string limits_as_yaml(const Recipe& recipe) {
                     entries.push_back(fmt::format("{}: {}", end.key_for(feature), *bound));
                 }
             }
-            if (!by_class.empty())
+            if (!by_class.empty()) {
                 entries.push_back(fmt::format("{}: {{{}}}", end.key_for(feature), fmt::join(by_class, ", ")));
+            }
         }
     }
     return entries.empty() ? "" : fmt::format("{{{}}}", fmt::join(entries, ", "));

@@ -112,8 +112,9 @@ std::string hash_of(const Recipe& recipe) {
         }
     }
     const Model& model = *recipe.model;
-    if (model.lists_cells)
+    if (model.lists_cells) {
         summary += fmt::format("cells {:016x} {}\n", hash_of_bytes(model.table()), model.mirrors_back);
+    }
     if (recipe.class_names) summary += fmt::format("classes\n{}\n", fmt::join(*recipe.class_names, "\n"));
     return fmt::format("{:016x}", hash_of_bytes(bytes_of(summary)));
 }

@@ -174,8 +174,9 @@ std::string thumbnail(const Found& found, Side side, const Recipe& recipe) try {
 
 std::string caption_of(const Found& found, const Recipe& recipe) {
     const auto& [pair, piece] = found;
-    if (const Fault* fault = pair->result.fault())
+    if (const Fault* fault = pair->result.fault()) {
         return fmt::format("{}: fault, {}", pair->result.frame, fault->message);
+    }
     std::string caption = pair->result.frame;
     if (recipe.pieces) caption += fmt::format(" at {}, {}", piece.x, piece.y);
     caption += fmt::format(": {}, sum {}, grade {:.4g}", name_of(piece.decision), piece.sum(), piece.grade());

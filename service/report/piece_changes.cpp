@@ -20,8 +20,9 @@ bool are_the_same(const Piece& one, const Piece& other) {
 std::size_t keep_changes(Result& before, Result& after) {
     auto* old = std::get_if<Verdict>(&before.outcome);
     auto* now = std::get_if<Verdict>(&after.outcome);
-    if (old == nullptr || now == nullptr || !old->pieces || !now->pieces)
+    if (old == nullptr || now == nullptr || !old->pieces || !now->pieces) {
         return before.decision() == after.decision() ? 0 : 1;
+    }
 
     std::vector<Piece> from;
     std::vector<Piece> to;

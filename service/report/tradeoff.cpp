@@ -10,8 +10,9 @@ namespace {
 Limit main_limit_of(const Limits& accept) {
     for (const Feature feature : {Feature::sum, Feature::grade, Feature::share}) {
         if (const auto found = std::ranges::find(accept.all(), feature, &Limit::feature);
-            found != accept.all().end())
+            found != accept.all().end()) {
             return *found;
+        }
     }
     return accept.all().empty() ? Limit{.least = 0} : accept.all().front();
 }

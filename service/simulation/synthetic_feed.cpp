@@ -55,8 +55,9 @@ std::vector<SyntheticFeed::TruePiece> SyntheticFeed::pieces_in(std::uint64_t tri
                       between(gap + piece.half_height, tile - gap - piece.half_height);
             piece.mineral = static_cast<Mineral>(std::max(between(-1, 2), 0));
             const bool is_there = between(1, 8) > 1 && !settings_.left_out[piece.mineral];
-            if (is_there && piece.y + piece.half_height > 0 && piece.y - piece.half_height < height)
+            if (is_there && piece.y + piece.half_height > 0 && piece.y - piece.half_height < height) {
                 pieces.push_back(piece);
+            }
         }
     }
     return pieces;

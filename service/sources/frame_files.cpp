@@ -104,9 +104,9 @@ std::optional<FileStatus> status_of(const FileDescriptor& file) {
 }
 
 std::int64_t digest_of(const FileDescriptor& file, const FileStatus& status) {
-    constexpr std::size_t samples = 32;
-    // Each is longer than a row, so that no stone can lie beside them all.
-    const auto sample_bytes = static_cast<std::size_t>(3 * std::sqrt(status.size)) + 2048;
+    constexpr std::size_t samples = 16;
+    // Each is about a row long, so that no stone can lie beside them all.
+    const auto sample_bytes = static_cast<std::size_t>(2 * std::sqrt(status.size)) + 1024;
     std::vector<std::uint8_t> buffer(std::min<std::size_t>(samples * sample_bytes, status.size));
     const std::size_t parts = status.size == buffer.size() ? 1 : samples;
     const std::size_t bytes = parts == 1 ? status.size : sample_bytes;
@@ -134,8 +134,9 @@ Payload read_frame_file(const Path& path, const Allocate& allocate, const std::o
                          max_payload_bytes / megabyte);
     }
     // A small file is read whatever it holds, so that the archive can keep it as evidence.
-    if (before->size > 16 * megabyte && !is_raw_name(path.native()))
+    if (before->size > 16 * megabyte && !is_raw_name(path.native())) {
         read_header(ImageBytes(file, before->size));
+    }
 
     // The file is someone else's, and a mapping would raise SIGBUS if they cut it short.
     const HostMemory memory = allocate(before->size);

@@ -14,8 +14,9 @@ void Backlog::add(Change change) {
 Change Backlog::take_oldest() {
     Change change = std::move(changes_.front());
     changes_.pop_front();
-    if (change.record)
+    if (change.record) {
         used_ = {used_.results - 1, used_.bytes - std::min(used_.bytes, change.record->bytes())};
+    }
     return change;
 }
 

@@ -119,8 +119,9 @@ Path prepare_journal(const Path& state, bool is_expected) {
 }
 
 void rethrow_noting_damage(const Path& state, const SQLite::Exception& error) {
-    if (error.getErrorCode() == SQLITE_BUSY)
+    if (error.getErrorCode() == SQLITE_BUSY) {
         throw JournalLocked("another program has locked {}", journal_path(state).string());
+    }
     if (!means_damage(error)) throw;
     std::ofstream(damage_marker(state)) << error.what() << '\n';
     throw JournalDamaged("{} is damaged, and a restart will set it aside", journal_path(state).string());

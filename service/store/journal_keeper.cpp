@@ -28,8 +28,9 @@ void JournalKeeper::note_committed(std::vector<Change> changes) {
     ++commits_;
     for (Change& change : changes) {
         if (change.record) last_seq_ = std::max(last_seq_, change.record->seq);
-        if (!change.marks.empty())
+        if (!change.marks.empty()) {
             unsynced_.push_back({change.recipient, std::move(change.marks), last_seq_});
+        }
     }
 }
 
@@ -42,8 +43,9 @@ void JournalKeeper::do_round() {
         } catch (const JournalLocked&) {
             continue;  // if it lasts, the commits have an alarm for it
         } catch (const std::exception& error) {
-            if (failure.empty())
+            if (failure.empty()) {
                 failure = fmt::format("the journal cannot be synced or trimmed: {}", error.what());
+            }
         }
     }
     alarm_.set(failure);

@@ -79,8 +79,9 @@ void Recorder::close() {
     finish();
     reserving_ = {};
     if (unrecorded_.size() > 0) commit_oldest(unrecorded_.size());
-    if (unrecorded_.results() > 0)
+    if (unrecorded_.results() > 0) {
         log::error("the last {} results could not be recorded", unrecorded_.results());
+    }
     keeper_.reset();
     attempt(sequence_alarm_, "seq will jump at the next start", [this] { sequence_.close(); });
 }
@@ -142,8 +143,9 @@ void Recorder::record(std::span<Change> changes) {
             change.record->frame = as_published(change.record->frame);
             bring_up_to_date(*change.record, Clock::now());
         }
-        if (change.record || !change.marks.empty())
+        if (change.record || !change.marks.empty()) {
             unrecorded_.add({change.recipient, change.record, std::move(change.marks)});
+        }
     }
     try {
         sequence_.reserve_through(last_seq);

@@ -34,8 +34,9 @@ std::pair<std::vector<Views>, int> sample(const Recipe& recipe, const Recording&
                            divide_up(frame.size.width, model->sampling.step))
                     .convertTo(views[side], CV_32F, 1.0 / 255);
                 // A strip's last row is never solid, and those gaps would line up best with no shift.
-                if (const int last = views[side].rows - 1; last > 0)
+                if (const int last = views[side].rows - 1; last > 0) {
                     views[side].row(last - 1).copyTo(views[side].row(last));
+                }
             }
         } catch (const FrameError&) {
             continue;  // it is reported with the other faults
@@ -107,8 +108,9 @@ BackViewSurvey::BackViewSurvey(const Recipe& recipe, const Recording& recording)
         const PieceSettings stated = recipe.pieces.value_or(PieceSettings());
         const cv::Point place = origin + cv::Point(stated.back_right, stated.back_down) / step;
         const cv::Rect around = cv::Rect(place.x - 1, place.y - 1, 3, 3) & cv::Rect({}, map.size());
-        if (is_mirrored == recipe.model->mirrors_back && !around.empty())
+        if (is_mirrored == recipe.model->mirrors_back && !around.empty()) {
             cv::minMaxLoc(map(around), nullptr, &stated_agreement_);
+        }
     }
 }
 

@@ -112,12 +112,15 @@ void cube(Bytes input) {
     CubeColumns columns;
     if (input.size() % 2 == 1) columns.order = ChannelOrder::rgb;
     if (text_of(input).find("class") != std::string_view::npos) columns.where["class"] = "ore";
+    if (text_of(input).find("kind") != std::string_view::npos) columns.classes = "kind";
     assert(read_cube(as_file("tried.csv", text_of(input)), columns).cube.count() > 0);
 }
 
 /// Whatever loads can be saved, and then loads as the same recipe.
 void recipe(Bytes input) {
-    static const std::array files{as_file("cube.csv", "r,g,b\n1,2,3"), as_file("mask.pgm", "P5 2 1 255 ab"),
+    static const std::array files{as_file("cube.csv", "r,g,b\n1,2,3"),
+                                  as_file("classes.csv", "r,g,b,class\n1,2,3,\"a, b\"\n4,5,6,no"),
+                                  as_file("mask.pgm", "P5 2 1 255 \xff\xff"),
                                   as_file("baseline.yaml", "front: {pieces: {low: 1, high: 2}}")};
     static const ScratchFolder saved;
     const Recipe loaded = read_recipe(as_file("tried.yaml", text_of(input))).recipe;

@@ -96,8 +96,9 @@ TEST(AgeWatch, NamesSheddingAndLatenessUntilTheyAreOver) {
     Alarms alarms;
     AgeWatch watch(alarms, "main");
     const auto verdicts = [&](bool are_late, Clock::time_point now) {
-        for (int count = 0; count < 10; ++count)
+        for (int count = 0; count < 10; ++count) {
             watch.note({.publication = Publication{.late = are_late}}, now);
+        }
         return names_of_active(alarms);
     };
     watch.note({.outcome = Fault{FaultCode::overloaded}}, some_time);

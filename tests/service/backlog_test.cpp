@@ -62,8 +62,9 @@ TEST_F(JournalBacklog, FilesThatWereRemovedLeaveNothing) {
 }
 
 TEST_F(JournalBacklog, LargeResultsGiveWaySooner) {
-    for (const char* name : {"a", "b"})
+    for (const char* name : {"a", "b"}) {
         add(std::make_shared<Record>(Record{.json = std::string(megabyte / 2, ' ')}), name, FileStamp{1});
+    }
     EXPECT_THAT(contents(), ElementsAre("a=1", "result b=1"));
 }
 

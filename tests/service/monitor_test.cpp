@@ -18,8 +18,9 @@ struct Stone {
         Outline rows{};
         for (std::size_t row = 0; row < rows.size(); ++row) {
             for (unsigned column = 0; column < rows.size(); ++column) {
-                if (std::hypot((column - x) / width, (static_cast<double>(row) - y) / height) < 1)
+                if (std::hypot((column - x) / width, (static_cast<double>(row) - y) / height) < 1) {
                     rows[row] |= 1U << column;
+                }
             }
         }
         return rows;

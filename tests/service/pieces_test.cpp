@@ -124,8 +124,9 @@ private:
                                       : between(0, 30) == 0                              ? Colour{99, 99, 99}
                                                             : ore(between(0, 14));
                 bytes_[side].push_back(colour.blue);
-                if (format_ == PayloadFormat::bgr8)
+                if (format_ == PayloadFormat::bgr8) {
                     bytes_[side].insert(bytes_[side].end(), {colour.green, colour.red});
+                }
             }
         }
     }
@@ -178,7 +179,7 @@ TEST(Pieces, AreThoseOfTheReferenceOnBothBackEnds) {
 std::vector<Piece> streamed(Scene& scene, int most_units) {
     const auto cpu = make_cpu_backend(1);
     const auto inspector = cpu->make_inspector();
-    Stream stream(scene.recipe, scene.size.width, *inspector);
+    PieceStream stream(scene.recipe, scene.size.width, *inspector);
     std::vector<Piece> pieces;
     int top = 0;
     const auto collect = [&](const std::vector<Piece>& found) {
@@ -231,12 +232,14 @@ TEST(StripOrder, UndoesOvertakingAndFaultsAStripThatComesTooLate) {
     };
     const auto after = [&](int ms, const std::vector<int>& ids) {
         now += Milliseconds(ms);
-        for (const int id : ids)
+        for (const int id : ids) {
             order.add(
                 {{std::make_shared<Half>(Half{{.id = fmt::format("s{}", id)}, treatment, finding_for(id)})}},
                 now);
-        while (const auto pair = order.take(now))
+        }
+        while (const auto pair = order.take(now)) {
             left += pair->any_half().frame.id + (pair->fault ? "! " : " ");
+        }
         return std::exchange(left, "");
     };
     EXPECT_EQ(after(0, {7, 9, 10}), "s7 ");

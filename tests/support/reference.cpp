@@ -113,8 +113,9 @@ std::vector<Cell> flood(const Grid& solid, Cell start, std::vector<bool>& seen) 
     std::vector<Cell> cells;
     const auto [width, height] = solid.size();
     const auto reach = [&, width = width, height = height](int x, int y) {
-        if (x < 0 || y < 0 || x >= width || y >= height || !solid.at(x, y) || seen.begin()[y * width + x])
+        if (x < 0 || y < 0 || x >= width || y >= height || !solid.at(x, y) || seen.begin()[y * width + x]) {
             return;
+        }
         seen.begin()[y * width + x] = true;
         cells.emplace_back(x, y);
     };
@@ -163,9 +164,10 @@ Cells reference_cells(const Inspection& inspection) {
     for (int y = 0; y < height; ++y) {
         for (int x = 0; x < width; ++x) {
             const auto colour_class = counted.begin()[y * width + (grid.is_mirrored ? width - 1 - x : x)];
-            if (colour_class)
+            if (colour_class) {
                 cells.counts.add(
                     {static_cast<std::uint16_t>(x / grid.side), static_cast<std::uint8_t>(*colour_class), 1});
+            }
         }
         if ((y + 1) % grid.side == 0 || y + 1 == height) cells.counts.end_row();
     }
@@ -188,8 +190,9 @@ std::vector<Piece> reference_pieces(const Inspection& front, const std::optional
     const int width = front.frame.size.width;
     const int step = front.model->sampling.step;
     const auto add_pixel = [&](Piece& piece, int x, int y) {
-        if (const auto kind = seen.counted.begin()[y * width + x])
+        if (const auto kind = seen.counted.begin()[y * width + x]) {
             ++piece.sum_front, ++piece.classes.begin()[*kind];
+        }
         x -= rules.back_right;
         y -= rules.back_down;
         if (x < 0 || y < 0 || x >= width || y >= front.frame.size.height) return;
@@ -205,8 +208,9 @@ std::vector<Piece> reference_pieces(const Inspection& front, const std::optional
         if (cells.size() <= rules.area_above) continue;
         Piece& piece = pieces.emplace_back(shape_of(cells, grid, step));
         for (const auto& [x, y] : cells) {
-            for (int pixel = 0; pixel < step * step; ++pixel)
+            for (int pixel = 0; pixel < step * step; ++pixel) {
                 add_pixel(piece, x * step + pixel % step, y * step + pixel / step);
+            }
         }
     }
     std::ranges::sort(pieces, {}, [](const Piece& piece) {

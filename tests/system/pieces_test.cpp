@@ -257,11 +257,13 @@ protected:
             return piece.value("top", 0) <= to &&
                    piece.value("top", 0) + piece.value("height", 0) >= from - 4;
         };
-        for (const Json& piece : found)
+        for (const Json& piece : found) {
             EXPECT_TRUE(touches(piece) ? piece.contains("cut") : std::ranges::count(whole, piece) == 1)
                 << piece;
-        for (const Json& piece : whole)
+        }
+        for (const Json& piece : whole) {
             EXPECT_TRUE(touches(piece) || std::ranges::count(found, piece) == 1) << piece;
+        }
         EXPECT_GT(std::ranges::count_if(found, touches), 2);
     }
 
@@ -311,8 +313,9 @@ TEST_F(Belt, ALostOrFaultyStripCutsItsPieces) {
 
 TEST_F(Belt, NamesThatEndInNoCounterAreFaults) {
     for (const int id : ids(1, strips)) {
-        for (const Side side : both_sides)
+        for (const Side side : both_sides) {
             fs::rename(strip(id, side), strip(id, side).replace_filename(fmt::format("s{}_cam1.bmp", id)));
+        }
     }
     EXPECT_THAT(replay().lines().back().value("message", ""),
                 HasSubstr("strip s40_cam1 follows strip s39_cam1"));
@@ -353,8 +356,9 @@ TEST_F(Belt, ARestartOrAnotherModelCutsButOtherLimitsDoNot) {
 TEST_F(Belt, FilesFromBeforeAStartRunOnIntoLiveOnes) {
     const auto move_in = [&](int first, int last) {
         for (const int id : ids(first, last)) {
-            for (const Side side : both_sides)
+            for (const Side side : both_sides) {
                 folder.write(fmt::format("in/{}/{}.bmp", name_of(side), id), content_of(strip(id, side)));
+            }
         }
         if (daemon) await("the strips", [&] { return lane_status().at("pairs") == last; });
     };
@@ -387,8 +391,9 @@ TEST_F(Bulk, HealthIsQuietOnDenseFeedAndThinStripsAndStillSeesADimLamp) {
     for (const auto& [scene, size, pairs] :
          {std::tuple("bulk", "530x360", 600), std::tuple("stream", "1060x8", 3000)}) {
         SCOPED_TRACE(scene);
-        if (scene == "stream"s)
+        if (scene == "stream"s) {
             fs::copy_file(folder / "stream.yaml", recipe, fs::copy_options::overwrite_existing);
+        }
         fs::remove_all(folder / "state");
         start_with(listening);
         Words feed{"simulate", "--connect", lane_status().at("source"), "--scene", scene, "--size",

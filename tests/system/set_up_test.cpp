@@ -13,7 +13,7 @@ using testing::Not;
 /// The stone, moved to the right by `shift`.
 cv::Mat3b stone(int ore_columns, int shift = 0) {
     std::string pixels = stone_pixels(ore_columns);
-    std::rotate(pixels.rbegin(), pixels.rbegin() + 3 * shift, pixels.rend());
+    std::rotate(pixels.rbegin(), pixels.rbegin() + 3L * shift, pixels.rend());
     return cv::Mat3b(stone_size.height, stone_size.width, reinterpret_cast<cv::Vec3b*>(pixels.data()))
         .clone();
 }

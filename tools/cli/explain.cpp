@@ -44,8 +44,9 @@ std::string reason_for(const Piece& piece, const Limit& limit, const Recipe& rec
     std::string number =
         limit.subject(recipe.class_names) +
         (info_of(limit.feature).is_whole() ? fmt::format(" {}", value) : fmt::format(" {:.4g}", value));
-    if (limit.feature == Feature::sum)
+    if (limit.feature == Feature::sum) {
         number += fmt::format(" (front {}, back {})", piece.sum_front, piece.sum_back);
+    }
     return beside(number, limit.range(), limit.holds_for(piece));
 }
 
@@ -56,8 +57,9 @@ std::vector<std::string> reasons_for(const Verdict& verdict, const Recipe& recip
         lines.push_back(fmt::format("pieces: {}", verdict.pieces->size()));
         lines.push_back(
             fmt::format("{} accept, {} reject", accepted, std::ssize(*verdict.pieces) - accepted));
-        if (recipe.is_stream())
+        if (recipe.is_stream()) {
             lines.emplace_back("Only pieces that end in this strip, the lowest, are judged here");
+        }
         return lines;
     }
     lines.push_back(beside(fmt::format("span {}", verdict.span), fmt::format("> {}", recipe.span_above),
@@ -99,8 +101,9 @@ Each<Side, StripStack> pictures_for(const Recording& recording, std::size_t pair
     for (auto pieces = verdict.listed_pieces();; pieces = {}, --pair) {
         const auto pictures = recording.pictures(pair, recipe.decoding, allocate_pages);
         bool has_room = true;
-        for (const Side side : sides_of(recipe.cameras))
+        for (const Side side : sides_of(recipe.cameras)) {
             has_room = stacks[side].add_above(pictures[side].view, pieces);
+        }
         const auto is_cut_off = [](const Piece& piece) { return piece.top < 0; };
         if (!has_room || std::ranges::none_of(stacks[Side::front].pieces(), is_cut_off)) return stacks;
     }
@@ -144,8 +147,9 @@ Exit explain(const ExplainJob& job) {
     const Each<Side, StripStack> stacks = pictures_for(recording, *pair, recipe, verdict);
     Overlay overlay(recipe, stacks[Side::front].pieces(), true);
     std::vector<cv::Mat> panels;
-    for (const Side side : sides_of(recipe.cameras))
+    for (const Side side : sides_of(recipe.cameras)) {
         panels.push_back(draw_side(stacks[side].picture(), side, overlay));
+    }
 
     const auto reasons = reasons_for(verdict, recipe);
     cv::Mat picture;

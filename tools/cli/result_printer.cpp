@@ -14,8 +14,9 @@ ResultPrinter::ResultPrinter(Format format, std::size_t longest_name, ResultShap
         const FeatureInfo& info = info_of(feature);
         // A line of a terminal has no room for a piece's corner beside its centre.
         if (info.is_by_class || (info.needs_pieces && !shape_.has_pieces) || feature == Feature::left ||
-            feature == Feature::top)
+            feature == Feature::top) {
             continue;
+        }
         headings_.emplace_back(features_.emplace_back(info).name);
     }
     headings_.insert(headings_.end(), shape_.classes.begin(), shape_.classes.end());
@@ -64,8 +65,9 @@ void ResultPrinter::print_rows(const Result& result) const {
                           printable(fmt::format(" {}: {}", name_of(fault->code), fault->message)));
     }
     const Verdict& verdict = *result.verdict();
-    if (!verdict.pieces)
+    if (!verdict.pieces) {
         return print_line(row(result.frame, name_of(verdict.decision), cells_of(verdict.whole(), verdict)));
+    }
     if (verdict.decision == Decision::empty) print_line(row(result.frame, "empty", {}));
     for (const Piece& piece : *verdict.pieces) {
         print_line(row(result.frame, name_of(piece.decision), cells_of(piece, verdict)) +

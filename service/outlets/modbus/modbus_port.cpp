@@ -92,8 +92,9 @@ private:
     Block read(std::size_t lane, std::optional<ClientId> reader) {
         const LaneStatus status = daemon_.lane_status(lane);
         const auto now = Clock::now();
-        if (status.obstacle != stuck)
+        if (status.obstacle != stuck) {
             heartbeats_[lane] = static_cast<std::uint16_t>(now.time_since_epoch() / heartbeat_period);
+        }
         return block_of(status, daemon_.handshake(lane).show(reader, now), heartbeats_[lane],
                         skipped_pieces_[lane], order_);
     }
@@ -122,8 +123,9 @@ public:
             if (!bytes) return close();
             receive(header_bytes, *bytes, [this, size = header_bytes + *bytes] {
                 last_active_ = Clock::now();
-                if (!responder_.answer(std::span(message_).first(size), socket_.native_handle(), id_))
+                if (!responder_.answer(std::span(message_).first(size), socket_.native_handle(), id_)) {
                     return close();
+                }
                 advance();
             });
         });

@@ -60,8 +60,9 @@ void put_pieces(std::span<const Piece> pieces, std::size_t skipped, BlockWriter&
         const Piece& piece = pieces[skipped + place];
         std::size_t address = first_address + place * words_a_piece;
         for (const int value :
-             {static_cast<int>(piece.decision) + 1, piece.x, piece.y, piece.width, piece.height})
+             {static_cast<int>(piece.decision) + 1, piece.x, piece.y, piece.width, piece.height}) {
             out.put(address++, value);
+        }
     }
 }
 
@@ -86,8 +87,9 @@ Block block_of(const LaneStatus& lane, const eject::Handshake::View& view, std::
     out.put(48, view.tally.suspect, 2);
     out.put(50, view.losses.missed, 2);
     out.put(52, view.losses.read_late, 2);
-    if (view.offer && view.offer->result.verdict() != nullptr)
+    if (view.offer && view.offer->result.verdict() != nullptr) {
         put_pieces(view.offer->result.verdict()->listed_pieces(), skipped_pieces, out);
+    }
     out.put(58, view.tally.decisions[Decision::mixed], 2);
     out.put(skip_pieces, skipped_pieces);
     return out.block();

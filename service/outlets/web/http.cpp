@@ -22,7 +22,7 @@ using Jobs = Queue<std::function<void()>>;
 constexpr std::uint32_t longest_header = 16 * 1024;
 
 /// Before Boost 1.81, it does not convert by itself.
-std::string_view view_of(boost::beast::string_view text) {
+std::string_view text_view_of(boost::beast::string_view text) {
     return {text.data(), text.size()};
 }
 
@@ -95,10 +95,11 @@ private:
             if (version_ > 10 && header.count(http::field::host) != 1) {
                 throw Refused{400, "bad_request", "HTTP/1.1 needs one Host header"};
             }
-            require_own_page({view_of(header[http::field::host]), view_of(header[http::field::origin]),
-                              view_of(header["Sec-Fetch-Site"]), view_of(header["Sec-Fetch-Dest"])},
-                             settings_.hosts);
-            request = Request::parse(view_of(header.target()));
+            require_own_page(
+                {text_view_of(header[http::field::host]), text_view_of(header[http::field::origin]),
+                 text_view_of(header["Sec-Fetch-Site"]), text_view_of(header["Sec-Fetch-Dest"])},
+                settings_.hosts);
+            request = Request::parse(text_view_of(header.target()));
             return site_.answer_at_once(request);
         });
         if (reply) return begin(std::move(*reply));

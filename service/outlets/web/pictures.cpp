@@ -66,8 +66,9 @@ void stack_earlier_strips(StripStack& stack, Size strip, Json below, const Earli
 std::string with_pictures(const Recipe& recipe, const Earlier& earlier) {
     const Shown pair = earlier(0).value();
     Json json{{"result", pair.result}};
-    for (const Ink& ink : inks_of(recipe))
+    for (const Ink& ink : inks_of(recipe)) {
         json["legend"][ink.meaning] = fmt::format("#{:06x}", ink.colour.packed());
+    }
     Each<Side, StripStack> stacks;
     std::optional<Overlay> overlay;
     for (const Side side : sides_of(recipe.cameras)) {
@@ -81,8 +82,9 @@ std::string with_pictures(const Recipe& recipe, const Earlier& earlier) {
                 continue;
             }
             stacks[side].add_above(picture.view, pieces_in(pair.result));
-            if (recipe.is_stream())
+            if (recipe.is_stream()) {
                 stack_earlier_strips(stacks[side], size, pair.result, earlier, side, recipe);
+            }
             const cv::Mat3b frame = stacks[side].picture();
             // Hundreds of pieces need more room than one stone.
             cv::Mat3b small = thumbnail_of(view_of(frame), recipe.pieces ? 3 * longer_side / 2 : longer_side);

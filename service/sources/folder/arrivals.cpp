@@ -162,8 +162,9 @@ Arrivals::State Arrivals::look_at(const WatchedFile& file, Pending& pending, Mom
     pending.reuses_name = judged.has_value();
     if (is_held == true) return State::waiting;
     if (!status->is_regular) return State::ready;
-    if (!is_whole(pending, is_raw_name(file.name), volume, opened, *status, is_held, now.steady))
+    if (!is_whole(pending, is_raw_name(file.name), volume, opened, *status, is_held, now.steady)) {
         return State::waiting;
+    }
     pending.stamp.digest = digest_of(opened, *status);
     return judged ? compare(file, pending, *judged) : State::ready;
 }
@@ -209,8 +210,9 @@ bool Arrivals::is_whole(const Pending& pending, bool may_be_raw, const Volume& v
     const bool is_known_closed =
         pending.writer == Writer::done || (pending.writer == Writer::unknown && is_held.has_value());
     if ((!is_known_closed || (volume.finds_holes_at_once && has_holes(file, status.size))) &&
-        quiet < timing_.settle)
+        quiet < timing_.settle) {
         return false;
+    }
     return quiet >= timing_.pair_timeout || (file && !may_be_unfinished(file, status.size, may_be_raw));
 }
 

@@ -97,8 +97,9 @@ private:
             frame.fetch = failing_with(fault_from(error));
         }
         frame.arrival = Clock::now();
-        if ((header.flags & FrameHeader::asks_for_result) != 0)
+        if ((header.flags & FrameHeader::asks_for_result) != 0) {
             frame.receipt.requester = replies_.requester();
+        }
         intake_.submit(std::move(frame));
         return unread;
     }
