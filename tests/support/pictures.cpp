@@ -11,7 +11,7 @@ std::string stone_pixels(int ore_columns) {
     cv::Mat3b frame(stone_size.height, stone_size.width, cv::Vec3b(4, 4, 4));
     frame(cv::Rect(10, 8, 70, 40)) = cv::Vec3b(70, 40, 50);
     frame(cv::Rect(20, 15, ore_columns, 10)) = cv::Vec3b(200, 120, 60);
-    return {frame.datastart, frame.dataend};
+    return std::string(text_of({frame.datastart, frame.dataend}));
 }
 
 std::string stone_file(int ore_columns, const std::string& extension) {

@@ -27,7 +27,7 @@ protected:
     static std::string synthetic(const SyntheticCamera& camera, Trigger trigger, Side side) {
         std::vector<std::uint8_t> pixels(size.pixels() * bytes_per_pixel);
         camera.draw(trigger, side, pixels);
-        return {pixels.begin(), pixels.end()};
+        return std::string(oresight::text_of(pixels));
     }
 
     /// Sends the next `count` triggers, and returns their results once there are `pairs` of them.
