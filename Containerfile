@@ -1,5 +1,5 @@
 # See docs/container.md.
-ARG BASE=docker.io/library/debian:13-slim
+ARG BASE=debian:13-slim
 
 FROM $BASE AS build
 WORKDIR /source

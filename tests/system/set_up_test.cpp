@@ -121,7 +121,7 @@ TEST_F(WrongSetUp, CheckReplayAndTeachFindTheBitDepth) {
     set("cameras: 1\nbit_depth: 16");
     const Outcome black = replay();
     EXPECT_EQ(black.status, 1);
-    EXPECT_THAT(black.err, HasSubstr("'bit_depth: 12' fits"));
+    EXPECT_THAT(black.lines().at(0).value("message", ""), HasSubstr("'bit_depth: 12' fits"));
     EXPECT_THAT(oresight({"teach", "--accept", folder / "in", "--reject", folder / "in", "--out",
                           folder / "out", "--bit-depth", "16"})
                     .err,

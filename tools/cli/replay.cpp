@@ -93,10 +93,11 @@ public:
         for (const Input& input : inputs_) {
             const auto advice =
                 teach::advice_on_black_frames(input.recording, recipe->decoding, "bit_depth: ");
-            if (!advice.empty()) log::warning("{}", advice);
-            has_faults_ = has_faults_ || !advice.empty();
             std::size_t next_pair = input.pairs.first;
             replay_recording(input.recording, input.pairs, recipe, engine_, alarms_, [&](Result result) {
+                if (!advice.empty() && result.verdict() != nullptr) {
+                    result.outcome = Fault{FaultCode::unsupported, advice};
+                }
                 Replayed replayed{std::move(result), input.is_good, &input.recording, next_pair++};
                 replayed.result.frame.insert(0, input.prefix());
                 ++counts[replayed.result.decision()];
