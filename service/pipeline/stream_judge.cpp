@@ -107,8 +107,9 @@ Result StreamJudge::add_strip(OpenCourse& course, Pair& pair, std::uint64_t numb
         broken_alarm_.raise(sign + ", so the pieces across that seam are cut");
     }
     if (course && (number != course->next || !course->stream.takes(*recipe, strip))) close(course, out);
-    if (!course)
+    if (!course) {
         course = std::make_unique<Course>(Course{PieceStream(recipe, size.width, *seams_), ++courses_});
+    }
 
     std::vector<Piece> pieces = course->stream.add(strip);
     course->next = number + 1;
