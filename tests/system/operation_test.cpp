@@ -74,11 +74,16 @@ TEST_F(Operation, ReloadsUnderLoadDropNoPairAndMixNoRecipes) {
     start_with(listening);
     Client client = sender();
     std::uint64_t sent = 0;
+    std::atomic<std::uint64_t> received = 0;
     std::jthread camera([&](const std::stop_token& stop) {
-        while (!stop.stop_requested()) client.send_pair(sent++, 9, true);
+        // Left to run ahead of a slow reader, it would pile up more replies than the daemon keeps.
+        constexpr std::uint64_t most_ahead = 500;
+        while (!stop.stop_requested()) {
+            if (sent < received + most_ahead) client.send_pair(sent++, 9, true);
+            std::this_thread::yield();
+        }
         client.finish_sending();
     });
-    std::uint64_t received = 0;
     const auto next_is = [&](const Json& result, const std::string& name) {
         EXPECT_EQ(brief(result), fmt::format("{} {}", received++,
                                              result.at("recipe") == "other" ? "reject 0" : "accept 180"));
@@ -96,13 +101,13 @@ TEST_F(Operation, ReloadsUnderLoadDropNoPairAndMixNoRecipes) {
     }
     camera = {};
     for (Json result = client.next(); !result.is_null(); result = client.next()) next_is(result, "stones");
-    EXPECT_EQ(received, sent);
+    EXPECT_EQ(received.load(), sent);
 }
 
 TEST_F(Operation, ABadRecipeLeavesTheOldOneRunning) {
     start_with(listening);
     Client client = sender();
-    folder.write("small.pgm", "P5 2 1 255 ab");
+    folder.write("small.pgm", "P5 2 1 255 \xff\xff");
     for (const char* mistake : {"acept: 1", "cameras: 1", "mask: small.pgm"}) {
         client.send_pair(1, 9, true);
         EXPECT_EQ(brief(client.next()), "1 accept 180");
