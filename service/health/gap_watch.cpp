@@ -17,6 +17,7 @@ void GapWatch::note(const Each<Side, Clock::time_point>& exposures, bool is_vouc
         interval_ = intervals_.median();
     }
     for (const Side side : both_sides) exposures_[side].add(exposures[side]);
+    if (is_vouched_for) shift_ = 0;
     // Such a burst is a backlog, whose times say nothing about the cameras.
     if (interval_ < Milliseconds(1)) return;
 
