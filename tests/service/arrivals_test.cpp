@@ -64,6 +64,16 @@ TEST_F(FileArrivals, AFileThatEndsTooEarlyGetsThePairTimeoutAndIsDatedFromItsFir
     EXPECT_LE(frame.exposure, now.steady - 2029ms);
 }
 
+TEST_F(FileArrivals, AFileThatIsFinishedAfterItsFaultIsStaleAndTheNextPictureIsNot) {
+    std::ofstream(file) << stone_file(9).substr(0, 100);
+    EXPECT_THAT(after(1ms), IsEmpty());
+    EXPECT_FALSE(after(2100ms).at(0).is_stale);
+    std::ofstream(file, std::ios::app) << stone_file(9).substr(100);
+    EXPECT_TRUE(after(1ms).at(0).is_stale);
+    std::ofstream(file) << stone_file(8);
+    EXPECT_FALSE(after(1ms).at(0).is_stale);
+}
+
 TEST_F(FileArrivals, AFileThatCameWhileTheWatcherWasAwayIsThatOld) {
     folder.write("front/2.bmp", stone_file(9));
     const Frame frame = after(5s).at(0);

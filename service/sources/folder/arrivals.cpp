@@ -166,7 +166,23 @@ Arrivals::State Arrivals::look_at(const WatchedFile& file, Pending& pending, Mom
         return State::waiting;
     }
     pending.stamp.digest = digest_of(opened, *status);
+    note_if_unfinished(file, pending, opened, *status, now.steady);
     return judged ? compare(file, pending, *judged) : State::ready;
+}
+
+// Its pair gets a fault now. Should its writer finish it after all, that is still the old stone's picture.
+void Arrivals::note_if_unfinished(const WatchedFile& file, Pending& pending, const FileDescriptor& opened,
+                                  FileStatus status, Clock::time_point now) {
+    constexpr std::size_t most_remembered = 1000;
+    if (const auto earlier = unfinished_.extract(file)) {
+        const FileStatus& part = earlier.mapped();
+        pending.is_finished_late =
+            !pending.is_new && status.size > part.size && has_content(opened, part, part.stamp);
+    }
+    if (status.size == 0 || now - pending.last_change < timing_.pair_timeout) return;
+    if (unfinished_.size() == most_remembered) unfinished_.erase(unfinished_.begin());
+    status.stamp = pending.stamp;
+    unfinished_.emplace(file, status);
 }
 
 WallTime Arrivals::last_change_of_folders(const WatchedFile& file) const {
@@ -272,7 +288,8 @@ Frame Arrivals::frame_of(std::span<const WatchedFile> twins) const {
     Frame frame = frame_of_files(folders_.layout().root(), side, pending.trigger, paths, pending.stamp);
     frame.arrival = pending.last_change;
     frame.exposure = std::min(pending.exposure, frame.arrival);
-    frame.is_stale = pending.was_unwatched || pending.age_in_place > timing_.stale_after;
+    frame.is_stale =
+        pending.was_unwatched || pending.is_finished_late || pending.age_in_place > timing_.stale_after;
     frame.reuses_id = pending.reuses_name;
     frame.is_repeat = pending.is_repeat;
     frame.outlasts_stop = true;

@@ -58,6 +58,8 @@ private:
         bool was_unwatched = false;
         bool reuses_name = false;
         bool is_repeat = false;
+        /// Its first part has been handed in already.
+        bool is_finished_late = false;
         FileStamp stamp;
         Clock::time_point last_change;
         /// Any change that has not been seen yet came after this.
@@ -72,6 +74,8 @@ private:
 
     Pending& track(const WatchedFile& file, Clock::time_point since, Clock::time_point now);
     State look_at(const WatchedFile& file, Pending& pending, Moment now);
+    void note_if_unfinished(const WatchedFile& file, Pending& pending, const FileDescriptor& opened,
+                            FileStatus status, Clock::time_point now);
     [[nodiscard]] WallTime last_change_of_folders(const WatchedFile& file) const;
     void date(const WatchedFile& file, Pending& pending, const FileStatus& status, Moment now) const;
     [[nodiscard]] bool is_whole(const Pending& pending, bool may_be_raw, const Volume& volume,
@@ -93,6 +97,8 @@ private:
     const AlarmSwitch age_alarm_;
     bool has_age_alarm_ = true;  // an earlier watch of this folder may have left it
     std::map<WatchedFile, Pending> pending_;
+    /// As they were when they were handed in.
+    std::map<WatchedFile, FileStatus> unfinished_;
     std::uint64_t turns_ = 0;
 };
 
