@@ -62,7 +62,7 @@ void Line::TearDown() {
 
 void Line::configure(const std::string& lane, const std::string& more) {
     const bool has_timeout = lane.find("pair_timeout_ms") != std::string::npos;
-    const bool has_port = more.find("results:") != std::string::npos;
+    const bool has_port = ("\n" + more).find("\nresults:") != std::string::npos;
     write_file(config, fmt::format("{}\n{}\nlanes: [{{name: main, recipe: recipe.yaml, {}{}}}]\n", more,
                                    has_port ? "" : "results: {listen: '127.0.0.1:0'}",
                                    has_timeout ? "" : "pair_timeout_ms: 600000, ", lane));
