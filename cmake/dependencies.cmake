@@ -30,7 +30,7 @@ endif()
 find_library(CSV_LIBRARY csv REQUIRED)
 find_file(CHART_JS chart.min.js PATHS /usr/share/javascript/chart.js REQUIRED)
 
-# OpenCV's own CMake package needs every module installed, and two are used.
+# OpenCV's own CMake package needs every module installed, and three are used.
 find_path(OPENCV_INCLUDE_DIR opencv2/core.hpp PATH_SUFFIXES opencv4 REQUIRED)
 add_library(opencv INTERFACE)
 target_include_directories(opencv SYSTEM INTERFACE ${OPENCV_INCLUDE_DIR})
@@ -38,3 +38,4 @@ foreach(module imgproc core)
     find_library(OPENCV_${module}_LIBRARY opencv_${module} REQUIRED)
     target_link_libraries(opencv INTERFACE ${OPENCV_${module}_LIBRARY})
 endforeach()
+find_library(OPENCV_ML_LIBRARY opencv_ml REQUIRED)

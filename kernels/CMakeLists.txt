@@ -9,6 +9,7 @@ add_library(oresight_kernels
     cpu/solid_cells.cpp
     cpu/stages.cpp
     cpu/strip.cpp
+    cpu/swatches.cpp
     opencl/api.cpp
     opencl/cell_buffer.cpp
     opencl/device_stages.cpp
@@ -19,7 +20,7 @@ add_library(oresight_kernels
     opencl/opencl_inspector.cpp
     opencl/program.cpp
     opencl/tuning.cpp)
-foreach(program prelude inspect convolve resize)
+foreach(program prelude inspect convolve resize swatches)
     embed_text(oresight_kernels opencl/${program}.cl)
 endforeach()
 target_link_libraries(oresight_kernels PUBLIC fmt::fmt Threads::Threads PRIVATE hwy::hwy opencv OpenCL::OpenCL PkgConfig::xxhash)
@@ -27,4 +28,4 @@ target_link_libraries(oresight_kernels PUBLIC fmt::fmt Threads::Threads PRIVATE 
 # The kernels keep vectors in structs and arrays, which needs vectors of a known size.
 target_compile_definitions(oresight_kernels PRIVATE
     HWY_WANT_AVX3_DL "HWY_DISABLED_TARGETS=(HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_SSSE3)")
-set_source_files_properties(cpu/strip.cpp PROPERTIES COMPILE_OPTIONS -O3)
+set_source_files_properties(cpu/strip.cpp cpu/swatches.cpp PROPERTIES COMPILE_OPTIONS -O3)

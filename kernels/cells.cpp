@@ -38,8 +38,8 @@ void Cells::add_solid_row(std::span<const std::uint64_t> bits, int step) {
 }
 
 bool operator==(const Cells& one, const Cells& other) {
-    return one.solid == other.solid && one.counts.size() == other.counts.size() &&
-           whole_counts(one.counts) == whole_counts(other.counts);
+    return one.solid == other.solid && one.swatches == other.swatches &&
+           one.counts.size() == other.counts.size() && whole_counts(one.counts) == whole_counts(other.counts);
 }
 
 }  // namespace oresight

@@ -4,6 +4,8 @@
 #include <span>
 #include <vector>
 
+#include "kernels/swatch.hpp"
+
 namespace oresight {
 
 /// Lists of any length, one for each row of a grid, in one block of memory.
@@ -14,6 +16,12 @@ public:
     /// `ends` says where each row ends in `items`.
     Rows(std::vector<Item> items, std::vector<std::uint32_t> ends)
         : items_(std::move(items)), ends_(std::move(ends)) {}
+
+    /// All rows have one length.
+    Rows(std::vector<Item> items, Size grid) : items_(std::move(items)) {
+        for (int row = 1; row <= grid.height; ++row)
+            ends_.push_back(static_cast<std::uint32_t>(row * grid.width));
+    }
 
     [[nodiscard]] int size() const { return static_cast<int>(ends_.size()); }
     [[nodiscard]] std::span<const Item> items() const { return items_; }
@@ -91,6 +99,8 @@ struct Cells {
     Rows<Run> solid;
     /// In any order within a row, and a cell's count may come in parts.
     Rows<CellCount> counts;
+    /// In place of both, where the model takes them.
+    Rows<Swatch> swatches;
 
     /// Adds a row to `solid`, from a bit row that has each cell's bit at its first pixel.
     void add_solid_row(std::span<const std::uint64_t> bits, int step);

@@ -50,6 +50,12 @@ struct ImageView {
         return static_cast<std::size_t>(size.width) * bytes_per_pixel;
     }
     [[nodiscard]] ImageView upside_down() const { return {row(size.height - 1), -stride, size, order}; }
+    /// Other pixels in tight rows, with the same order of rows and of channels.
+    [[nodiscard]] ImageView laid_out_alike(const std::uint8_t* start, Size other_size) const {
+        const ImageView top_down{start, std::ptrdiff_t{other_size.width} * bytes_per_pixel, other_size,
+                                 order};
+        return stride < 0 ? top_down.upside_down() : top_down;
+    }
     /// From the first pixel in memory to the last, with the padding between rows.
     [[nodiscard]] std::span<const std::uint8_t> bytes() const {
         const std::uint8_t* bottom_row = row(size.height - 1);

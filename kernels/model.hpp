@@ -47,6 +47,8 @@ struct Model {
     /// Whether an inspection gives `Cells` too.
     bool lists_cells = false;
     bool mirrors_back = false;
+    /// Those cells are swatches, and nothing is measured. It needs a step of 2 or 4.
+    bool takes_swatches = false;
 
     /// What the kernels look colours up in, and how many bits it has for each.
     [[nodiscard]] std::span<const std::uint32_t> table() const {

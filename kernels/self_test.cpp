@@ -91,6 +91,24 @@ void self_test(Backend& backend, std::optional<int> classes) {
     }
 }
 
+void self_test_of_swatches(Backend& backend) {
+    const auto cpu = make_cpu_backend(1);
+    std::minstd_rand random;
+    for (const Trial& trial : {Trial{{403, 70}, {}}, Trial{{99, 35}, {.step = 2}, true, ChannelOrder::rgb}}) {
+        const std::size_t bytes = trial.size.pixels() * bytes_per_pixel;
+        const HostMemory memory = backend.allocate(bytes);
+        paint({memory.get(), bytes}, random);
+        const auto model = std::make_shared<Model>(
+            Model{.sampling = trial.sampling, .lists_cells = true, .takes_swatches = true});
+        const auto taken_by = [&](Backend& taker) {
+            const auto inspector = taker.make_inspector();
+            inspector->inspect({model, Side::front, view_of(memory.get(), trial)});
+            return inspector->take_cells();
+        };
+        if (taken_by(backend) != taken_by(*cpu)) throw DeviceError("it failed the self-test of swatches");
+    }
+}
+
 void self_test(Backend& backend, const Filter& filter) {
     constexpr Size size{401, 70};  // several tiles, and a last run that is short
     std::vector<std::uint8_t> noise(size.pixels() * bytes_per_pixel);

@@ -8,5 +8,6 @@ namespace oresight {
 /// With `classes`, it tests the kernel that lists cells of so many.
 void self_test(Backend& backend, std::optional<int> classes = std::nullopt);
 void self_test(Backend& backend, const Filter& filter);
+void self_test_of_swatches(Backend& backend);
 
 }  // namespace oresight

@@ -10,6 +10,7 @@
 #include "kernels/cpu/helper_pool.hpp"
 #include "kernels/cpu/stages.hpp"
 #include "kernels/cpu/strip.hpp"
+#include "kernels/cpu/swatches.hpp"
 
 namespace oresight {
 namespace {
@@ -38,7 +39,23 @@ private:
         return cpu::transformed(inspection.model->prefilter.value(), inspection.frame, filtered_);
     }
 
+    Measurement take_swatches(const Inspection& inspection) {
+        const int step = inspection.model->sampling.step;
+        const Size grid = swatch_grid(inspection.frame.size, step);
+        std::vector<Swatch> swatches(grid.pixels());
+        const int rows = divide_up(rows_per_strip(inspection), step);
+        const auto start_of = [&](int strip) {
+            return swatches.begin() + std::ptrdiff_t{std::min(strip * rows, grid.height)} * grid.width;
+        };
+        helpers_.share(std::max(divide_up(grid.height, rows), 1), [&](int strip) {
+            cpu::take_swatches(inspection.frame, step, strip * rows, {start_of(strip), start_of(strip + 1)});
+        });
+        cells_ = {.swatches = {std::move(swatches), grid}};
+        return {};
+    }
+
     Measurement measure(const Inspection& inspection) {
+        if (inspection.model->takes_swatches) return take_swatches(inspection);
         const Size size = inspection.frame.size;
         const bool is_front = inspection.side == Side::front;
         if (is_front) solid_.reset(size, inspection.model->sampling.step);

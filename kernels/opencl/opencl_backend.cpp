@@ -44,7 +44,11 @@ public:
     }
     void preload(const SharedModel& model) override {
         opencl::checked([&] { return models_.of(model); });
-        if (model->lists_cells) self_test(*this, model->class_count());
+        if (model->takes_swatches) {
+            self_test_of_swatches(*this);
+        } else if (model->lists_cells) {
+            self_test(*this, model->class_count());
+        }
         if (model->prefilter) self_test(*this, *model->prefilter);
     }
     HostMemory allocate(std::size_t bytes) override {

@@ -40,12 +40,10 @@ Job describe_job(const Inspection& inspection, const DeviceFrame& rows, int tile
     const auto& mask = model.mask(inspection.side);
     const MaskLayout layout = mask ? mask->layout_for(frame.size).value() : MaskLayout{};
     const cl_uint inversion = model.sampling.polarity == Polarity::below ? 255 : 0;
-    const auto stride = static_cast<cl_int>(rows.stride);
-    const bool is_bottom_up = frame.stride < 0;
+    const auto [top_row, stride] = rows.walk_down(frame);
     const CellGrid grid = inspection.grid().value_or(CellGrid{});
-    return {.top_row = static_cast<cl_int>(rows.bytes.offset) +
-                       (is_bottom_up ? (frame.size.height - 1) * stride : 0),
-            .stride = is_bottom_up ? -stride : stride,
+    return {.top_row = top_row,
+            .stride = stride,
             .width = frame.size.width,
             .height = frame.size.height,
             .is_rgb = frame.order == ChannelOrder::rgb ? 1 : 0,
@@ -76,6 +74,13 @@ cl::Buffer zeroed_totals(const cl::Context& context) {
 
 }  // namespace
 
+std::pair<cl_int, cl_int> DeviceFrame::walk_down(const ImageView& frame) const {
+    const auto first = static_cast<cl_int>(bytes.offset);
+    const auto pitch = static_cast<cl_int>(stride);
+    if (frame.stride < 0) return {first + (frame.size.height - 1) * pitch, -pitch};
+    return {first, pitch};
+}
+
 OpenClInspector::OpenClInspector(Programs& programs, const Tuning& tuning, FrameMemory& frames,
                                  ModelBuffers& models, NoteTime note_kernel_time)
     : programs_(programs),
@@ -97,6 +102,10 @@ OpenClInspector::OpenClInspector(Programs& programs, const Tuning& tuning, Frame
 Measurement OpenClInspector::inspect(const Inspection& inspection) {
     return checked([&] {
         const DeviceFrame frame = rows_to_inspect(inspection);
+        if (inspection.model->takes_swatches) {
+            cells_ = {.swatches = take_swatches(inspection, frame)};
+            return Measurement();
+        }
         Totals totals = run_kernel(inspection, frame);
         if (!inspection.grid()) return totals.measurement;
         auto cells = cell_buffer_.unpack(inspection, totals.listed);
@@ -136,12 +145,37 @@ OpenClInspector::Totals OpenClInspector::run_kernel(const Inspection& inspection
     queue_.enqueueNDRangeKernel(kernel, cl::NullRange, {tiles_across * group, tiles_down}, {group, 1},
                                 nullptr, note_kernel_time_ ? &launch : nullptr);
     if (variant.lists_cells) cell_buffer_.enqueue_read(queue_);
-    const Totals totals = read_totals(inspection.cores);
+    Totals totals;
+    read(totals_, {read_totals_.get(), sizeof totals}, inspection.cores);
+    std::memcpy(&totals, read_totals_.get(), sizeof totals);
 
     std::swap(totals_, next_totals_);
     used_totals_ = totals_before_columns + (job.step == 0 ? 0 : divide_up(job.width, job.step));
     if (note_kernel_time_) note_kernel_time_(duration_of(launch));
     return totals;
+}
+
+Rows<Swatch> OpenClInspector::take_swatches(const Inspection& inspection, const DeviceFrame& frame) {
+    const int step = inspection.model->sampling.step;
+    const Size grid = swatch_grid(inspection.frame.size, step);
+    const std::size_t bytes = std::max<std::size_t>(grid.pixels(), 1) * sizeof(Swatch);
+    if (bytes > swatches_.bytes) {
+        read_swatches_ = {frames_.allocate(bytes), bytes};
+        swatches_ = {cl::Buffer(context_, CL_MEM_WRITE_ONLY, bytes), bytes};
+    }
+    if (swatch_kernel_() == nullptr) swatch_kernel_ = programs_.kernel(Source::swatches, "-DGROUP_SIZE=128");
+    const auto [top_row, stride] = frame.walk_down(inspection.frame);
+    set_arguments(swatch_kernel_, frame.bytes.buffer, top_row, stride,
+                  cl_int{inspection.frame.order == ChannelOrder::rgb}, step, grid.width,
+                  grid.width * grid.height, swatches_.memory);
+    const std::size_t group = group_size_of(swatch_kernel_);
+    cl::Event launch;
+    queue_.enqueueNDRangeKernel(swatch_kernel_, cl::NullRange, round_up(bytes / sizeof(Swatch), group), group,
+                                nullptr, note_kernel_time_ ? &launch : nullptr);
+    read(swatches_.memory, {read_swatches_.memory.get(), bytes}, inspection.cores);
+    if (note_kernel_time_) note_kernel_time_(duration_of(launch));
+    const auto* first = reinterpret_cast<const Swatch*>(read_swatches_.memory.get());
+    return {{first, first + grid.pixels()}, grid};
 }
 
 DeviceFrame OpenClInspector::rows_to_inspect(const Inspection& inspection) {
@@ -167,21 +201,18 @@ DeviceBytes OpenClInspector::reach(std::span<const std::uint8_t> bytes) {
     return {device_copy_.memory};
 }
 
-OpenClInspector::Totals OpenClInspector::read_totals(Cores cores) {
+void OpenClInspector::read(const cl::Buffer& from, std::span<std::uint8_t> into, Cores cores) {
     // With a blocking read, or one into ordinary memory, NVIDIA's driver holds up every other queue.
-    cl::Event read;
-    queue_.enqueueReadBuffer(totals_, CL_FALSE, 0, sizeof(Totals), read_totals_.get(), nullptr, &read);
+    cl::Event done;
+    queue_.enqueueReadBuffer(from, CL_FALSE, 0, into.size(), into.data(), nullptr, &done);
     if (cores == Cores::one && tuning_.kind != TunedFor::processor) {
         // Its waits also spin, which only an idle core can afford.
         queue_.flush();
-        while (read.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>() > CL_COMPLETE) {
+        while (done.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>() > CL_COMPLETE) {
             std::this_thread::sleep_for(std::chrono::microseconds(20));
         }
     }
-    read.wait();
-    Totals totals;
-    std::memcpy(&totals, read_totals_.get(), sizeof totals);
-    return totals;
+    done.wait();
 }
 
 }  // namespace oresight::opencl

@@ -16,6 +16,9 @@ using NoteTime = std::function<void(std::chrono::nanoseconds)>;
 struct DeviceFrame {
     DeviceBytes bytes;
     std::size_t stride = 0;
+
+    /// From the buffer's start to the picture's top row, and from each row to the one below.
+    [[nodiscard]] std::pair<cl_int, cl_int> walk_down(const ImageView& frame) const;
 };
 
 /// One worker's queue, kernel objects and scratch buffers, on the shared context.
@@ -45,7 +48,8 @@ private:
     Totals run_kernel(const Inspection& inspection, const DeviceFrame& frame);
     DeviceFrame rows_to_inspect(const Inspection& inspection);
     DeviceBytes reach(std::span<const std::uint8_t> bytes);
-    Totals read_totals(Cores cores);
+    Rows<Swatch> take_swatches(const Inspection& inspection, const DeviceFrame& frame);
+    void read(const cl::Buffer& from, std::span<std::uint8_t> into, Cores cores);
 
     Programs& programs_;
     const Tuning& tuning_;
@@ -63,6 +67,9 @@ private:
     HostMemory read_totals_;
     CellBuffer cell_buffer_;
     Cells cells_;
+    cl::Kernel swatch_kernel_;
+    Scratch<cl::Buffer> swatches_;
+    Scratch<HostMemory> read_swatches_;
     Scratch<HostMemory> host_copy_;
     Scratch<cl::Buffer> device_copy_;
 };

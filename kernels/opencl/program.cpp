@@ -21,8 +21,10 @@ constexpr std::array sources{
 #include "convolve.cl.inc"
     ,
 #include "resize.cl.inc"
+    ,
+#include "swatches.cl.inc"
 };
-constexpr std::array kernel_names{"inspect", "convolve", "resize"};
+constexpr std::array kernel_names{"inspect", "convolve", "resize", "swatches"};
 
 using Binary = std::vector<unsigned char>;
 

@@ -122,6 +122,31 @@ Picture decode_file(const Payload& payload, const Decoding& decoding, const Allo
     return interpret(read_samples(payload.bytes, header, allocate), payload.owner, decoding, allocate);
 }
 
+Picture decode_as_sent(const Payload& payload, const Decoding& decoding, const Allocate& allocate) {
+    if (payload.format == PayloadFormat::image_file) return decode_file(payload, decoding, allocate);
+    if (const auto pattern = pattern_of(payload.format)) {
+        return demosaic({payload.owner, payload.bytes.data(), payload.stride, payload.size, *pattern},
+                        allocate);
+    }
+    const ChannelOrder order = payload.format == PayloadFormat::rgb8 ? ChannelOrder::rgb : ChannelOrder::bgr;
+    return {payload.owner,
+            PlainRows{0, payload.stride, false, order}.view(payload.bytes.data(), payload.size)};
+}
+
+// It takes the nearest pixel, since blending would give colours that the camera never saw.
+Picture rescaled(const ImageView& view, Rescaling sizes, const Allocate& allocate) {
+    if (view.size != sizes.from) {
+        throw FrameError(FaultCode::wrong_size, "it is {}, and the recipe's back_frame is {}",
+                         to_string(view.size), to_string(sizes.from));
+    }
+    const HostMemory memory = allocate(sizes.to.pixels() * bytes_per_pixel);
+    cv::Mat pixels = borrow(memory.get(), sizes.to, CV_8UC3);
+    const Raster stored = as_stored(view);
+    cv::resize(borrow(stored.first_row, view.size, CV_8UC3, stored.stride), pixels, pixels.size(), 0, 0,
+               cv::INTER_NEAREST_EXACT);
+    return {memory, view.laid_out_alike(memory.get(), sizes.to)};
+}
+
 }  // namespace
 
 Picture demosaic(const Mosaic& mosaic, const Allocate& allocate) {
@@ -140,18 +165,15 @@ Picture demosaic(const Mosaic& mosaic, const Allocate& allocate) {
 }
 
 Picture decode(const Payload& payload, const Decoding& decoding, const Allocate& allocate) {
-    if (payload.format == PayloadFormat::image_file) return decode_file(payload, decoding, allocate);
-    if (payload.format < PayloadFormat::image_file) {
-        const ChannelOrder order =
-            payload.format == PayloadFormat::rgb8 ? ChannelOrder::rgb : ChannelOrder::bgr;
-        return {payload.owner,
-                PlainRows{0, payload.stride, false, order}.view(payload.bytes.data(), payload.size)};
-    }
-    // Both enumerations list the patterns in one order.
-    const int pattern = static_cast<int>(payload.format) - static_cast<int>(PayloadFormat::bayer_rg8);
-    return demosaic({payload.owner, payload.bytes.data(), payload.stride, payload.size,
-                     static_cast<SingleChannel>(static_cast<int>(SingleChannel::bayer_rg) + pattern)},
-                    allocate);
+    const Picture picture = decode_as_sent(payload, decoding, allocate);
+    return decoding.rescaling ? rescaled(picture.view, *decoding.rescaling, allocate) : picture;
+}
+
+std::string on_unequal_sides(Size front, Size back) {
+    return fmt::format(
+        "the front frame is {}, and the back frame {}; if that is right, say so in the recipe's 'frame' and "
+        "'back_frame'",
+        to_string(front), to_string(back));
 }
 
 std::string encode_bmp(const ImageView& view) {

@@ -11,6 +11,17 @@ template <>
 inline constexpr auto names_of<SingleChannel> =
     spelled("grey", "bayer_rg", "bayer_gr", "bayer_gb", "bayer_bg");
 
+// Both enumerations list the Bayer patterns in one order.
+constexpr PayloadFormat format_of(SingleChannel pattern) {
+    return static_cast<PayloadFormat>(static_cast<int>(PayloadFormat::bayer_rg8) + static_cast<int>(pattern) -
+                                      1);
+}
+constexpr std::optional<SingleChannel> pattern_of(PayloadFormat format) {
+    if (format < PayloadFormat::bayer_rg8) return std::nullopt;
+    return static_cast<SingleChannel>(static_cast<int>(format) - static_cast<int>(PayloadFormat::bayer_rg8) +
+                                      1);
+}
+
 /// Samples of 16 bits have their low byte first.
 enum class RawFormat { bgr8, rgb8, mono8, bgr16, rgb16, mono16 };
 template <>
@@ -22,6 +33,12 @@ struct RawLayout {
     Size size;
 };
 
+/// One camera's frames are brought to the other's size.
+struct Rescaling {
+    Size from;
+    Size to;
+};
+
 /// What a file cannot say about itself, so that the recipe has to.
 struct Decoding {
     std::optional<SingleChannel> single_channel;
@@ -29,11 +46,15 @@ struct Decoding {
     /// Where the back camera's differs, as behind a mirror.
     std::optional<SingleChannel> back_single_channel;
     std::optional<RawLayout> raw;
+    /// Only ever for the back camera.
+    std::optional<Rescaling> rescaling;
 
     /// What `decode` needs for one camera's frames.
     [[nodiscard]] Decoding for_side(Side side) const {
         Decoding own = *this;
         if (side == Side::back && back_single_channel) own.single_channel = back_single_channel;
+        if (side == Side::front) own.rescaling.reset();
+        if (own.raw && own.rescaling) own.raw->size = own.rescaling->from;
         return own;
     }
 };
@@ -54,6 +75,9 @@ struct Picture {
     std::optional<Mosaic> mosaic;
 };
 
+/// The cause of the fault, for a pair whose sides differ in size.
+std::string on_unequal_sides(Size front, Size back);
+
 /// Interpolates bilinearly. Throws `FrameError` below 3x3.
 Picture demosaic(const Mosaic& mosaic, const Allocate& allocate);
 
@@ -66,6 +90,8 @@ struct GreyPicture {
     std::vector<std::uint8_t> pixels;
 
     [[nodiscard]] GreyPicture turned_anticlockwise(int degrees) const;
+    /// By the nearest pixel.
+    [[nodiscard]] GreyPicture resized(Size other) const;
 };
 
 /// Zero where the picture is black. Throws `FrameError` where it is transparent, or only nearly black.

@@ -1,4 +1,4 @@
-#include <opencv2/core.hpp>
+#include <opencv2/imgproc.hpp>
 
 #include "kernels/host.hpp"
 #include "service/codec/decode.hpp"
@@ -62,6 +62,13 @@ GreyPicture decode_mask(Bytes file) {
     require_true_black(levels);
     const cv::Mat kept = levels > 0;
     return {header.size, {kept.datastart, kept.dataend}};
+}
+
+GreyPicture GreyPicture::resized(Size other) const {
+    GreyPicture result{other, std::vector<std::uint8_t>(other.pixels())};
+    cv::Mat target = borrow(result.pixels.data(), other, CV_8UC1);
+    cv::resize(borrow(pixels.data(), size, CV_8UC1), target, target.size(), 0, 0, cv::INTER_NEAREST_EXACT);
+    return result;
 }
 
 GreyPicture GreyPicture::turned_anticlockwise(int degrees) const {

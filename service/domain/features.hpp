@@ -8,7 +8,7 @@ namespace oresight {
 
 /// A piece's named numbers. Results list them in this order, and so does the text that a recipe's hash
 /// covers.
-enum class Feature { x, y, left, top, width, height, area, sum_front, sum_back, sum, grade, share };
+enum class Feature { x, y, left, top, width, height, area, sum_front, sum_back, sum, grade, share, score };
 
 struct FeatureInfo {
     std::string_view name;
@@ -20,6 +20,7 @@ struct FeatureInfo {
     /// Only a recipe with `pieces` measures it.
     bool needs_pieces = false;
     bool is_by_class = false;
+    bool needs_classifier = false;
 
     [[nodiscard]] constexpr bool is_whole() const { return !unit.empty(); }
 };
@@ -55,6 +56,11 @@ inline constexpr std::array feature_table{
                          int colour_class) { return piece.share_of(piece.classes.begin()[colour_class]); },
                 .takes_limits = true,
                 .is_by_class = true},
+    FeatureInfo{.name = "score",
+                .of = member_of<&Piece::score>,
+                .takes_limits = true,
+                .needs_pieces = true,
+                .needs_classifier = true},
 };
 
 template <>

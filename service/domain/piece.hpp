@@ -36,6 +36,11 @@ struct Piece {
     /// It may go on beyond what was seen of it.
     bool is_cut = false;
     Decision decision = Decision::empty;
+    /// A classifier sets these three. It may be like nothing that was taught, and then scores 0.
+    bool is_unknown = false;
+    int class_number = 0;
+    /// From 0 to 1, and above a half where it is most like an accepted class.
+    double score = 0;
 
     [[nodiscard]] std::uint32_t sum() const { return sum_front + sum_back; }
     [[nodiscard]] double grade() const { return share_of(sum()); }
@@ -43,8 +48,13 @@ struct Piece {
         return surface == 0 ? 0 : static_cast<double>(pixels) / surface;
     }
 
+    /// It is most likely the edge of a neighbour, where a frame is meant to show one stone.
+    [[nodiscard]] bool is_sliver_beside(const Piece& stone) const { return is_cut && 2 * area < stone.area; }
+
     friend bool operator==(const Piece&, const Piece&) = default;
 };
+
+inline constexpr std::string_view unknown_class = "unknown";
 
 inline constexpr std::size_t most_pieces = 20'000;
 

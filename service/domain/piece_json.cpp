@@ -28,10 +28,19 @@ void append_classes(std::string& json, std::span<const std::string> keys, const 
     json.back() = '}';
 }
 
-void append_piece(std::string& json, std::span<const std::string> class_keys, const Piece& piece) {
+/// Users' names as JSON strings, each with `suffix` after it.
+std::vector<std::string> quoted(const ClassNames& names, std::string_view suffix) {
+    std::vector<std::string> texts;
+    if (!names) return texts;
+    for (const std::string& name : *names) texts.push_back(to_line(name) += suffix);
+    return texts;
+}
+
+void append_piece(std::string& json, std::span<const std::string> class_keys,
+                  std::span<const std::string> piece_classes, const Piece& piece) {
     char separator = '{';
     for (const FeatureInfo& feature : feature_table) {
-        if (feature.is_by_class) continue;
+        if (feature.is_by_class || (feature.needs_classifier && piece_classes.empty())) continue;
         (((json += std::exchange(separator, ',')) += '"') += feature.name) += "\":";
         if (feature.is_whole()) {
             append_number(json, static_cast<std::int64_t>(feature.of(piece, 0)));
@@ -40,6 +49,11 @@ void append_piece(std::string& json, std::span<const std::string> class_keys, co
         }
     }
     append_classes(json, class_keys, piece.classes);
+    if (piece.is_unknown) {
+        ((json += R"(,"class":")") += unknown_class) += '"';
+    } else if (!piece_classes.empty()) {
+        (json += R"(,"class":)") += piece_classes.begin()[piece.class_number];
+    }
     if (piece.is_cut) json += R"(,"cut":true)";
     ((json += R"(,"decision":")") += name_of(piece.decision)) += "\"}";
 }
@@ -47,16 +61,14 @@ void append_piece(std::string& json, std::span<const std::string> class_keys, co
 }  // namespace
 
 void append_classes_and_pieces(std::string& json, const Verdict& verdict) {
-    std::vector<std::string> class_keys;
-    if (verdict.class_names) {
-        for (const std::string& name : *verdict.class_names) class_keys.push_back(to_line(name) + ':');
-    }
+    const std::vector<std::string> class_keys = quoted(verdict.class_names, ":");
+    const std::vector<std::string> piece_classes = quoted(verdict.piece_classes, "");
     append_classes(json, class_keys, verdict.classes);
     if (!verdict.pieces) return;
     json += R"(,"pieces":[)";
     for (const Piece& piece : *verdict.pieces) {
         if (json.back() != '[') json += ',';
-        append_piece(json, class_keys, piece);
+        append_piece(json, class_keys, piece_classes, piece);
     }
     json += ']';
 }

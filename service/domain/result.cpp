@@ -13,6 +13,8 @@ struct Field {
     const char* name;
     Json (*of)(const Result&);
     bool is_live_only = false;
+    /// It is rare in a replay, whose CSV has no column for it.
+    bool is_mainly_live = is_live_only;
 };
 
 template <auto Member>
@@ -45,7 +47,8 @@ constexpr std::array fields{
         [](const Result& r) { return r.fault() != nullptr ? Json() : Json(r.publication->latency.count()); },
         true},
     Field{"late", [](const Result& r) { return r.publication->late ? Json(true) : Json(); }, true},
-    Field{"suspect", [](const Result& r) { return r.suspect.empty() ? Json() : Json(r.suspect); }, true},
+    Field{"suspect", [](const Result& r) { return r.suspect.empty() ? Json() : Json(r.suspect); }, false,
+          true},
 };
 
 }  // namespace
@@ -80,7 +83,7 @@ std::string error_json(std::string_view code, std::string_view message) {
 std::vector<std::string> field_names(bool is_live) {
     std::vector<std::string> names;
     for (const Field& field : fields) {
-        if (is_live || !field.is_live_only) names.emplace_back(field.name);
+        if (is_live || !field.is_mainly_live) names.emplace_back(field.name);
     }
     return names;
 }

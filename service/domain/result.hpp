@@ -14,6 +14,11 @@ namespace oresight {
 
 using Seq = std::int64_t;
 
+/// How well a recipe that corrects for the light could do so. The worse comes later.
+enum class Lighting { corrected, clipped, lost };
+/// Such a verdict is suspect, under this name.
+inline constexpr std::string_view lost_lighting = "reference_lost";
+
 /// What an inspected pair measured, and what follows from that.
 struct Verdict {
     Decision decision = Decision::empty;
@@ -31,7 +36,15 @@ struct Verdict {
     std::shared_ptr<const std::vector<Piece>> pieces;
     /// What `grade` divides by.
     std::uint32_t surface = 0;
+    /// Null unless the recipe has a classifier.
+    ClassNames piece_classes;
+    Lighting lighting = Lighting::corrected;
 
+    /// Empty without a classifier.
+    [[nodiscard]] std::string_view class_of(const Piece& piece) const {
+        if (!piece_classes) return {};
+        return piece.is_unknown ? unknown_class : piece_classes->begin()[piece.class_number];
+    }
     [[nodiscard]] bool present() const { return decision != Decision::empty; }
     [[nodiscard]] std::uint32_t sum() const { return sum_front + sum_back; }
     [[nodiscard]] std::span<const Piece> listed_pieces() const {

@@ -25,7 +25,7 @@ ResultCsv::ResultCsv(bool is_live, const ResultShape& shape)
     for (const FeatureInfo& feature : feature_table) {
         if (feature.needs_pieces) fields_.emplace_back(feature.name);
     }
-    fields_.emplace_back("cut");
+    fields_.insert(fields_.end(), {"class", "cut"});
 }
 
 std::string ResultCsv::header() const {

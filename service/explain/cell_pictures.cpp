@@ -18,4 +18,10 @@ cv::Mat1b picture_of(const Rows<CellCount>& counts, int columns) {
     return picture;
 }
 
+void paint(cv::Mat1b& picture, const Region& region, std::uint8_t value) {
+    for (const auto& [row, run] : region.runs()) {
+        std::fill_n(&picture(static_cast<int>(row), run.first), run.end - run.first, value);
+    }
+}
+
 }  // namespace oresight

@@ -2,12 +2,15 @@
 
 #include <opencv2/core.hpp>
 
-#include "kernels/cells.hpp"
+#include "service/pieces/region.hpp"
 
 namespace oresight {
 
 /// A pixel for each cell, which is 255 where that is listed.
 cv::Mat1b picture_of(const Rows<Run>& solid, int columns);
 cv::Mat1b picture_of(const Rows<CellCount>& counts, int columns);
+
+/// Sets the region's cells in such a picture.
+void paint(cv::Mat1b& picture, const Region& region, std::uint8_t value);
 
 }  // namespace oresight

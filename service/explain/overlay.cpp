@@ -1,8 +1,13 @@
 #include "service/explain/overlay.hpp"
 
 #include <opencv2/imgproc.hpp>
+
 #include "kernels/cpu/cpu_backend.hpp"
+#include "kernels/host.hpp"
 #include "service/explain/cell_pictures.hpp"
+#include "service/pieces/labeller.hpp"
+#include "service/pieces/neck_parting.hpp"
+#include "service/pieces/taught_finder.hpp"
 #include "service/recipe/mask_picture.hpp"
 
 namespace oresight {
@@ -39,9 +44,49 @@ const Ink& ink_for(Decision decision) {
     return decision == Decision::accept ? accepted_ink : rejected_ink;
 }
 
+/// Those of the front frame's pieces.
+std::vector<Region> regions_in(const Recipe& recipe, Size frame, const Cells& cells) {
+    std::vector<Region> regions;
+    if (recipe.has_classifier()) {
+        for (Found& found : find_on_side(recipe, frame, Side::front, cells.swatches).pieces)
+            regions.push_back(std::move(found.region));
+        return regions;
+    }
+    const auto note_ended = [&](Labeller<BlobRuns>::Blob& blob) {
+        Region whole(std::move(blob.content.runs), blob.extent);
+        const auto parts = part_at_necks(whole, recipe.pieces->neck, recipe.pieces->area_above);
+        std::ranges::move(parts ? whole.split(*parts) : std::vector{std::move(whole)},
+                          std::back_inserter(regions));
+    };
+    Labeller<BlobRuns> labeller(max_frame_side);
+    for (int row = 0; row < cells.solid.size(); ++row) {
+        for (const auto& [run, label] : labeller.add_row(cells.solid[row]))
+            labeller.content_of(label).runs.push_back({row, run});
+        labeller.end_row(note_ended);
+    }
+    labeller.close(note_ended);
+    return regions;
+}
+
 }  // namespace
 
+const Piece* piece_like(const Piece& wanted, std::span<const Piece> pieces) {
+    const auto box_of = [](const Piece& piece) {
+        return cv::Rect(piece.left, piece.top, piece.width, piece.height);
+    };
+    const cv::Rect box = box_of(wanted);
+    const Piece* best = nullptr;
+    double least_distance = 0.3;
+    for (const Piece& piece : pieces) {
+        const bool holds_it = piece.top < 0 && box.y == 0 && (box & box_of(piece)) == box;
+        const double distance = holds_it ? 0.1 : cv::jaccardDistance(box, box_of(piece));
+        if (distance < least_distance) std::tie(best, least_distance) = std::pair(&piece, distance);
+    }
+    return best;
+}
+
 std::vector<Ink> inks_of(const Recipe& recipe) {
+    if (recipe.has_classifier()) return {masked_ink, accepted_ink, rejected_ink};
     if (recipe.pieces) return {masked_ink, solid_ink, counted_ink, accepted_ink, rejected_ink};
     return {masked_ink, solid_ink, longest_ink, counted_ink};
 }
@@ -50,24 +95,28 @@ void Overlay::draw(cv::Mat3b& picture, Side side, const ImageView& frame) {
     const Size size = frame.size;
     const int step = recipe_.model->sampling.step;
     const auto cpu = make_cpu_backend(1);
-    const auto [totals, cells] = inspect_whole(
+    const Picture lit = relit_for(recipe_, side, {.view = frame}, allocate_pages).picture;
+    const auto [totals, cells, lighting] = inspect_whole(
         *cpu->make_inspector(),
-        {.model = recipe_.model, .side = side, .frame = frame, .own_grid = CellGrid{.side = 1}});
+        {.model = recipe_.model, .side = side, .frame = lit.view, .own_grid = CellGrid{.side = 1}});
     const cv::Mat1b solid = picture_of(cells.solid, divide_up(size.width, step));
 
     if (const auto& mask = recipe_.model->mask(side)) {
         tint(picture, cv::Mat(picture_of(*mask, size).pixels).reshape(1, size.height) == 0, masked_ink, 0.4);
     }
-    if (side == Side::front) {
-        tint(picture, at_frame_size(solid, step, size), solid_ink, recipe_.pieces ? 0.12 : 0.25);
+    if (!recipe_.has_classifier()) {
+        if (side == Side::front)
+            tint(picture, at_frame_size(solid, step, size), solid_ink, recipe_.pieces ? 0.12 : 0.25);
+        tint(picture, picture_of(cells.counts, size.width), counted_ink, recipe_.pieces ? 0.3 : 0.85);
     }
-    tint(picture, picture_of(cells.counts, size.width), counted_ink, recipe_.pieces ? 0.3 : 0.85);
 
     if (recipe_.pieces) {
-        if (side == Side::front) find_regions(solid);
-        if (regions_.size() == cv::Size(divide_up(size.width, step), divide_up(size.height, step))) {
-            draw_pieces(picture, side, size);
+        if (side == Side::front) {
+            size_ = size;
+            for (const Region& region : regions_in(recipe_, size, cells)) trace(region);
         }
+        if (size == size_ && !(side == Side::back && recipe_.pieces->is_back_apart))
+            draw_pieces(picture, side, size);
     } else if (const cv::Rect column = longest_column(solid, static_cast<int>(totals.span));
                !column.empty()) {
         const double scale = static_cast<double>(step) * picture.cols / size.width;
@@ -76,26 +125,17 @@ void Overlay::draw(cv::Mat3b& picture, Side side, const ImageView& frame) {
     }
 }
 
-// No two pieces have the same box. One of a stream may begin above the picture, and show as several parts.
-void Overlay::find_regions(const cv::Mat1b& solid) {
+void Overlay::trace(const Region& region) {
     const int step = recipe_.model->sampling.step;
-    cv::Mat1i labels;
-    cv::Mat1i boxes;
-    cv::Mat centres;
-    std::vector<std::uint8_t> marks(
-        static_cast<std::size_t>(cv::connectedComponentsWithStats(solid, labels, boxes, centres, 4)));
-    for (const Piece& piece : pieces_) {
-        const cv::Rect own(piece.left / step, piece.top / step, piece.width / step, piece.height / step);
-        for (int label = 1; label < boxes.rows; ++label) {
-            const cv::Rect box(boxes(label, 0), boxes(label, 1), boxes(label, 2), boxes(label, 3));
-            if (box == own || (own.y < 0 && box.y == 0 && (box & own) == box)) {
-                marks.begin()[label] = static_cast<std::uint8_t>(static_cast<int>(piece.decision) + 1);
-            }
-        }
-    }
-    regions_.create(solid.size());
-    std::transform(labels.begin(), labels.end(), regions_.begin(),
-                   [&](int label) { return marks.begin()[label]; });
+    const Piece own = region.extent().as_piece(step, 0, 0);
+    const Piece* piece = piece_like(own, pieces_);
+    if (piece == nullptr) return;
+    cv::Mat pixels;
+    cv::resize(region.mask(), pixels, {}, step, step, cv::INTER_NEAREST);
+    std::vector<std::vector<cv::Point>> outlines;
+    cv::findContours(pixels, outlines, cv::RETR_EXTERNAL, cv::CHAIN_APPROX_SIMPLE,
+                     {own.left - step, own.top - step});
+    for (auto& corners : outlines) borders_.push_back({piece->decision, std::move(corners)});
 }
 
 void Overlay::draw_pieces(cv::Mat3b& picture, Side side, Size frame) const {
@@ -105,14 +145,10 @@ void Overlay::draw_pieces(cv::Mat3b& picture, Side side, Size frame) const {
         if (side == Side::back && recipe_.model->mirrors_back) front.x = frame.width - front.x;
         return cv::Point(front * scale);
     };
-    const int step = recipe_.model->sampling.step;
     const int thickness = std::max(1, picture.cols / 900);
-    for (const Decision decision : {Decision::accept, Decision::reject}) {
-        std::vector<std::vector<cv::Point>> outlines;
-        cv::findContours(at_frame_size(regions_ == static_cast<int>(decision) + 1, step, frame), outlines,
-                         cv::RETR_EXTERNAL, cv::CHAIN_APPROX_SIMPLE);
-        for (auto& outline : outlines) std::ranges::transform(outline, outline.begin(), place);
-        cv::polylines(picture, outlines, true, ink_for(decision).scalar(), thickness, cv::LINE_AA);
+    for (auto [decision, corners] : borders_) {
+        std::ranges::transform(corners, corners.begin(), place);
+        cv::polylines(picture, corners, true, ink_for(decision).scalar(), thickness, cv::LINE_AA);
     }
     int number = 0;
     for (const Piece& piece : pieces_) {

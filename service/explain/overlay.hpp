@@ -3,6 +3,7 @@
 #include <opencv2/core.hpp>
 
 #include "service/pieces/frame_pieces.hpp"
+#include "service/pieces/region.hpp"
 
 namespace oresight {
 
@@ -23,6 +24,10 @@ inline constexpr Ink rejected_ink{"rejected: cross", {50, 50, 255}};
 /// Those that the recipe's overlay uses.
 std::vector<Ink> inks_of(const Recipe& recipe);
 
+/// The one of some pieces whose box is most like `wanted`'s, if any is much like it. A stream's piece may
+/// begin above the picture, and then has every part of itself that shows.
+const Piece* piece_like(const Piece& wanted, std::span<const Piece> pieces);
+
 /// Draws a pair's inspection from the cells that the kernel lists.
 class Overlay {
 public:
@@ -35,14 +40,21 @@ public:
     void draw(cv::Mat3b& picture, Side side, const ImageView& frame);
 
 private:
-    void find_regions(const cv::Mat1b& solid);
+    struct Border {
+        Decision decision;
+        /// In the front frame's pixels.
+        std::vector<cv::Point> corners;
+    };
+
+    void trace(const Region& region);
     void draw_pieces(cv::Mat3b& picture, Side side, Size frame) const;
 
     const Recipe& recipe_;
     std::span<const Piece> pieces_;
     bool numbers_pieces_;
-    /// For each cell, one more than its piece's decision, or 0.
-    cv::Mat1b regions_;
+    std::vector<Border> borders_;
+    /// Of the front frame.
+    Size size_;
 };
 
 }  // namespace oresight

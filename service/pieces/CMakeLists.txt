@@ -1,2 +1,5 @@
-add_library(oresight_pieces frame_pieces.cpp labeller.cpp seam_joiner.cpp stream.cpp)
+add_library(oresight_pieces
+    counting_finder.cpp frame_pieces.cpp lit_rows.cpp material_parting.cpp neck_parting.cpp outline_traits.cpp
+    region.cpp seam_joiner.cpp solid_rows.cpp stream.cpp surface_gauge.cpp taught_finder.cpp)
 target_link_libraries(oresight_pieces PUBLIC oresight_recipe)
+set_source_files_properties(solid_rows.cpp surface_gauge.cpp PROPERTIES COMPILE_OPTIONS -O3)

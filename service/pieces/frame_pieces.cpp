@@ -1,14 +1,67 @@
 #include "service/pieces/frame_pieces.hpp"
 
-#include "service/pieces/labeller.hpp"
+#include "service/pieces/counting_finder.hpp"
+#include "service/pieces/taught_finder.hpp"
 
 namespace oresight {
+namespace {
+
+Verdict judge_by_classifier(const Recipe& recipe, Size size, const Cells& front, const Cells& back) {
+    const FrameFinds finds = find_in_frame(recipe, size, front.swatches, back.swatches);
+    std::vector<Piece> pieces(finds.pieces.size());
+    std::ranges::transform(finds.pieces, pieces.begin(), &Found::piece);
+    require_few_enough(pieces);
+    Verdict verdict = recipe.judge(std::move(pieces), std::nullopt);
+    verdict.lighting = finds.lighting;
+    return verdict;
+}
+
+/// Each row goes to the piece that is nearest in height, among those that may be the frame's stone.
+void deal_out_back(const Rows<CellCount>& counts, int step, std::span<Piece> pieces) {
+    if (pieces.empty()) return;
+    const std::uint32_t largest = std::ranges::max(pieces, {}, &Piece::area).area;
+    for (int row = 0; row < counts.size(); ++row) {
+        if (counts[row].empty()) continue;
+        Piece& nearest = *std::ranges::min_element(pieces, {}, [&](const Piece& piece) {
+            return std::pair(piece.area < largest / 4, std::abs(piece.y - row * step));
+        });
+        for (const CellCount cell : counts[row]) {
+            nearest.sum_back += cell.pixels;
+            nearest.classes[cell.colour_class] += cell.pixels;
+        }
+    }
+}
+
+std::vector<Piece> counted_pieces(const Recipe& recipe, int width, const Cells& front, const Cells& back) {
+    const int step = recipe.model->sampling.step;
+    const PieceSettings& settings = recipe.pieces.value();
+    CountingFinder finder(recipe, width);
+    // Eroding leaves the grid one row smaller.
+    for (int row = 0; row < front.solid.size() - 1; ++row) {
+        finder.add_row(front.solid[row], front.counts[row],
+                       back.counts[settings.is_back_apart ? -1 : row - settings.back_down / step]);
+    }
+    finder.close();
+    std::vector<Piece> pieces = finder.take(0);
+    require_few_enough(pieces);
+    if (settings.is_back_apart) deal_out_back(back.counts, step, pieces);
+    return pieces;
+}
+
+}  // namespace
 
 Inspected inspect_whole(Inspector& inspector, const Inspection& inspection) {
     return {inspector.inspect(inspection), inspection.grid() ? inspector.take_cells() : Cells()};
 }
 
-Verdict judge_frame(const Recipe& recipe, int width, const Inspected& front, const Inspected& back) {
+Relit relit_for(const Recipe& recipe, Side side, const Picture& picture, const Allocate& allocate) {
+    // A classifier's swatches are corrected instead, which costs less.
+    if (!recipe.corrects_light(side) || recipe.has_classifier()) return {picture};
+    return relit(picture, recipe.taught->light[side], recipe.taught->step, allocate);
+}
+
+Verdict judge_frame(const Recipe& recipe, Size size, const Inspected& front, const Inspected& back) {
+    if (recipe.has_classifier()) return judge_by_classifier(recipe, size, front.cells, back.cells);
     ClassCounts classes{};
     if (recipe.class_names) {
         for (const Inspected* side : {&front, &back}) {
@@ -16,18 +69,9 @@ Verdict judge_frame(const Recipe& recipe, int width, const Inspected& front, con
         }
     }
     Verdict whole = recipe.judge(front.totals, back.totals, classes);
+    whole.lighting = std::max(front.lighting, back.lighting);
     if (!recipe.pieces) return whole;
-
-    Labeller labeller(recipe, width);
-    const int back_down = recipe.pieces->back_down / recipe.model->sampling.step;
-    // Eroding leaves the grid one row smaller.
-    for (int row = 0; row < front.cells.solid.size() - 1; ++row) {
-        labeller.add_row(front.cells.solid[row], front.cells.counts[row], back.cells.counts[row - back_down]);
-    }
-    labeller.close();
-    std::vector<Piece> pieces = labeller.take(0);
-    require_few_enough(pieces);
-    return recipe.judge(std::move(pieces), std::move(whole));
+    return recipe.judge(counted_pieces(recipe, size.width, front.cells, back.cells), std::move(whole));
 }
 
 void require_few_enough(std::span<const Piece> pieces) {

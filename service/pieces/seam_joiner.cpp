@@ -8,11 +8,7 @@ RawRows rows_of(const Picture& picture, int first, int count) {
     RawRows rows{view.order == ChannelOrder::bgr ? PayloadFormat::bgr8 : PayloadFormat::rgb8,
                  view.size.width};
     const auto& mosaic = picture.mosaic;
-    if (mosaic) {
-        // Both enumerations list the patterns in one order.
-        const int pattern = static_cast<int>(mosaic->pattern) - static_cast<int>(SingleChannel::bayer_rg);
-        rows.format = static_cast<PayloadFormat>(static_cast<int>(PayloadFormat::bayer_rg8) + pattern);
-    }
+    if (mosaic) rows.format = format_of(mosaic->pattern);
     rows.bytes.reserve(rows.row_bytes() * static_cast<std::size_t>(count));
     for (int y = first; y < first + count; ++y) {
         const std::uint8_t* row =
@@ -40,7 +36,8 @@ StripEnds::StripEnds(const Picture& strip, const Model& model) : height(strip.vi
         throw FrameError(FaultCode::wrong_size, "it has {} rows, and a Bayer strip needs an even number",
                          height);
     }
-    const int reach = 1 + (model.prefilter ? model.prefilter->size / 2 : 0) + (is_mosaic ? 1 : 0);
+    const int reach = (model.takes_swatches ? 0 : 1) + (model.prefilter ? model.prefilter->size / 2 : 0) +
+                      (is_mosaic ? 1 : 0);
     margin = round_up(reach, std::max(model.sampling.step, is_mosaic ? 2 : 1));
     const int rows = std::min(2 * margin, height);
     first = rows_of(strip, 0, rows);
@@ -83,6 +80,7 @@ void SeamJoiner::inspect_kept(std::int64_t end, Inspector& inspector, Cells& out
 void SeamJoiner::hand_on(const Cells& from, std::int64_t top, std::int64_t end, Cells& out) {
     const int first_row = static_cast<int>(std::exchange(handed_on_, end) - top) / model_->sampling.step;
     const int end_row = static_cast<int>(end - top) / model_->sampling.step;
+    if (model_->takes_swatches) return out.swatches.append(from.swatches, first_row, end_row);
     if (side_ == Side::front) out.solid.append(from.solid, first_row, end_row);
     out.counts.append(from.counts, first_row, end_row);
 }

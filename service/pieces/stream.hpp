@@ -1,6 +1,6 @@
 #pragma once
 
-#include "service/pieces/labeller.hpp"
+#include "service/pieces/piece_finder.hpp"
 #include "service/pieces/seam_joiner.hpp"
 
 namespace oresight {
@@ -31,7 +31,7 @@ constexpr int strips_to_show(Size strip) {
 class PieceStream {
 public:
     /// `seams` is a CPU's, and outlives it.
-    PieceStream(SharedRecipe recipe, int width, Inspector& seams);
+    PieceStream(SharedRecipe recipe, Size strip, Inspector& seams);
 
     /// Whether that strip can go on from the last. Recipes that differ only in their limits can share a
     /// stream.
@@ -44,22 +44,18 @@ public:
 
     /// The pieces that are still to come depend on no more than so many of the last rows of pixels.
     [[nodiscard]] int rows_in_play() const;
-    [[nodiscard]] bool take_overlong() { return labeller_.take_overlong(); }
+    [[nodiscard]] bool take_overlong() { return finder_->take_overlong(); }
+    [[nodiscard]] Lighting take_lighting() { return finder_->take_lighting(); }
 
 private:
-    void label(int rows);
-
     const SharedRecipe recipe_;
     const int step_;
-    const int back_down_;
     Inspector& seams_;
     Each<Side, SeamJoiner> joiners_;
-    Labeller labeller_;
+    std::unique_ptr<PieceFinder> finder_;
 
     /// Rows of cells that wait for the other camera's.
     Each<Side, Cells> waiting_;
-    /// The row of the front grid on which the back camera's first waiting row falls.
-    std::int64_t back_row_;
     /// In rows of cells.
     std::int64_t last_top_ = 0;
     std::int64_t height_ = 0;

@@ -23,9 +23,11 @@ Finding FrameWorker::inspect(const Job& job, Cores cores) {
         finding.size = picture_.view.size;
         recipe.require_fit(frame.side, finding.size);
         if (recipe.is_stream()) finding.ends.emplace(picture_, *recipe.model);
-        auto measured = engine_.inspect({recipe.model, frame.side, picture_.view, cores}, picture_.owner);
+        const auto [lit, lighting] = relit_for(recipe, frame.side, picture_, allocate);
+        auto measured = engine_.inspect({recipe.model, frame.side, lit.view, cores}, lit.owner);
+        measured.inspected.lighting = lighting;
         if (settings_.monitor != nullptr && recipe.cameras > 1) {
-            finding.outline = health::outline_of({picture_.view, *recipe.model, frame.side});
+            finding.outline = health::outline_of({lit.view, *recipe.model, frame.side});
         }
         measured_ = measured.inspected.totals;
         finding.outcome = std::move(measured);

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "service/base/text.hpp"
-
 namespace oresight {
 namespace {
 
@@ -50,8 +48,7 @@ std::optional<Fault> Pair::obstacle() const {
     const Size front = halves[Side::front]->finding->size;
     const Size back = halves[Side::back] ? halves[Side::back]->finding->size : front;
     if (front == back) return std::nullopt;
-    return Fault{FaultCode::wrong_size, fmt::format("the front frame is {}, and the back frame {}",
-                                                    to_string(front), to_string(back))};
+    return Fault{FaultCode::wrong_size, on_unequal_sides(front, back)};
 }
 
 const Inspected& Pair::inspected(Side side) const {
@@ -70,8 +67,8 @@ Result Pair::result() const {
     const std::string& id = any_half().frame.id;
     if (auto cause = obstacle()) return {id, std::move(*cause)};
     try {
-        Verdict verdict = judge_frame(*treatment().recipe, any_half().finding->size.width,
-                                      inspected(Side::front), inspected(Side::back));
+        Verdict verdict = judge_frame(*treatment().recipe, any_half().finding->size, inspected(Side::front),
+                                      inspected(Side::back));
         verdict.backend = backend();
         return {id, std::move(verdict)};
     } catch (const std::exception& error) {

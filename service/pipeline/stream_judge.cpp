@@ -29,10 +29,12 @@ Pair shadow_of(const Pair& pair) {
     return shadow;
 }
 
-Result result_of(const Pair& pair, std::vector<Piece> pieces, const std::string& backend) try {
+Result result_of(const Pair& pair, std::vector<Piece> pieces, const std::string& backend,
+                 Lighting lighting) try {
     require_few_enough(pieces);
     Verdict verdict = pair.treatment().recipe->judge(std::move(pieces), std::nullopt);
     verdict.backend = backend;
+    verdict.lighting = lighting;
     return {pair.any_half().frame.id, std::move(verdict)};
 } catch (const FrameError& error) {
     return {pair.any_half().frame.id, error.fault()};
@@ -108,7 +110,7 @@ Result StreamJudge::add_strip(OpenCourse& course, Pair& pair, std::uint64_t numb
     }
     if (course && (number != course->next || !course->stream.takes(*recipe, strip))) close(course, out);
     if (!course) {
-        course = std::make_unique<Course>(Course{PieceStream(recipe, size.width, *seams_), ++courses_});
+        course = std::make_unique<Course>(Course{PieceStream(recipe, size, *seams_), ++courses_});
     }
 
     std::vector<Piece> pieces = course->stream.add(strip);
@@ -130,9 +132,11 @@ Result StreamJudge::add_strip(OpenCourse& course, Pair& pair, std::uint64_t numb
         overlong_alarm_.raise(
             fmt::format("something was in view for {} rows, and so was cut; mask a lit wall, or clean the "
                         "window and the belt",
-                        Labeller::longest_piece));
+                        longest_piece));
     }
-    if (breaks_in_a_row_ < most_breaks_in_a_row) return result_of(pair, std::move(pieces), course->backend);
+    if (breaks_in_a_row_ < most_breaks_in_a_row) {
+        return result_of(pair, std::move(pieces), course->backend, course->stream.take_lighting());
+    }
     course->lists_pieces = false;
     return {pair.any_half().frame.id,
             Fault{FaultCode::unsupported, fmt::format("{}; {}", sign, advice_on_strip_names)}};
@@ -150,7 +154,7 @@ void StreamJudge::close(OpenCourse& course, std::vector<Judged>& out) {
     try {
         std::vector<Piece> pieces = ending->stream.close();
         if (pieces.empty() || !ending->lists_pieces) return;
-        result = result_of(ending->last, std::move(pieces), ending->backend);
+        result = result_of(ending->last, std::move(pieces), ending->backend, ending->stream.take_lighting());
     } catch (const std::exception& error) {
         result.outcome = fault_from(error);
     }

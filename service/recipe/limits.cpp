@@ -35,7 +35,7 @@ Limit Limits::of(Feature feature, int colour_class) const {
 
 Decision Limits::decide(const Piece& piece) const {
     const auto holds = [&piece](const Limit& limit) { return limit.holds_for(piece); };
-    return std::ranges::all_of(limits_, holds) ? Decision::accept : Decision::reject;
+    return !piece.is_unknown && std::ranges::all_of(limits_, holds) ? Decision::accept : Decision::reject;
 }
 
 }  // namespace oresight

@@ -5,6 +5,7 @@
 #include <deque>
 
 #include "service/base/json.hpp"
+#include "service/taught/taught_model.hpp"
 
 namespace oresight {
 namespace {
@@ -36,16 +37,45 @@ void read_by_class(Value value, Feature feature, End end, const ClassNames& name
 void read_bound(Value value, Feature feature, End end, const Recipe& recipe, Limits& limits) {
     const FeatureInfo& info = info_of(feature);
     if (info.needs_pieces && !recipe.pieces) value.refuse("only a recipe with 'pieces' measures this");
+    if (info.needs_classifier && !recipe.has_classifier())
+        value.refuse("only a taught classifier gives this");
+    if (recipe.has_classifier() && (feature == Feature::sum || feature == Feature::grade)) {
+        value.refuse("a recipe with a classifier counts no colours");
+    }
     if (info.is_by_class) return read_by_class(value, feature, end, recipe.class_names, limits);
     limits.on(feature).*end.bound = info.is_whole() ? value.integer(0U, largest_count) : value.non_negative();
 }
 
+void read_accepted_classes(Value value, Recipe& recipe) {
+    if (!recipe.has_classifier()) value.refuse("only a taught classifier gives this");
+    const std::vector<std::string>& names = *recipe.taught->classifier.names;
+    for (Value item : value.items()) {
+        const auto known = std::ranges::find(names, item.text());
+        if (known == names.end()) {
+            item.refuse(fmt::format("the model has no class '{}'; its classes are {}", item.text(),
+                                    fmt::join(names, ", ")));
+        }
+        recipe.accepted_classes.set(static_cast<std::size_t>(known - names.begin()));
+    }
+    if (recipe.accepted_classes.none()) value.refuse("name at least one class");
+    recipe.accept.on(Feature::score).least = 0.5;
+}
+
 }  // namespace
 
-Limits read_limits(const YamlValue& accept, const Recipe& recipe) {
-    Limits limits;
+std::vector<std::string> accepted_class_names(const Recipe& recipe) {
+    std::vector<std::string> names;
+    for (std::size_t number = 0; number < recipe.accepted_classes.size(); ++number) {
+        if (recipe.accepted_classes[number]) names.push_back(recipe.taught->classifier.names->at(number));
+    }
+    return names;
+}
+
+void read_limits(const YamlValue& accept, Recipe& recipe) {
+    Limits& limits = recipe.accept;
     std::deque<std::string> names;
-    std::vector<YamlValue::Key> keys;
+    std::vector<YamlValue::Key> keys{
+        {"class", [&](Value v) { read_accepted_classes(v, recipe); }, recipe.has_classifier()}};
     for (const Feature feature : all<Feature>) {
         if (!info_of(feature).takes_limits) continue;
         for (const End end : ends) {
@@ -63,11 +93,11 @@ Limits read_limits(const YamlValue& accept, const Recipe& recipe) {
             accept.refuse(fmt::format("min_{0} is above max_{0}", limit.subject(recipe.class_names)));
         }
     }
-    return limits;
 }
 
 std::string limits_as_yaml(const Recipe& recipe) {
     std::vector<std::string> entries;
+    if (recipe.accepted_classes.any()) entries.push_back("class: " + to_line(accepted_class_names(recipe)));
     for (const Feature feature : all<Feature>) {
         for (const End end : ends) {
             std::vector<std::string> by_class;

@@ -1,13 +1,23 @@
 #include "service/recipe/recipe.hpp"
 
 #include "service/base/text.hpp"
+#include "service/taught/taught_model.hpp"
 
 namespace oresight {
 
+bool Recipe::corrects_light(Side side) const {
+    return taught && !taught->light[side].probes.empty();
+}
+
 void Recipe::require_fit(Side side, Size size) const {
+    if (taught && swatch_grid(size, taught->step).pixels() == 0) {
+        throw FrameError(FaultCode::wrong_size, "it is {}, which is less than one cell", to_string(size));
+    }
     if (frame_size && size != *frame_size) {
-        throw FrameError(FaultCode::wrong_size, "it is {}, and the recipe's frame is {}", to_string(size),
-                         to_string(*frame_size));
+        throw FrameError(
+            FaultCode::wrong_size, "it is {}, and the recipe's frame is {}{}", to_string(size),
+            to_string(*frame_size),
+            side == Side::back ? "; a back camera of another resolution needs 'back_frame'" : "");
     }
     if (is_stream() && size.height % model->sampling.step != 0) {
         throw FrameError(FaultCode::wrong_size,
@@ -45,6 +55,10 @@ Verdict Recipe::judge(Measurement front, Measurement back, const ClassCounts& cl
 }
 
 Verdict Recipe::judge(std::vector<Piece> found, std::optional<Verdict> frame) const {
+    if (pieces.value().ignores_slivers && !found.empty()) {
+        const Piece stone = std::ranges::max(found, {}, &Piece::area);
+        std::erase_if(found, [&](const Piece& piece) { return piece.is_sliver_beside(stone); });
+    }
     Piece total;
     for (Piece& piece : found) {
         piece.surface = pixels_in(piece.area);
@@ -58,6 +72,7 @@ Verdict Recipe::judge(std::vector<Piece> found, std::optional<Verdict> frame) co
     }
     if (!frame) frame = judge({total.sum_front, total.area}, {total.sum_back}, total.classes);
     frame->decision = total.decision;
+    if (has_classifier()) frame->piece_classes = taught->classifier.names;
     frame->pieces = std::make_shared<std::vector<Piece>>(std::move(found));
     return std::move(*frame);
 }

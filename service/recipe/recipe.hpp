@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bitset>
 #include <cmath>
 #include <memory>
 #include <optional>
@@ -14,6 +15,8 @@
 
 namespace oresight {
 
+struct TaughtModel;
+
 /// No count of a pair's pixels is larger.
 inline constexpr std::uint32_t largest_count = 2U * max_frame_side * max_frame_side;
 
@@ -25,6 +28,13 @@ struct PieceSettings {
     std::uint32_t area_above = 8;
     /// Frames are strips of one endless picture.
     bool is_stream = false;
+    /// The back view does not lie on the front one, so what it shows goes to the piece that is nearest in
+    /// height.
+    bool is_back_apart = false;
+    /// A piece is parted where it narrows to less than this share of its breadth on both sides.
+    double neck = 0;
+    /// Slivers beside their frame's largest piece are left out.
+    bool ignores_slivers = false;
 
     friend bool operator==(const PieceSettings&, const PieceSettings&) = default;
 };
@@ -42,6 +52,10 @@ struct Recipe {
     std::optional<PieceSettings> pieces;
     ClassNames class_names;
     Limits accept;
+    /// Null unless the recipe has a `model`.
+    std::shared_ptr<const TaughtModel> taught;
+    /// Among those of its classifier.
+    std::bitset<most_classes> accepted_classes;
     /// These change no verdict, and so are not part of the hash.
     Baseline baseline{};
     FileNames files{};
@@ -53,6 +67,10 @@ struct Recipe {
                static_cast<int>(pieces ? std::sqrt(pieces->area_above) + 1 : span_above);
     }
     [[nodiscard]] bool is_stream() const { return pieces && pieces->is_stream; }
+
+    /// Its pieces come from a taught background, and a classifier judges them in place of a cube.
+    [[nodiscard]] bool has_classifier() const { return model->takes_swatches; }
+    [[nodiscard]] bool corrects_light(Side side) const;
 
     [[nodiscard]] Decoding decoding_for(Side side) const { return decoding.for_side(side); }
 

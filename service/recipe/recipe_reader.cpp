@@ -7,6 +7,7 @@
 #include "service/recipe/cube_file.hpp"
 #include "service/recipe/limits_yaml.hpp"
 #include "service/recipe/recipe_writer.hpp"
+#include "service/taught/model_file.hpp"
 
 namespace oresight {
 namespace {
@@ -57,13 +58,25 @@ void read_pieces(Value value, MissingBack missing_back, LoadedRecipe& loaded, Mo
     value.read_keys({
         {"back",
          [&](Value v) {
-             model.mirrors_back = of_back(v).index_among(spelled("mirrored", "same")) == 0;
+             const std::size_t way = of_back(v).index_among(spelled("mirrored", "same", "apart"));
+             model.mirrors_back = way == 0;
+             pieces.is_back_apart = way == 2;
              has_back = true;
          }},
         {"back_shift", [&](Value v) { read_back_shift(of_back(v), model.sampling.step, pieces); }},
         {"area_above", [&](Value v) { pieces.area_above = v.integer(0U, largest_count); }},
         {"stream", [&](Value v) { pieces.is_stream = v.boolean(); }},
+        {"neck",
+         [&](Value v) {
+             pieces.neck = v.non_negative();
+             if (pieces.neck > 0.9) v.refuse("it is a share of a piece's breadth, from 0 to 0.9");
+         }},
+        {"slivers",
+         [&](Value v) { pieces.ignores_slivers = v.index_among(spelled("judged", "ignored")) == 1; }},
     });
+    if (pieces.is_stream && (pieces.is_back_apart || pieces.ignores_slivers)) {
+        value.refuse("'back: apart' and 'slivers: ignored' are for one stone a frame, and not for a stream");
+    }
     loaded.lacks_back = cameras == 2 && !has_back;
     if (loaded.lacks_back && missing_back == MissingBack::refused) {
         value.refuse(
@@ -103,10 +116,26 @@ FileNames read_files(Value files, int cameras) {
     return names;
 }
 
-Mask read_mask(const Path& path, int rotation, int step) {
+void read_model(Value value, Recipe& recipe, Model& model) {
+    const auto taught = std::make_shared<TaughtModel>(
+        value.blame([&, path = value.path()] { return read_taught_model(path, recipe.cameras); }));
+    recipe.taught = taught;
+    model.takes_swatches = taught->finds_pieces();
+    if (recipe.is_stream() && (taught->light_rows == 0 || !taught->finds_pieces())) {
+        value.refuse("it was taught on frames; for a stream, teach with --stream");
+    }
+    if (!model.takes_swatches) return;
+    if (!recipe.pieces) value.refuse("its classifier judges pieces, so the recipe needs 'pieces'");
+    if (model.sampling.step != taught->step) {
+        value.refuse(fmt::format("it was taught with 'presence: {{step: {}}}'", taught->step));
+    }
+}
+
+Mask read_mask(const Path& path, int rotation, int step, const std::optional<Rescaling>& rescaling) {
     try {
-        const auto picture =
+        auto picture =
             decode_mask(bytes_of(read_file(path, max_payload_bytes))).turned_anticlockwise(rotation);
+        if (rescaling && picture.size == rescaling->from) picture = picture.resized(rescaling->to);
         if (std::ranges::max(picture.pixels) == 0) {
             throw Error("{}: it is all black, and so keeps nothing", path.string());
         }
@@ -128,7 +157,8 @@ LoadedRecipe read_recipe(const Path& file, MissingBack missing_back) {
             v.refuse("a recipe with 'cameras: 1' has no back camera");
         }
         v.blame([&, path = v.path()] {
-            mask = read_mask(path, loaded.mask_rotation, model->sampling.step);
+            mask = read_mask(path, loaded.mask_rotation, model->sampling.step,
+                             recipe.decoding_for(side).rescaling);
             if (recipe.is_stream() && mask->size().height > 1) {
                 throw Error("a stream has no fixed rows, so its mask must be one row, and this is {}",
                             to_string(mask->size()));
@@ -136,7 +166,11 @@ LoadedRecipe read_recipe(const Path& file, MissingBack missing_back) {
             if (recipe.frame_size) recipe.require_fit(side, *recipe.frame_size);
         });
     };
+    bool has_cube = false;
     const auto load_cube = [&](Value v) {
+        if (recipe.has_classifier())
+            v.refuse("the model's classifier judges the pieces, so it needs no cube");
+        has_cube = true;
         CubeFile cube = v.blame([&, path = v.path()] { return read_cube(path, columns); });
         model->cube = std::move(cube.cube);
         model->classes = std::move(cube.classes);
@@ -145,7 +179,8 @@ LoadedRecipe read_recipe(const Path& file, MissingBack missing_back) {
     };
 
     // The files need the keys before them, and the limits need the cube's classes.
-    YamlValue::load(file).read_keys({
+    const YamlValue top = YamlValue::load(file);
+    top.read_keys({
         {"name", [&](Value v) { recipe.name = v.text(); }},
         {"cameras", [&](Value v) { recipe.cameras = v.integer(1, 2); }},
         {"files", [&](Value v) { recipe.files = read_files(v, recipe.cameras); }},
@@ -157,6 +192,13 @@ LoadedRecipe read_recipe(const Path& file, MissingBack missing_back) {
          }},
         {"bit_depth", [&](Value v) { recipe.decoding.bit_depth = v.integer(8, 16); }},
         {"frame", [&](Value v) { recipe.frame_size = read_size(v); }},
+        {"back_frame",
+         [&](Value v) {
+             if (recipe.cameras == 1) v.refuse("a recipe with 'cameras: 1' has no back camera");
+             if (!recipe.frame_size) v.refuse("give the front camera's size too, as 'frame'");
+             const Size size = read_size(v);
+             if (size != recipe.frame_size) recipe.decoding.rescaling = {size, *recipe.frame_size};
+         }},
         {"raw_format",
          [&](Value v) {
              if (!recipe.frame_size) v.refuse("raw files state no size; add 'frame: {width: W, height: H}'");
@@ -165,6 +207,7 @@ LoadedRecipe read_recipe(const Path& file, MissingBack missing_back) {
         {"prefilter", [&](Value v) { model->prefilter = read_prefilter(v); }},
         {"presence", [&](Value v) { read_presence(v, recipe, model->sampling); }},
         {"pieces", [&](Value v) { read_pieces(v, missing_back, loaded, *model); }},
+        {"model", [&](Value v) { read_model(v, recipe, *model); }},
         {"baseline",
          [&](Value v) { recipe.baseline = v.blame([path = v.path()] { return read_baseline(path); }); }},
         {"mask_sums", [&](Value v) { model->mask_sums = v.boolean(); }},
@@ -184,9 +227,13 @@ LoadedRecipe read_recipe(const Path& file, MissingBack missing_back) {
              for (const auto& [name, value] : v.entries()) columns.where[name] = value.text();
          }},
         {"cube_classes", [&](Value v) { columns.classes = v.text(); }},
-        {"cube", load_cube, YamlValue::required},
-        {"accept", [&](Value v) { recipe.accept = read_limits(v, recipe); }},
+        {"cube", load_cube},
+        {"accept", [&](Value v) { read_limits(v, recipe); }},
     });
+    if (!has_cube && !recipe.has_classifier()) top.refuse("the key 'cube' is missing");
+    if (recipe.has_classifier() && recipe.accepted_classes.none()) {
+        top.refuse("say which of the model's classes to keep, as in 'accept: {class: [good]}'");
+    }
     model->lists_cells = recipe.pieces || model->classes;
     recipe.hash = hash_of(recipe);
     return loaded;

@@ -8,6 +8,7 @@
 #include "service/recipe/cube_file.hpp"
 #include "service/recipe/limits_yaml.hpp"
 #include "service/recipe/mask_picture.hpp"
+#include "service/taught/model_file.hpp"
 
 namespace oresight {
 namespace {
@@ -44,12 +45,22 @@ private:
 std::string pieces_of(const Recipe& recipe) {
     const PieceSettings& settings = recipe.pieces.value();
     Entries pieces;
-    if (recipe.cameras > 1) pieces.add<std::string>("back", recipe.model->mirrors_back ? "mirrored" : "same");
+    if (recipe.cameras > 1) {
+        pieces.add<std::string>("back", settings.is_back_apart       ? "apart"
+                                        : recipe.model->mirrors_back ? "mirrored"
+                                                                     : "same");
+    }
     pieces.add<std::string>("back_shift", fmt::format("[{}, {}]", settings.back_right, settings.back_down),
                             "[0, 0]");
     pieces.add("area_above", std::optional(settings.area_above));
     pieces.add("stream", settings.is_stream);
+    pieces.add("neck", settings.neck);
+    if (settings.ignores_slivers) pieces.add<std::string>("slivers", "ignored");
     return pieces.in_braces();
+}
+
+std::string size_as_yaml(Size size) {
+    return fmt::format("{{width: {}, height: {}}}", size.width, size.height);
 }
 
 /// Stored results hold hashes of this text, so its order and spelling must not change.
@@ -69,10 +80,6 @@ std::string settings_of(const Recipe& recipe) {
     presence.add("span_above", recipe.span_above, usual.span_above);
     presence.add("area_above", recipe.area_above, usual.area_above);
 
-    Entries frame;
-    frame.add("width", recipe.frame_size.value_or(Size{}).width);
-    frame.add("height", recipe.frame_size.value_or(Size{}).height);
-
     Entries prefilter;
     if (const auto& filter = recipe.model->prefilter) {
         prefilter.add("kind", std::optional(filter->kind));
@@ -86,7 +93,9 @@ std::string settings_of(const Recipe& recipe) {
     top.add("back_single_channel", recipe.decoding_for(Side::back).single_channel,
             recipe.decoding.single_channel);
     top.add("bit_depth", recipe.decoding.bit_depth);
-    top.add("frame", frame.in_braces());
+    if (recipe.frame_size) top.add("frame", size_as_yaml(*recipe.frame_size));
+    if (const auto& rescaling = recipe.decoding.rescaling)
+        top.add("back_frame", size_as_yaml(rescaling->from));
     if (const auto& raw = recipe.decoding.raw) top.add("raw_format", std::optional(raw->format));
     top.add("presence", presence.in_braces());
     top.add("accept", limits_as_yaml(recipe));
@@ -115,13 +124,22 @@ std::string hash_of(const Recipe& recipe) {
     if (model.lists_cells) {
         summary += fmt::format("cells {:016x} {}\n", hash_of_bytes(model.table()), model.mirrors_back);
     }
+    if (model.takes_swatches) summary += "swatches\n";
+    if (recipe.taught) summary += fmt::format("model {:016x}\n", recipe.taught->digest);
     if (recipe.class_names) summary += fmt::format("classes\n{}\n", fmt::join(*recipe.class_names, "\n"));
     return fmt::format("{:016x}", hash_of_bytes(bytes_of(summary)));
 }
 
 void save_recipe(const Recipe& recipe, const Path& folder, const FileNames& files) {
-    std::string yaml = fmt::format("name: {}\ncube: cube.csv\n", yaml_scalar(recipe.name));
-    write_file(folder / "cube.csv", to_csv(*recipe.model, recipe.class_names));
+    std::string yaml = fmt::format("name: {}\n", yaml_scalar(recipe.name));
+    if (recipe.taught) {
+        save_taught_model(*recipe.taught, recipe.cameras, folder);
+        yaml += "model: model.json\n";
+    }
+    if (!recipe.has_classifier()) {
+        write_file(folder / "cube.csv", to_csv(*recipe.model, recipe.class_names));
+        yaml += "cube: cube.csv\n";
+    }
     if (recipe.class_names) yaml += "cube_classes: class\n";
     for (const Side side : both_sides) {
         if (const auto& mask = recipe.model->mask(side)) {

@@ -8,7 +8,7 @@ namespace oresight::report {
 namespace {
 
 Limit main_limit_of(const Limits& accept) {
-    for (const Feature feature : {Feature::sum, Feature::grade, Feature::share}) {
+    for (const Feature feature : {Feature::score, Feature::sum, Feature::grade, Feature::share}) {
         if (const auto found = std::ranges::find(accept.all(), feature, &Limit::feature);
             found != accept.all().end()) {
             return *found;
@@ -25,12 +25,18 @@ MainLimit::MainLimit(const Recipe& recipe)
       value((is_minimum ? limit.least : limit.most).value()),
       name((is_minimum ? "min_" : "max_") + limit.subject(recipe.class_names)) {}
 
+bool is_missed(const Replayed& pair, const Recipe& recipe) {
+    const Decision decision = pair.result.decision();
+    return decision == Decision::fault || (decision == Decision::empty && !recipe.is_stream());
+}
+
 Yield yield_of(std::span<const Replayed> pairs, const Recipe& recipe) {
     double good = 0;
     double accepted = 0;
     double accepted_good = 0;
     for (const Replayed& pair : pairs) {
         const Verdict* verdict = pair.result.verdict();
+        good += pair.is_good == true && is_missed(pair, recipe) ? 1 : 0;
         if (verdict == nullptr) continue;
         for (const Piece& piece : verdict->judged()) {
             const bool is_accepted = recipe.accept.decide(piece) == Decision::accept;

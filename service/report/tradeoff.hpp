@@ -16,16 +16,20 @@ struct Replayed {
     std::size_t pair = 0;
 };
 
-/// Among the pairs that show a piece: the share of the good ones that is accepted, and the share of the
-/// accepted ones that is good. With none accepted, there is no purity.
+/// A bucket's pair that is empty or a fault counts as one piece that was lost. A stream's strip may well be
+/// empty.
+bool is_missed(const Replayed& pair, const Recipe& recipe);
+
+/// The share of the good pieces that is accepted, and the share of the accepted ones that is good. With none
+/// accepted, there is no purity.
 struct Yield {
     double limit = 0;
     double recovery = 0;
     std::optional<double> purity;
 };
 
-/// The accept limit that a recipe's curve runs over: that on the sum, else the grade, else the first that it
-/// sets, else `min_sum`.
+/// The accept limit that a recipe's curve runs over: that on the score, else the sum, else the grade, else
+/// the first that it sets, else `min_sum`.
 struct MainLimit {
     explicit MainLimit(const Recipe& recipe);
 

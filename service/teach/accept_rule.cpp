@@ -10,7 +10,7 @@ namespace {
 constexpr std::array ratios{2.0F, 3.0F, 5.0F};
 
 /// Balanced accuracy in which a piece near the limit counts only in part, so that chance ties are rare.
-double soft_accuracy(Pieces pieces, std::span<const double> values, const Cut& cut) {
+double soft_accuracy(Stones pieces, std::span<const double> values, const Cut& cut) {
     std::array<double, 2> right{};
     std::array<double, 2> counts{};
     for (std::size_t index = 0; index < pieces.size(); ++index) {
@@ -23,12 +23,12 @@ double soft_accuracy(Pieces pieces, std::span<const double> values, const Cut& c
 }
 
 /// The class's mean piece, in pixels. By grade, small pieces weigh as much as large ones.
-ColourTable mean_colours(Pieces pieces, bool is_good, Quantity quantity) {
-    const auto count = static_cast<double>(std::ranges::count(pieces, is_good, &Piece::is_good));
+ColourTable mean_colours(Stones pieces, bool is_good, Quantity quantity) {
+    const auto count = static_cast<double>(std::ranges::count(pieces, is_good, &Stone::is_good));
     double mean_pixels = 0;
-    for (const Piece* piece : pieces) mean_pixels += piece->pixels / static_cast<double>(pieces.size());
+    for (const Stone* piece : pieces) mean_pixels += piece->pixels / static_cast<double>(pieces.size());
     ColourTable table;
-    for (const Piece* piece : pieces) {
+    for (const Stone* piece : pieces) {
         if (piece->is_good == is_good) {
             table.add(piece->colours,
                       (quantity == Quantity::grade ? mean_pixels / piece->pixels : 1) / count);
@@ -38,7 +38,7 @@ ColourTable mean_colours(Pieces pieces, bool is_good, Quantity quantity) {
 }
 
 /// Always in the same order, and with the same length.
-std::vector<AcceptRule> candidates(Pieces pieces, const ColourTable& background, const BinSet* given) {
+std::vector<AcceptRule> candidates(Stones pieces, const ColourTable& background, const BinSet* given) {
     std::vector<AcceptRule> rules;
     for (const Quantity quantity : {Quantity::grade, Quantity::sum}) {
         if (given != nullptr) {
@@ -47,24 +47,22 @@ std::vector<AcceptRule> candidates(Pieces pieces, const ColourTable& background,
         }
         const ColourTable good = mean_colours(pieces, true, quantity);
         const ColourTable bad = mean_colours(pieces, false, quantity);
-        for (const float ratio : ratios) {
-            rules.push_back({good.telling_bins(bad, background, ratio), quantity, true});
-            rules.push_back({bad.telling_bins(good, background, ratio), quantity, false});
-        }
+        for (const float ratio : ratios)
+            rules.push_back({good.telling_bins(bad, background, ratio), quantity});
     }
     return rules;
 }
 
-std::vector<double> estimates(Pieces pieces, const AcceptRule& rule, float gain = 1) {
+std::vector<double> estimates(Stones pieces, const AcceptRule& rule, float gain = 1) {
     std::vector<double> values(pieces.size());
-    std::ranges::transform(pieces, values.begin(), [&](const Piece* piece) {
+    std::ranges::transform(pieces, values.begin(), [&](const Stone* piece) {
         return piece->colours.count_in(rule.bins, gain) /
                (rule.quantity == Quantity::grade ? piece->pixels : 1);
     });
     return values;
 }
 
-double merit_of(const AcceptRule& rule, Pieces seen, Pieces unseen) {
+double merit_of(const AcceptRule& rule, Stones seen, Stones unseen) {
     // A rule that rests on a shade's exact brightness would fail as the lamps age.
     constexpr std::array gains{0.94F, 1.0F, 1.06F};
     const Cut cut = best_cut(seen, estimates(seen, rule), rule.lists_good_colours);
@@ -74,7 +72,7 @@ double merit_of(const AcceptRule& rule, Pieces seen, Pieces unseen) {
     }
     // Between rules that are as accurate, the one that rests on more of each piece is safer.
     double share = 0;
-    for (const Piece* piece : seen) {
+    for (const Stone* piece : seen) {
         share += std::min(piece->colours.count_in(rule.bins, 1) / piece->pixels, 1.0) /
                  static_cast<double>(seen.size());
     }
@@ -87,7 +85,11 @@ double Cut::margin(double value) const {
     return std::log((value + floor) / (limit + floor)) / spread * (good_is_above ? 1 : -1);
 }
 
-Cut best_cut(Pieces pieces, std::span<const double> values, bool good_is_above) {
+double Cut::value_at(double margin) const {
+    return (limit + floor) * std::exp(margin * spread * (good_is_above ? 1 : -1)) - floor;
+}
+
+Cut best_cut(Stones pieces, std::span<const double> values, bool good_is_above) {
     constexpr int steps = 100;
     const auto count = static_cast<double>(values.size());
     // The floor keeps the many pieces with nothing from lying infinitely far away.
@@ -131,15 +133,14 @@ Cut best_cut(Pieces pieces, std::span<const double> values, bool good_is_above) 
     return best;
 }
 
-AcceptRule choose_rule(Pieces pieces, const ColourTable& background, const BinSet* given) {
+AcceptRule choose_rule(Stones pieces, const ColourTable& background, const BinSet* given) {
     std::vector<AcceptRule> rules = candidates(pieces, background, given);
     std::vector<double> scores(rules.size());
     for (std::size_t fold = 0; fold < folds; ++fold) {
-        std::vector<const Piece*> seen;
-        std::vector<const Piece*> unseen;
-        for (std::size_t index = 0; index < pieces.size(); ++index) {
-            (is_held_out(index, fold) ? unseen : seen).push_back(pieces[index]);
-        }
+        std::vector<const Stone*> seen;
+        std::vector<const Stone*> unseen;
+        for (const Stone* piece : pieces) (piece->fold == fold ? unseen : seen).push_back(piece);
+        if (seen.empty() || unseen.empty()) continue;
         auto score = scores.begin();
         for (const AcceptRule& rule : candidates(seen, background, given)) {
             *score++ += merit_of(rule, seen, unseen);

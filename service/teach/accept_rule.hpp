@@ -4,17 +4,19 @@
 
 #include "service/recipe/recipe.hpp"
 #include "service/teach/colour_table.hpp"
+#include "service/teach/trials.hpp"
 
 namespace oresight::teach {
 
-struct Piece {
+struct Stone {
     std::string name;
     bool is_good = false;
+    std::size_t fold = 0;
     /// What `grade` divides by.
     double pixels = 0;
     Histogram colours;
 };
-using Pieces = std::span<const Piece* const>;
+using Stones = std::span<const Stone* const>;
 
 enum class Quantity { grade, sum };
 
@@ -34,19 +36,14 @@ struct Cut {
 
     /// Positive on the side of the good pieces.
     [[nodiscard]] double margin(double value) const;
+    [[nodiscard]] double value_at(double margin) const;
 };
 
 /// The limit that parts the classes best and lies farthest from both. `values` belong to `pieces`.
-Cut best_cut(Pieces pieces, std::span<const double> values, bool good_is_above);
+Cut best_cut(Stones pieces, std::span<const double> values, bool good_is_above);
 
-inline constexpr std::size_t folds = 5;
-/// Spreads each class evenly over the folds, given that a class's pieces follow one another.
-inline bool is_held_out(std::size_t index, std::size_t fold) {
-    return index % folds == fold;
-}
-
-/// Tries the colours of either class, by sum and by grade, and takes what does best on pieces that it has
+/// Tries the colours of the good pieces, by sum and by grade, and takes what does best on pieces that it has
 /// not seen. With `given` bins, only the way to use them is chosen.
-AcceptRule choose_rule(Pieces pieces, const ColourTable& background, const BinSet* given);
+AcceptRule choose_rule(Stones pieces, const ColourTable& background, const BinSet* given);
 
 }  // namespace oresight::teach

@@ -5,46 +5,62 @@
 #include "kernels/cpu/cpu_backend.hpp"
 #include "service/explain/cell_pictures.hpp"
 #include "service/pieces/frame_pieces.hpp"
+#include "service/pieces/taught_finder.hpp"
 
 namespace oresight::teach {
 namespace {
 
 using Views = Each<Side, cv::Mat1f>;
 
+/// 255 on one camera's solid cells.
+cv::Mat1b solid_cells(const Recipe& recipe, Side side, const ImageView& frame, Inspector& inspector) {
+    const Size grid = grid_size(frame.size, recipe.model->sampling.step);
+    if (!recipe.has_classifier()) {
+        cv::Mat1b solid =
+            picture_of(inspect_whole(inspector, {recipe.model, Side::front, frame}).cells.solid, grid.width);
+        // A strip's last row is never solid, and those gaps would line up best with no shift.
+        if (solid.rows > 1) solid.row(solid.rows - 2).copyTo(solid.row(solid.rows - 1));
+        return solid;
+    }
+    recipe.require_fit(side, frame.size);
+    const Rows<Swatch> swatches = inspect_whole(inspector, {recipe.model, side, frame}).cells.swatches;
+    cv::Mat1b solid(grid.height, grid.width, std::uint8_t{0});
+    for (const Found& found : find_on_side(recipe, frame.size, side, swatches).pieces)
+        paint(solid, found.region, 255);
+    return solid;
+}
+
 /// Each camera's solid cells in some pairs of one size, and their width in pixels. A stream's first strips
 /// make one picture.
-std::pair<std::vector<Views>, int> sample(const Recipe& recipe, const Recording& recording) {
+std::pair<std::vector<Views>, int> sample(Recipe recipe, const Recording& recording, bool is_stream) {
     constexpr std::size_t most_pairs = 32;
     constexpr int most_rows_of_cells = 2048;
     const auto cpu = make_cpu_backend();
     const auto inspector = cpu->make_inspector();
     // Walls stand still, and so drop out without their masks.
-    const auto model = std::make_shared<Model>(
-        Model{.sampling = recipe.model->sampling, .prefilter = recipe.model->prefilter, .lists_cells = true});
+    recipe.model = std::make_shared<Model>(Model{.sampling = recipe.model->sampling,
+                                                 .prefilter = recipe.model->prefilter,
+                                                 .lists_cells = true,
+                                                 .takes_swatches = recipe.has_classifier()});
+    if (is_stream && recipe.pieces) recipe.pieces->area_above = 0;  // a strip shows only slices
     std::vector<Views> pairs;
     int width = 0;
-    for (const std::size_t pair : recording.spread(recipe.is_stream() ? recording.size() : most_pairs)) {
+    for (const std::size_t pair : recording.spread(is_stream ? recording.size() : most_pairs)) {
         Views views;
         try {
             const auto pictures = recording.pictures(pair, recipe.decoding, allocate_pages);
             for (const Side side : both_sides) {
                 const ImageView& frame = pictures[side].view;
                 if (pairs.empty()) width = frame.size.width;
-                picture_of(inspect_whole(*inspector, {model, Side::front, frame}).cells.solid,
-                           divide_up(frame.size.width, model->sampling.step))
-                    .convertTo(views[side], CV_32F, 1.0 / 255);
-                // A strip's last row is never solid, and those gaps would line up best with no shift.
-                if (const int last = views[side].rows - 1; last > 0) {
-                    views[side].row(last - 1).copyTo(views[side].row(last));
-                }
+                solid_cells(recipe, side, frame, *inspector).convertTo(views[side], CV_32F, 1.0 / 255);
             }
         } catch (const FrameError&) {
             continue;  // it is reported with the other faults
         }
         const cv::Size size = views[Side::front].size();
-        if (pairs.empty() || (!recipe.is_stream() && size == pairs.front()[Side::front].size())) {
+        if (pairs.empty() || (!is_stream && size == pairs.front()[Side::front].size())) {
             pairs.push_back(views);
-        } else if (recipe.is_stream() && size.width == pairs.front()[Side::front].cols) {
+        } else if (is_stream && size.width == pairs.front()[Side::front].cols) {
             for (const Side side : both_sides) pairs.front()[side].push_back(views[side]);
             if (pairs.front()[Side::front].rows > most_rows_of_cells) break;
         }
@@ -88,8 +104,8 @@ std::string BackView::as_yaml() const {
     return fmt::format("back: {}, back_shift: [{}, {}]", is_mirrored ? "mirrored" : "same", right, down);
 }
 
-BackViewSurvey::BackViewSurvey(const Recipe& recipe, const Recording& recording) {
-    auto [pairs, width] = sample(recipe, recording);
+BackViewSurvey::BackViewSurvey(const Recipe& recipe, const Recording& recording, bool is_stream) {
+    auto [pairs, width] = sample(recipe, recording, is_stream);
     if (pairs.empty()) return;
     for (const Side side : both_sides) remove_what_stays(pairs, side);
     const int step = recipe.model->sampling.step;

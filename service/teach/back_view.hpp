@@ -21,7 +21,7 @@ struct BackView {
 /// Lays the two cameras' solid cells over each other in every way, up to a quarter of the picture apart.
 class BackViewSurvey {
 public:
-    BackViewSurvey(const Recipe& recipe, const Recording& recording);
+    BackViewSurvey(const Recipe& recipe, const Recording& recording, bool is_stream);
 
     /// Nothing where the outlines do not agree, or do so both mirrored and not.
     [[nodiscard]] std::optional<BackView> best() const;

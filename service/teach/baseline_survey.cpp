@@ -6,12 +6,11 @@
 namespace oresight::teach {
 namespace {
 
-constexpr std::size_t most_pairs_surveyed = 100;
 constexpr std::size_t fewest_readings = 10;
 
 /// Every other pair is looked at, against the one before it.
 std::vector<Each<Side, health::Look>> look_through(const Bucket& bucket, const Model& model) {
-    const std::vector<std::size_t> pairs = bucket.recording().spread(most_pairs_surveyed);
+    const std::vector<std::size_t> pairs = bucket.recording().spread(pairs_in_a_baseline);
     std::array<std::vector<std::size_t>, 2> turns;
     for (std::size_t place = 0; place < pairs.size(); ++place) turns.at(place % 2).push_back(pairs[place]);
 

@@ -1,8 +1,10 @@
 #include "service/teach/bucket.hpp"
 
+#include <boost/algorithm/string/replace.hpp>
+
 #include "kernels/cpu/stages.hpp"
-#include "service/base/buffer_pool.hpp"
 #include "service/base/parallel.hpp"
+#include "service/pieces/frame_pieces.hpp"
 
 namespace oresight::teach {
 
@@ -14,9 +16,37 @@ Bucket::Bucket(const Path& folder, Recording recording, Decoding decoding, std::
       prefilter_(prefilter),
       on_pair_read_(std::move(on_pair_read)) {}
 
+Bucket Bucket::relit_by(SharedRecipe recipe) const {
+    Bucket relit = *this;
+    relit.relighting_ = std::move(recipe);
+    return relit;
+}
+
+std::string Bucket::describe(std::size_t pair, const FrameError& error) const {
+    std::string cause = error.what();
+    for (const auto& [key, option] :
+         {std::pair("single_channel in the recipe", "--single-channel"),
+          {"bit_depth in the recipe", "--bit-depth"},
+          {"bit_depth: ", "--bit-depth "},
+          {"raw frames need frame and raw_format in the recipe", "teach reads no raw frames"},
+          {"the recipe's back_frame", "the first back frame"},
+          {"; if that is right, say so in the recipe's 'frame' and 'back_frame'",
+           ", while the first pair's were alike"}}) {
+        boost::replace_first(cause, key, option);
+    }
+    return fmt::format("{}: {}", name_of(pair), cause);
+}
+
+void Bucket::require_some_sound(std::span<const std::string> faults) {
+    if (!faults.empty() && std::ranges::none_of(faults, &std::string::empty)) {
+        throw Error("every pair is a fault, such as {}", faults.front());
+    }
+}
+
 Pictures Bucket::filtered(Pictures pictures) const {
     for (const Side side : sides()) {
-        if (!prefilter_) break;
+        if (relighting_) pictures[side] = relit_for(*relighting_, side, pictures[side], allocate_).picture;
+        if (!prefilter_) continue;
         const auto storage = std::make_shared<std::vector<std::uint8_t>>();
         pictures[side] = {storage, cpu::transformed(*prefilter_, pictures[side].view, *storage)};
     }
@@ -24,32 +54,26 @@ Pictures Bucket::filtered(Pictures pictures) const {
 }
 
 Pictures Bucket::pictures(std::size_t pair) const {
-    return filtered(recording_.pictures(pair, decoding_, allocate_pages));
+    return filtered(recording_.pictures(pair, decoding_, allocate_));
 }
 
 std::vector<std::string> Bucket::visit(std::span<const std::size_t> pairs, const Work& work) const {
     auto faults =
         visit_unfiltered(pairs, [&](std::size_t place, const Pictures& raw) { work(place, filtered(raw)); });
-    if (!faults.empty() && faults.size() == pairs.size()) {
-        throw Error("every pair is a fault, such as {}", faults.front());
-    }
+    if (faults.size() == pairs.size()) require_some_sound(faults);
     return faults;
 }
 
 std::vector<std::string> Bucket::visit_unfiltered(std::span<const std::size_t> pairs,
                                                   const Work& work) const {
-    constexpr int most_threads = 8;  // each holds a pair and its tables
-    BufferPool pool(allocate_pages);
     std::vector<std::string> faults(pairs.size());
     for_each_in_parallel(
         pairs.size(),
         [&](std::size_t, std::size_t place) {
             try {
-                work(place, recording_.pictures(pairs[place], decoding_,
-                                                [&](std::size_t bytes) { return pool.take(bytes); }));
+                work(place, recording_.pictures(pairs[place], decoding_, allocate_));
             } catch (const FrameError& error) {
-                faults[place] =
-                    fmt::format("{}: {}", (folder_ / recording_.id(pairs[place])).string(), error.what());
+                faults[place] = describe(pairs[place], error);
             }
             on_pair_read_();
         },

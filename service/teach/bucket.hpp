@@ -2,7 +2,9 @@
 
 #include <functional>
 
-#include "service/codec/decode.hpp"
+#include "kernels/host.hpp"
+#include "service/base/buffer_pool.hpp"
+#include "service/recipe/recipe.hpp"
 #include "service/sources/recording/recording.hpp"
 
 namespace oresight::teach {
@@ -15,6 +17,19 @@ public:
     /// `on_pair_read` runs on any thread.
     Bucket(const Path& folder, Recording recording, Decoding decoding, std::optional<Filter> prefilter,
            std::function<void()> on_pair_read);
+
+    /// Each holds a pair and its tables.
+    static constexpr int most_threads = 8;
+
+    /// The same, with its pictures corrected as that recipe corrects them.
+    [[nodiscard]] Bucket relit_by(SharedRecipe recipe) const;
+
+    [[nodiscard]] const Path& folder() const { return folder_; }
+    [[nodiscard]] std::string name_of(std::size_t pair) const { return folder_ / recording_.id(pair); }
+    /// With `teach`'s options where the cause names a recipe's keys.
+    [[nodiscard]] std::string describe(std::size_t pair, const FrameError& error) const;
+    /// Throws `Error` where there are some, and none is empty.
+    static void require_some_sound(std::span<const std::string> faults);
 
     [[nodiscard]] const Recording& recording() const { return recording_; }
     [[nodiscard]] std::span<const Side> sides() const { return sides_of(recording_.cameras()); }
@@ -37,6 +52,9 @@ private:
     Decoding decoding_;
     std::optional<Filter> prefilter_;
     std::function<void()> on_pair_read_;
+    SharedRecipe relighting_;
+    std::shared_ptr<BufferPool> pool_ = std::make_shared<BufferPool>(allocate_pages);
+    Allocate allocate_ = [pool = pool_](std::size_t bytes) { return pool->take(bytes); };
 };
 
 }  // namespace oresight::teach

@@ -76,10 +76,8 @@ std::optional<BetterPattern> better_pattern(const LoadedRecipe& loaded, const De
     Each<SingleChannel, std::uint64_t> sums{};
     const auto stated = decoding.for_side(side).single_channel;
     const MosaicSurvey survey(recording, side, decoding, most_pairs, [&](Payload mosaic) {
-        // Both enumerations list the patterns in one order.
-        auto format = static_cast<int>(PayloadFormat::bayer_rg8);
         for (const SingleChannel pattern : bayer_patterns) {
-            mosaic.format = static_cast<PayloadFormat>(format++);
+            mosaic.format = format_of(pattern);
             sums[pattern] += counter.count(mosaic, {});
         }
     });
@@ -151,9 +149,9 @@ std::string cube_advice(const LoadedRecipe& loaded, std::uint64_t as_stated, std
 void fit_back_view(const LoadedRecipe& loaded, const Decoding& decoding, const Recording& recording,
                    std::vector<std::string>& warnings) {
     Recipe recipe = loaded.recipe;
-    if (!recipe.pieces || recipe.cameras == 1) return;
+    if (!recipe.pieces || recipe.cameras == 1 || recipe.pieces->is_back_apart) return;
     recipe.decoding = decoding;
-    const BackViewSurvey survey(recipe, recording);
+    const BackViewSurvey survey(recipe, recording, recipe.is_stream());
     if (const auto best = survey.best(); best && (loaded.lacks_back || survey.contradicts_recipe())) {
         warnings.push_back(fmt::format("under 'pieces', the two cameras' outlines fit '{}'{}",
                                        best->as_yaml(), loaded.lacks_back ? "" : " far better"));
@@ -219,7 +217,7 @@ RecipeFit try_on_frames(const LoadedRecipe& loaded, const Recording& recording) 
     }
     if (is_far_more(sum_swapped, sum_as_stated)) {
         fit.warnings.push_back(cube_advice(loaded, sum_as_stated, sum_swapped));
-    } else if (sum_as_stated == 0) {
+    } else if (sum_as_stated == 0 && !recipe.has_classifier()) {
         fit.warnings.emplace_back("no pixel of these frames counts, so they cannot confirm the cube");
     }
     return fit;

@@ -5,6 +5,7 @@
 #include <random>
 
 #include "kernels/cpu/cpu_backend.hpp"
+#include "service/pieces/counting_finder.hpp"
 #include "service/pieces/stream.hpp"
 #include "service/pipeline/strip_order.hpp"
 #include "tests/kernels/devices.hpp"
@@ -168,7 +169,7 @@ TEST(Pieces, AreThoseOfTheReferenceOnBothBackEnds) {
                     {scene.recipe->model, side, scene.rows_of(side, 0, scene.size.height).view, Cores::idle});
             }
             const Verdict verdict =
-                judge_frame(*scene.recipe, scene.size.width, seen[Side::front], seen[Side::back]);
+                judge_frame(*scene.recipe, scene.size, seen[Side::front], seen[Side::back]);
             ASSERT_EQ(unjudged(*verdict.pieces), right) << "seed " << seed_for(number);
         }
     }
@@ -179,7 +180,7 @@ TEST(Pieces, AreThoseOfTheReferenceOnBothBackEnds) {
 std::vector<Piece> streamed(Scene& scene, int most_units) {
     const auto cpu = make_cpu_backend(1);
     const auto inspector = cpu->make_inspector();
-    PieceStream stream(scene.recipe, scene.size.width, *inspector);
+    PieceStream stream(scene.recipe, scene.size, *inspector);
     std::vector<Piece> pieces;
     int top = 0;
     const auto collect = [&](const std::vector<Piece>& found) {
@@ -255,7 +256,7 @@ TEST(StripOrder, UndoesOvertakingAndFaultsAStripThatComesTooLate) {
 
 TEST(Labeller, CutsWhatNeverEndsAndLosesNoCell) {
     const Recipe recipe{.model = std::make_shared<Model>(), .pieces = PieceSettings{.is_stream = true}};
-    Labeller labeller(recipe, 100);
+    CountingFinder labeller(recipe, 100);
     const std::array wall{oresight::Run{3, 5}};
     labeller.add_row({}, {}, {});
     for (int row = 0; row < 2048; ++row) labeller.add_row(wall, {}, {});

@@ -60,10 +60,10 @@ Workload::Pair Workload::load(std::size_t index, const Allocate& allocate, Inspe
     for (const Side side : sides()) {
         recipe_->require_fit(side, pictures[side].view.size);
         pair.frames[side] = tight_copy(pictures[side].view, allocate);
-        seen[side] = inspect_whole(judge, {recipe_->model, side, pictures[side].view});
+        const Picture lit = relit_for(*recipe_, side, pictures[side], allocate_pages).picture;
+        seen[side] = inspect_whole(judge, {recipe_->model, side, lit.view});
     }
-    pair.right =
-        judge_frame(*recipe_, pictures[Side::front].view.size.width, seen[Side::front], seen[Side::back]);
+    pair.right = judge_frame(*recipe_, pictures[Side::front].view.size, seen[Side::front], seen[Side::back]);
     return pair;
 }
 

@@ -1,9 +1,13 @@
+#include <fmt/ranges.h>
+
 #include <opencv2/imgproc.hpp>
 
+#include "kernels/cpu/cpu_backend.hpp"
 #include "kernels/host.hpp"
 #include "service/codec/matrix.hpp"
 #include "service/explain/overlay.hpp"
 #include "service/explain/strip_stack.hpp"
+#include "service/pieces/taught_finder.hpp"
 #include "service/recipe/recipe_reader.hpp"
 #include "service/sources/recording/recording.hpp"
 #include "tools/cli/commands.hpp"
@@ -52,6 +56,8 @@ std::string reason_for(const Piece& piece, const Limit& limit, const Recipe& rec
 
 std::vector<std::string> reasons_for(const Verdict& verdict, const Recipe& recipe) {
     std::vector<std::string> lines{fmt::format("decision: {}", name_of(verdict.decision))};
+    if (verdict.lighting == Lighting::lost)
+        lines.emplace_back("suspect: the light is too far from that of teaching");
     if (verdict.pieces) {
         const auto accepted = std::ranges::count(*verdict.pieces, Decision::accept, &Piece::decision);
         lines.push_back(fmt::format("pieces: {}", verdict.pieces->size()));
@@ -72,13 +78,47 @@ std::vector<std::string> reasons_for(const Verdict& verdict, const Recipe& recip
     return lines;
 }
 
-void print_pieces(std::span<const Piece> pieces, const Recipe& recipe) {
-    int number = 0;
-    for (const Piece& piece : pieces) {
-        std::string line = fmt::format("piece {} at {}, {}{}: {}", ++number, piece.x, piece.y,
+/// For each of the stack's pieces, the features that decided its class. Results do not keep them, so they are
+/// measured again.
+std::vector<std::string> deciding_features(const Recipe& recipe, const Each<Side, StripStack>& stacks) {
+    const std::vector<Piece>& pieces = stacks[Side::front].pieces();
+    std::vector<std::string> texts(pieces.size());
+    if (!recipe.has_classifier()) return texts;
+    const auto cpu = make_cpu_backend();
+    Each<Side, Rows<Swatch>> swatches;
+    Size size;
+    for (const Side side : sides_of(recipe.cameras)) {
+        const cv::Mat3b picture = stacks[side].picture();
+        size = view_of(picture).size;
+        swatches[side] =
+            inspect_whole(*cpu->make_inspector(), {recipe.model, side, view_of(picture)}).cells.swatches;
+    }
+    const std::vector<TraitInfo> traits = describe_traits(recipe.cameras);
+    for (const Found& found :
+         find_in_frame(recipe, size, swatches[Side::front], swatches[Side::back]).pieces) {
+        const Piece* piece = piece_like(found.piece, pieces);
+        if (piece == nullptr) continue;
+        std::vector<std::string> reasons;
+        for (const auto [trait, is_more] : recipe.taught->classifier.reasons(found.traits, *piece)) {
+            reasons.push_back(fmt::format("{} {}", is_more ? "more" : "less", traits[trait].name));
+        }
+        if (reasons.empty()) continue;
+        texts.begin()[piece - pieces.data()] =
+            fmt::format("{} {}", piece->is_unknown ? ", with far" : ", decided by", fmt::join(reasons, ", "));
+    }
+    return texts;
+}
+
+void print_pieces(const Verdict& verdict, const Recipe& recipe, std::span<const std::string> features) {
+    std::size_t number = 0;
+    for (const Piece& piece : verdict.listed_pieces()) {
+        std::string line = fmt::format("piece {} at {}, {}{}: {}", number + 1, piece.x, piece.y,
                                        piece.is_cut ? ", cut" : "", name_of(piece.decision));
+        if (recipe.has_classifier())
+            line += fmt::format("; class {}{}", verdict.class_of(piece), features[number]);
         for (const Limit& limit : recipe.accept.all()) line += "; " + reason_for(piece, limit, recipe);
         print_line(printable(line));
+        ++number;
     }
 }
 
@@ -157,7 +197,7 @@ Exit explain(const ExplainJob& job) {
     cv::vconcat(picture, draw_caption(reasons, inks_of(recipe), picture.cols, panels.front().cols), picture);
     write_file(job.out, encode(".png", picture));
     for (const std::string& line : reasons) print_line(printable(line));
-    print_pieces(verdict.listed_pieces(), recipe);
+    print_pieces(verdict, recipe, deciding_features(recipe, stacks));
     return Exit::done;
 }
 

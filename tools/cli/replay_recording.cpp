@@ -1,6 +1,7 @@
 #include "tools/cli/replay_recording.hpp"
 
 #include "service/pipeline/lane.hpp"
+#include "service/taught/taught_model.hpp"
 
 namespace oresight::tools {
 namespace {
@@ -22,7 +23,8 @@ void add_closing(Result& strip, const Result& closing, const Recipe& recipe) try
 /// goes on.
 PairRange with_neighbours(const Recording& recording, PairRange strips, const Recipe& recipe) {
     constexpr int margin = 32;
-    int rows = Labeller::longest_piece + std::abs(recipe.pieces->back_down) + margin;
+    const int light_rows = recipe.taught ? recipe.taught->light_rows * recipe.taught->step : 0;
+    int rows = longest_piece + light_rows + std::abs(recipe.pieces->back_down) + margin;
     try {
         for (; strips.first > 0 && rows > 0; --strips.first) {
             rows -= recording.pictures(strips.first - 1, recipe.decoding, allocate_pages)[Side::front]

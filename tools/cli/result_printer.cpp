@@ -13,8 +13,8 @@ ResultPrinter::ResultPrinter(Format format, std::size_t longest_name, ResultShap
     for (const Feature feature : all<Feature>) {
         const FeatureInfo& info = info_of(feature);
         // A line of a terminal has no room for a piece's corner beside its centre.
-        if (info.is_by_class || (info.needs_pieces && !shape_.has_pieces) || feature == Feature::left ||
-            feature == Feature::top) {
+        if (info.is_by_class || info.needs_classifier || (info.needs_pieces && !shape_.has_pieces) ||
+            feature == Feature::left || feature == Feature::top) {
             continue;
         }
         headings_.emplace_back(features_.emplace_back(info).name);
@@ -68,10 +68,14 @@ void ResultPrinter::print_rows(const Result& result) const {
     if (!verdict.pieces) {
         return print_line(row(result.frame, name_of(verdict.decision), cells_of(verdict.whole(), verdict)));
     }
-    if (verdict.decision == Decision::empty) print_line(row(result.frame, "empty", {}));
+    const std::string doubt = result.suspect.empty() ? "" : fmt::format(" suspect: {}", result.suspect);
+    if (verdict.decision == Decision::empty) print_line(row(result.frame, "empty", {}) + doubt);
     for (const Piece& piece : *verdict.pieces) {
         print_line(row(result.frame, name_of(piece.decision), cells_of(piece, verdict)) +
-                   (piece.is_cut ? " cut" : ""));
+                   (verdict.piece_classes
+                        ? printable(fmt::format(" {}, score {:.4f}", verdict.class_of(piece), piece.score))
+                        : "") +
+                   (piece.is_cut ? " cut" : "") + doubt);
     }
 }
 

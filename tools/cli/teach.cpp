@@ -1,75 +1,32 @@
-#include <algorithm>
-#include <cmath>
+#include <mutex>
 
 #include "service/base/log.hpp"
 #include "service/base/text.hpp"
 #include "service/recipe/recipe_writer.hpp"
-#include "service/teach/back_view.hpp"
 #include "service/teach/teacher.hpp"
 #include "tools/cli/commands.hpp"
-#include "tools/cli/output.hpp"
 #include "tools/cli/recipe_text.hpp"
 #include "tools/cli/shared_options.hpp"
+#include "tools/cli/teach_report.hpp"
 
 namespace oresight::tools {
 namespace {
 
 struct TeachJob {
-    Path accept;
-    Path reject;
-    Path empty;
+    teach::Lesson lesson;
     Path out;
-    Path painted;
-    Path colours;
     std::string colours_where;
-    Decoding decoding;
-    FileNames files;
     std::optional<FilterKind> prefilter;
     int prefilter_size = 3;
     bool overwrites = false;
 };
 
-using teach::Trial;
-
-/// Prints how the pieces fared, and returns whether that is clearly better than guessing.
-bool print_trials(std::vector<Trial> trials) {
-    const auto count = [&](bool is_good, bool was_right) {
-        return static_cast<double>(std::ranges::count_if(
-            trials, [&](const Trial& t) { return t.is_good == is_good && t.was_right() == was_right; }));
-    };
-    const double good = count(true, true) + count(true, false);
-    const double bad = count(false, true) + count(false, false);
-    const double accuracy = (count(true, true) / good + count(false, true) / bad) / 2;
-    print_line(
-        fmt::format("\nCross-validated balanced accuracy: {:.1f}%, with each piece judged by a recipe taught "
-                    "without it\n",
-                    100 * accuracy));
-    print_line(fmt::format("{:<14}{:>10}{:>10}", "", "accepted", "rejected"));
-    print_line(fmt::format("{:<14}{:>10}{:>10}", "  good pieces", count(true, true), count(true, false)));
-    print_line(fmt::format("{:<14}{:>10}{:>10}", "  bad pieces", count(false, false), count(false, true)));
-
-    print_line("\nThe most doubtful pieces, whose labels are worth a second look:");
-    std::ranges::stable_sort(trials, {},
-                             [](const Trial& trial) { return trial.is_good ? trial.margin : -trial.margin; });
-    for (const Trial& trial : std::span(trials).first(std::min<std::size_t>(trials.size(), 8))) {
-        print_line(printable(fmt::format("  {}, {}", trial.name,
-                                         trial.was_right() ? "judged as labelled"
-                                         : trial.is_good   ? "rejected"
-                                                           : "accepted")));
+teach::Lesson lesson_of(const TeachJob& job) {
+    teach::Lesson lesson = job.lesson;
+    if (lesson.accept.empty() && lesson.labelled.empty()) {
+        throw Error("give --accept and --reject, or --labelled and --accept-class");
     }
-    const double error_of_guessing = std::sqrt(1 / good + 1 / bad) / 4;
-    return accuracy > std::max(0.7, 0.5 + 2.5 * error_of_guessing);
-}
-
-Exit run_teach(const TeachJob& job) {
-    for (const char* name : {"recipe.yaml", "cube.csv", "mask.png", "back_mask.png", "baseline.yaml"}) {
-        if (!job.overwrites && exists(job.out / name)) {
-            throw Error("{} already exists; choose another --out, or add --force", (job.out / name).string());
-        }
-    }
-    teach::Lesson lesson{job.accept, job.reject, job.empty, job.decoding, job.painted, job.colours};
-    lesson.files = job.files;
-    job.files.require_fit(job.files.cameras[Side::back] ? 2 : 1);
+    lesson.files.require_fit(lesson.files.cameras[Side::back] ? 2 : 1);
     if (job.prefilter) lesson.prefilter = {*job.prefilter, job.prefilter_size};
     if (const std::size_t equals = job.colours_where.find('='); equals != std::string::npos) {
         lesson.colours_where.where[job.colours_where.substr(0, equals)] =
@@ -77,68 +34,131 @@ Exit run_teach(const TeachJob& job) {
     } else if (!job.colours_where.empty()) {
         throw Error("--where: '{}' is not of the form COLUMN=VALUE", job.colours_where);
     }
+    return lesson;
+}
 
+teach::Taught teach_showing_progress(const teach::Lesson& lesson) {
+    std::mutex mutex;
     std::optional<ProgressBar> bar;
-    teach::Taught taught = teach::teach(
-        lesson, [&](std::size_t done, std::size_t total) { (bar ? *bar : bar.emplace(total)).show(done); });
-    bar.reset();
-    for (const std::string& fault : taught.faults) log::warning("left out {}", fault);
+    std::size_t done = 0;
+    std::size_t total = 0;
+    return teach::teach(lesson, {.begin =
+                                     [&](std::string_view stage, std::size_t pairs) {
+                                         bar.emplace(total = pairs);
+                                         done = 0;
+                                         log::info("{}", stage);
+                                     },
+                                 .note_pair_read =
+                                     [&] {
+                                         const std::scoped_lock lock(mutex);
+                                         if (done < total) bar->show(++done);
+                                     }});
+}
 
-    create_directories(job.out);
-    taught.recipe.name = canonical(job.out).filename();
-    taught.recipe.hash = hash_of(taught.recipe);
-    save_recipe(taught.recipe, job.out, job.files);
-    print_line(printable(fmt::format("Wrote {}, which lists colours of the {} pieces",
-                                     (job.out / "recipe.yaml").string(),
-                                     taught.lists_good_colours ? "good" : "bad")));
-    print_recipe(taught.recipe);
-    for (const std::string& note : taught.notes) print_item("  note", "{}", note);
-    if (taught.recipe.cameras > 1) {
-        if (const auto view = teach::BackViewSurvey(taught.recipe, {job.accept, 2, job.files}).best()) {
-            print_item("  note", "to judge each piece of a frame, add 'pieces: {{{}}}'", view->as_yaml());
+Exit refuse_recipe(const teach::Taught& taught, const teach::Lesson& lesson, const Path& out) {
+    const teach::Figures figures(taught.trials);
+    print_findings(taught, lesson);
+    print_trials(taught, {.labelled = lesson.labelled}, 0);
+    const bool misses_many =
+        3 * (figures.good.missed + figures.bad.missed) > figures.good.all() + figures.bad.all();
+    print_line(printable(
+        fmt::format("\n{} Nothing was written{}.",
+                    misses_many ? "Too many pieces were not found at all. They need more light, or a "
+                                  "background that is less like them."
+                    : lesson.gives_colours()
+                        ? "These colours cannot separate the classes. Try without --painted and --colours."
+                        : "Colour, texture, size and shape cannot separate these classes, or there are too "
+                          "few pieces to tell. "
+                          "Check the labels, record more, or try another light.",
+                    exists(out / "recipe.yaml") ? ", and the recipe that is there stays" : "")));
+    return Exit::some_faults;
+}
+
+Exit run_teach(const TeachJob& job) {
+    for (const char* name : {"recipe.yaml", "cube.csv", "mask.png", "back_mask.png", "baseline.yaml",
+                             "model.json", "background.png", "back_background.png"}) {
+        if (!job.overwrites && exists(job.out / name)) {
+            throw Error("{} already exists; choose another --out, or add --force", (job.out / name).string());
         }
     }
-    if (taught.without_piece > 0) {
-        print_item(10 * taught.without_piece > taught.trials.size() ? "  WARNING" : "  note",
-                   "left out {} pairs that show no piece", taught.without_piece);
-    }
-    if (taught.false_pieces > 0) {
-        print_item("  WARNING", "{} pairs of the empty chute show a piece", taught.false_pieces);
-    }
-    if (job.empty.empty()) print_item("  note", "without --empty, glowing dirt is not masked");
-    const bool separates = print_trials(taught.trials);
-    if (!separates) {
-        print_line(
-            "\nColour cannot separate these classes, or there are too few pieces to tell. Do not sort with "
-            "this recipe.");
-    }
-    const bool sees_empty_chute = 4 * taught.false_pieces <= taught.empty_pairs;
-    return separates && sees_empty_chute && taught.faults.empty() ? Exit::done : Exit::some_faults;
+    const teach::Lesson lesson = lesson_of(job);
+    teach::Taught taught = teach_showing_progress(lesson);
+    for (const std::string& fault : taught.faults) log::warning("left out {}", fault);
+    if (!teach::Figures(taught.trials).shows_separation()) return refuse_recipe(taught, lesson, job.out);
+    const double shift = shift_for(lesson.aim, taught.trials);
+
+    Recipe& recipe = taught.recipe;
+    taught.move_limit(recipe, shift);
+    create_directories(job.out);
+    recipe.name = canonical(job.out).filename();
+    recipe.hash = hash_of(recipe);
+    save_recipe(recipe, job.out, lesson.files);
+    print_line(
+        printable(fmt::format("Wrote {}, which {}", (job.out / "recipe.yaml").string(),
+                              recipe.has_classifier() ? "judges by colour, texture, size and shape"
+                              : recipe.accept.all().front().least ? "lists colours of the good pieces"
+                                                                  : "lists colours of the bad pieces")));
+    print_recipe(recipe);
+    const bool has_warnings = print_findings(taught, lesson);
+    print_trials(taught, lesson, shift);
+    return has_warnings ? Exit::some_faults : Exit::done;
+}
+
+Option add_aim_option(Command command, const std::string& name, std::optional<double>& share,
+                      const std::string& help) {
+    const auto parse = [&share, name](std::string_view text) {
+        if (text.ends_with('%')) text.remove_suffix(1);
+        const auto percent = parse_number<double>(text);
+        if (!(percent > 1 && percent <= 100))
+            throw Error("{}: give a percentage above 1, as in 95 or 99.5", name);
+        share = *percent / 100;
+    };
+    return command.parsed(name, parse, help).value_name("PERCENT");
 }
 
 }  // namespace
 
 void add_teach_command(Command program) {
-    Command command = program.subcommand("teach", "Make a recipe from recordings of good and of bad pieces");
+    Command command = program.subcommand(
+        "teach", "Make a recipe from buckets of good and of bad pieces, or from labelled feed");
     TeachJob& job = command.runs(run_teach);
-    command.path("--accept", job.accept, "A recording of good pieces").required();
-    command.path("--reject", job.reject, "A recording of bad pieces").required();
-    command.path("--empty", job.empty, "A recording of the empty chute");
+    teach::Lesson& lesson = job.lesson;
+    Option accept = command.path("--accept", lesson.accept, "A recording of good pieces");
+    accept.needs(command.path("--reject", lesson.reject, "A recording of bad pieces").needs(accept));
+    Option labelled = command.path("--labelled", lesson.labelled,
+                                   "In their place: mixed feed, with LabelMe files in labels/");
+    labelled.excludes(accept).needs(
+        command.list("--accept-class", lesson.accepted_classes, "Its good classes")
+            .comma_separated()
+            .needs(labelled));
+    command.path("--empty", lesson.empty, "A recording of the empty chute or belt");
     command.path("--out", job.out, "The folder for recipe.yaml and its files").required();
     command.flag("--force", job.overwrites, "Overwrite a recipe that is there");
-    command.path("--painted", job.painted, "Masks that mark the telling pixels of some --accept frames");
+    const Option stream =
+        command.flag("--stream", lesson.is_stream, "The frames are strips from a line-scan camera");
+    add_aim_option(command, "--purity", lesson.aim.purity,
+                   "Set the limit so that this much of what is accepted is good")
+        .excludes(add_aim_option(command, "--recovery", lesson.aim.recovery,
+                                 "Or so that this much of what is good is accepted"));
+    command.path("--painted", lesson.painted, "Masks that mark the telling pixels of some --accept frames")
+        .excludes(labelled)
+        .excludes(stream);
     Option where = command.text("--where", job.colours_where, "COLUMN=VALUE: its telling rows");
-    where.needs(command.path("--colours", job.colours, "A CSV table of colours"));
+    where.needs(command.path("--colours", lesson.colours, "A CSV table of colours")
+                    .excludes(labelled)
+                    .excludes(stream));
     for (const Side side : both_sides) {
-        const auto parse = [&job, side](const std::string& text) { job.files.cameras[side].emplace(text); };
+        const auto parse = [&lesson, side](const std::string& text) {
+            lesson.files.cameras[side].emplace(text);
+        };
         command
             .parsed(fmt::format("--{}-files", name_of(side)), parse,
                     fmt::format("The {} camera's files, as in 'cam{}_{{id}}.bmp'", name_of(side),
                                 static_cast<int>(side) + 1))
             .value_name("PATTERN");
     }
-    add_decoding_options(command, job.decoding);
-    command.choice("--back-single-channel", job.decoding.back_single_channel, all<SingleChannel>,
+    add_decoding_options(command, lesson.decoding);
+    command.choice("--back-single-channel", lesson.decoding.back_single_channel, all<SingleChannel>,
                    "The back camera's, which is otherwise found");
     Option size =
         command.integer("--prefilter-size", job.prefilter_size, "Its size").one_of({3, 5}).shows_default();

@@ -27,7 +27,8 @@ std::size_t limit_of(const Request& request) {
 Json features_of(const Recipe& recipe) {
     Json json = Json::array();
     for (const FeatureInfo& feature : feature_table) {
-        if ((feature.needs_pieces && !recipe.pieces) || (feature.is_by_class && !recipe.class_names)) {
+        if ((feature.needs_pieces && !recipe.pieces) || (feature.is_by_class && !recipe.class_names) ||
+            (feature.needs_classifier && !recipe.has_classifier())) {
             continue;
         }
         json.push_back({{"name", feature.name}, {"unit", feature.unit}, {"by_class", feature.is_by_class}});

@@ -174,7 +174,8 @@ Each<Side, Picture> Recording::pictures(std::size_t pair, const Decoding& decodi
             throw FrameError(error.fault().code, "{}", next.about(error.what()));
         }
         if (found[side].view.size != found[Side::front].view.size) {
-            throw FrameError(FaultCode::wrong_size, "the two sides differ in size");
+            throw FrameError(FaultCode::wrong_size, "{}",
+                             on_unequal_sides(found[Side::front].view.size, found[side].view.size));
         }
     }
     return found;

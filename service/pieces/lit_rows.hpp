@@ -1,0 +1,44 @@
+#pragma once
+
+#include <deque>
+
+#include "service/taught/taught_model.hpp"
+
+namespace oresight {
+
+/// One camera's last rows of swatches, as they would be under the light of teaching. Where the light is
+/// measured on the last rows, it is so for each row anew, so that it does not matter where strips end.
+class LitRows {
+public:
+    /// `frame` is all that will come, or null for a stream. The model outlives it.
+    LitRows(const TaughtModel& model, Side side, const Rows<Swatch>* frame);
+
+    void add(std::span<const Swatch> seen);
+    /// It always keeps the last.
+    void drop_before(std::int64_t row);
+
+    /// The nearest that there is.
+    [[nodiscard]] std::span<const Swatch> operator[](std::int64_t row) const {
+        return rows_.begin()[std::clamp(row, first_, end() - 1) - first_];
+    }
+    [[nodiscard]] std::int64_t end() const { return first_ + std::ssize(rows_); }
+    /// The worst since the last call.
+    [[nodiscard]] Lighting take_lighting() { return std::exchange(lighting_, Lighting::corrected); }
+
+private:
+    void follow_light(std::span<const Swatch> seen);
+
+    const LightReference& reference_;
+    const std::size_t window_;
+    LightMeter meter_;
+    /// What the probes saw in each row of the window.
+    std::deque<Colour> readings_;
+    Correction correction_;
+    Lighting lighting_ = Lighting::corrected;
+
+    std::deque<std::vector<Swatch>> rows_;
+    std::vector<std::vector<Swatch>> spare_;
+    std::int64_t first_ = 0;
+};
+
+}  // namespace oresight

@@ -1,0 +1,193 @@
+#include "service/pieces/taught_finder.hpp"
+
+#include "service/pieces/material_parting.hpp"
+#include "service/pieces/neck_parting.hpp"
+
+namespace oresight {
+namespace {
+
+FrameFinds find_all(const Recipe& recipe, Size frame, Side side, const Rows<Swatch>& own,
+                    const Rows<Swatch>* other) {
+    TaughtFinder finder(recipe, frame, side, &own, other);
+    finder.add(own, other != nullptr ? *other : own, own.size());
+    finder.close();
+    return {finder.take_found(0), finder.take_lighting()};
+}
+
+void classify_all(const Recipe& recipe, std::span<Found> pieces) {
+    const Classifier& classifier = recipe.taught->classifier;
+    if (classifier.classes.empty()) return;
+    for (Found& found : pieces) classifier.classify(found.traits, recipe.accepted_classes, found.piece);
+}
+
+/// A piece that the back camera did not see is taken to look the same from behind, and is marked as cut.
+void add_back_surfaces(std::span<Found> front, std::span<Found> back) {
+    for (Found& found : front) {
+        const auto unlikeness = [&](const Found& seen) {
+            return std::abs(std::log(static_cast<double>(seen.piece.area) / found.piece.area)) +
+                   static_cast<double>(std::abs(seen.piece.y - found.piece.y)) / found.piece.height;
+        };
+        Found& partner = back.empty() ? found : *std::ranges::min_element(back, {}, unlikeness);
+        std::ranges::copy(surface_in(partner.traits, 0), surface_in(found.traits, 1).begin());
+        found.piece.is_cut |= back.empty();
+    }
+}
+
+}  // namespace
+
+FrameFinds find_on_side(const Recipe& recipe, Size frame, Side side, const Rows<Swatch>& swatches) {
+    return find_all(recipe, frame, side, swatches, nullptr);
+}
+
+FrameFinds find_in_frame(const Recipe& recipe, Size frame, const Rows<Swatch>& front,
+                         const Rows<Swatch>& back) {
+    const bool is_apart = recipe.pieces.value().is_back_apart;
+    FrameFinds finds =
+        find_all(recipe, frame, Side::front, front, recipe.cameras > 1 && !is_apart ? &back : nullptr);
+    if (is_apart) {
+        FrameFinds behind = find_on_side(recipe, frame, Side::back, back);
+        add_back_surfaces(finds.pieces, behind.pieces);
+        finds.lighting = std::max(finds.lighting, behind.lighting);
+    }
+    classify_all(recipe, finds.pieces);
+    return finds;
+}
+
+TaughtFinder::TaughtFinder(const Recipe& recipe, Size strip)
+    : TaughtFinder(recipe, strip, Side::front, nullptr, nullptr) {
+    if (recipe.cameras > 1) back_.emplace(model_, Side::back, nullptr);
+}
+
+TaughtFinder::TaughtFinder(const Recipe& recipe, Size frame, Side side, const Rows<Swatch>* own,
+                           const Rows<Swatch>* other)
+    : recipe_(recipe),
+      model_(*recipe.taught),
+      side_(side),
+      columns_(frame.width / model_.step),
+      back_shift_{recipe.pieces.value().back_right / model_.step, recipe.pieces->back_down / model_.step,
+                  recipe.model->mirrors_back},
+      own_(model_, side, own),
+      solid_(recipe, side, frame),
+      labeller_(most_rows(recipe)) {
+    if (other != nullptr) back_.emplace(model_, Side::back, other);
+}
+
+// Rows are used as soon as they are added, while they are still in the cache.
+void TaughtFinder::add(const Rows<Swatch>& own, const Rows<Swatch>& other, int rows) {
+    for (int row = 0; row < rows; ++row) {
+        own_.add(own[row]);
+        if (back_) back_->add(other[row]);
+        const std::int64_t ready = back_ ? std::min(own_.end(), back_->end() + back_shift_.down) : own_.end();
+        while (rows_weighed_ < ready) add_row(own_[rows_weighed_]);
+        if (own_.end() % 8 != 0) continue;
+        const std::int64_t needed = labeller_.open_from();
+        own_.drop_before(needed);
+        if (back_) back_->drop_before(needed - back_shift_.down);
+    }
+}
+
+void TaughtFinder::add_row(std::span<const Swatch> row) {
+    const std::span<const Run> solid = solid_.add(row);
+    if (rows_weighed_++ < solid_.delay()) return;
+    for (const auto& [run, label] : labeller_.add_row(solid)) {
+        std::vector<RowRun>& runs = labeller_.content_of(label).runs;
+        if (runs.empty()) runs.reserve(32);
+        runs.push_back({labeller_.rows(), run});
+    }
+    labeller_.end_row([this](Blobs::Blob& blob) { note_ended(blob); });
+}
+
+void TaughtFinder::close() {
+    while (rows_weighed_ < own_.end()) add_row(own_[rows_weighed_]);
+    while (labeller_.rows() < own_.end()) add_row({});
+    labeller_.close([this](Blobs::Blob& blob) { note_ended(blob); });
+}
+
+void TaughtFinder::note_ended(Blobs::Blob& blob) {
+    if (blob.extent.area <= recipe_.pieces->area_above || ended_.size() > most_pieces) return;
+    Region whole(std::move(blob.content.runs), blob.extent);
+    if (blob.has_hole) whole = whole.with_holes_filled(model_.outlining.largest_hole);
+    const std::optional<Parts> parts = parts_by_material(whole);
+    if (!parts) return note_one_material(std::move(whole));
+    for (Region& part : whole.split(*parts)) note_one_material(std::move(part));
+}
+
+std::optional<Parts> TaughtFinder::parts_by_material(const Region& region) const {
+    const std::uint32_t area_above = recipe_.pieces->area_above;
+    if (model_.outlining.contact <= 0 || region.extent().area <= 2L * area_above) return std::nullopt;
+    const ShadeScales& scales = ShadeScales::get();
+    const CellTables& tables = model_.scenery[side_]->tables;
+    cv::Mat1b materials = region.mask();
+    for (const auto& [row, run] : region.runs()) {
+        std::ranges::transform(own_[row].subspan(run.first, run.end - run.first),
+                               &materials(region.place_of(run.first, row)),
+                               [&](Swatch swatch) { return tables.material(scales.of(swatch)); });
+    }
+    return part_by_material(region, materials, model_.outlining.contact, area_above);
+}
+
+void TaughtFinder::note_one_material(Region region) {
+    const std::optional<Parts> parts =
+        part_at_necks(region, recipe_.pieces->neck, recipe_.pieces->area_above);
+    if (!parts) return note_piece(std::move(region));
+    for (Region& part : region.split(*parts)) note_piece(std::move(part));
+}
+
+void TaughtFinder::note_piece(Region region) {
+    if (region.extent().area <= recipe_.pieces->area_above) return;
+    Found& found = ended_.emplace_back(Found{std::move(region)});
+    gauge_.take_on(found.region, measure_outline(found.region, found.traits));
+    gauge_.measure(own_, {}, surface_in(found.traits, 0));
+    if (!back_) return;
+    gauge_.measure(*back_, back_shift_, surface_in(found.traits, 1));
+    // The back camera may not have seen all of it.
+    const Extent& extent = found.region.extent();
+    found.piece.is_cut = extent.left < back_shift_.right || extent.right - back_shift_.right > columns_ ||
+                         extent.top < back_shift_.down || extent.last_row - back_shift_.down >= back_->end();
+}
+
+std::vector<Found> TaughtFinder::take_found(std::int64_t origin) {
+    std::vector<Found> pieces;
+    pieces.reserve(ended_.size());
+    for (Found* found : in_order(ended_, [](const Found& each) { return each.region.extent(); })) {
+        const bool is_cut_behind = found->piece.is_cut;
+        found->piece = found->region.extent().as_piece(model_.step, columns_, origin);
+        found->piece.is_cut |= is_cut_behind;
+        pieces.push_back(std::move(*found));
+    }
+    ended_.clear();
+    return pieces;
+}
+
+void TaughtFinder::add(Each<Side, Cells>& waiting) {
+    Rows<Swatch>& front = waiting[Side::front].swatches;
+    Rows<Swatch>& back = waiting[Side::back].swatches;
+    // Behind a mosaic, one camera's last rows wait for the next strip.
+    const int rows = back_ ? std::min(front.size(), back.size()) : front.size();
+    add(front, back, rows);
+    front.drop_first(rows);
+    if (back_) back.drop_first(rows);
+}
+
+void TaughtFinder::close(Each<Side, Cells>& waiting) {
+    add(waiting);
+    close();
+}
+
+std::vector<Piece> TaughtFinder::take(std::int64_t origin) {
+    std::vector<Found> found = take_found(origin);
+    classify_all(recipe_, found);
+    std::vector<Piece> pieces(found.size());
+    std::ranges::transform(found, pieces.begin(), &Found::piece);
+    return pieces;
+}
+
+std::int64_t TaughtFinder::depends_from() const {
+    return labeller_.open_from() - solid_.delay() - model_.light_rows;
+}
+
+Lighting TaughtFinder::take_lighting() {
+    return std::max(own_.take_lighting(), back_ ? back_->take_lighting() : Lighting::corrected);
+}
+
+}  // namespace oresight
