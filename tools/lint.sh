@@ -5,7 +5,7 @@ cd "$(dirname "$0")/.."
 
 tools/setup.sh test lint peers
 # Most of clang-tidy's time goes to library headers, so it gets each target as one file.
-cmake -B build-lint --log-level=WARNING -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0 -DORESIGHT_TESTS=ON -DORESIGHT_PEERS=ON
+cmake -B build-lint --log-level=WARNING -DCMAKE_UNITY_BUILD_BATCH_SIZE=0 -DORESIGHT_TESTS=ON -DORESIGHT_PEERS=ON
 git ls-files -z '*.cpp' '*.hpp' '*.cl' | xargs -0 clang-format-16 --dry-run --Werror
 NODE_PATH=/usr/share/nodejs eslint --format unix service/outlets/web/page
 shellcheck .ci/run tools/*.sh tests/system/*.sh systemd/debian/{postinst,prerm,postrm}

@@ -8,4 +8,5 @@ preset=${1:-release}
 tools/setup.sh test
 cmake --preset "$preset" --log-level=WARNING
 cmake --build --preset "$preset" --parallel "$(nproc)"
-ctest --preset "$preset" --parallel "$(nproc)"
+# Many tests mostly wait.
+ctest --preset "$preset" --parallel "$((2 * $(nproc)))"

@@ -12,8 +12,8 @@ namespace {
 
 template <typename Number>
 void append_number(std::string& json, Number number) {
-    std::array<char, 32> digits{};
-    const std::string_view text(digits.data(), std::to_chars(digits.begin(), digits.end(), number).ptr);
+    std::array<char, 32> buffer{};
+    const std::string_view text(buffer.data(), std::to_chars(buffer.begin(), buffer.end(), number).ptr);
     json += text;
     if (std::is_floating_point_v<Number> && text.find_first_of(".e") == std::string_view::npos) json += ".0";
 }

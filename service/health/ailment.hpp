@@ -14,8 +14,14 @@ enum class Ailment {
     camera_dark,
     camera_frozen,
     camera_blind,
+    camera_grey,
     cameras_out_of_step,
+    reference_lost,
+    light_changed,
     mostly_faults,
+    pieces_missed,
+    mostly_unknown,
+    accept_rate_low,
     pieces_unseen,
     camera_dim,
     camera_blurred,
@@ -32,16 +38,18 @@ constexpr bool stops_lane(Ailment ailment) {
 
 constexpr bool is_of_one_camera(Ailment ailment) {
     using enum Ailment;
-    return ailment != cameras_silent && ailment != cameras_out_of_step && ailment != mostly_faults;
+    return ailment != cameras_silent && ailment != cameras_out_of_step && ailment != reference_lost &&
+           ailment != mostly_faults && ailment != mostly_unknown && ailment != accept_rate_low;
 }
 
 }  // namespace oresight::health
 
 template <>
-inline constexpr auto oresight::names_of<oresight::health::Ailment> =
-    spelled("camera_dead", "cameras_silent", "wrong_bit_depth", "camera_dark", "camera_frozen",
-            "camera_blind", "cameras_out_of_step", "mostly_faults", "pieces_unseen", "camera_dim",
-            "camera_blurred", "camera_saturated", "background_bright", "stuck_hits", "hits_while_empty");
+inline constexpr auto oresight::names_of<oresight::health::Ailment> = spelled(
+    "camera_dead", "cameras_silent", "wrong_bit_depth", "camera_dark", "camera_frozen", "camera_blind",
+    "camera_grey", "cameras_out_of_step", "reference_lost", "light_changed", "mostly_faults", "pieces_missed",
+    "mostly_unknown", "accept_rate_low", "pieces_unseen", "camera_dim", "camera_blurred", "camera_saturated",
+    "background_bright", "stuck_hits", "hits_while_empty");
 
 namespace oresight::health {
 
@@ -60,6 +68,8 @@ public:
         if (against_ >= (is_on_ ? to_end : to_start)) *this = Streak(is_bad);
         return is_on_;
     }
+
+    [[nodiscard]] bool is_on() const { return is_on_; }
 
     Streak() = default;
 

@@ -31,6 +31,11 @@ void Gauge::add(double reading, bool is_healthy, Clock::time_point time) {
     now_ = median_of(std::move(values));
 }
 
+std::string Gauge::comparison(Reading reading) const {
+    return fmt::format("{} {:.3g}, usually {:.3g} to {:.3g}", name_of(reading), now_.value(),
+                       usual_.value().low, usual_.value().high);
+}
+
 void Gauge::learn(double reading, Clock::time_point time) {
     if (learned_.size() >= learned_at_once && time - last_learned_ < learning_period) return;
     if (learned_.empty()) first_learned_ = time;

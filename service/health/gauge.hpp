@@ -24,6 +24,8 @@ public:
     /// Nothing until the window is full.
     [[nodiscard]] std::optional<double> now() const { return now_; }
     [[nodiscard]] std::optional<Range> usual() const { return usual_; }
+    /// Both in words, once it has both.
+    [[nodiscard]] std::string comparison(Reading reading) const;
 
 private:
     struct Entry {

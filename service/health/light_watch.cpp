@@ -17,7 +17,8 @@ constexpr int most_pieces_missed = 16;
 
 }  // namespace
 
-LightWatch::LightWatch(const CameraBaseline& baseline, const Sampling& sampling) : sampling_(sampling) {
+LightWatch::LightWatch(const CameraBaseline& baseline, const Recipe& recipe, Side side)
+    : sampling_(recipe.model->sampling), tints_(recipe, side) {
     for (const Reading reading : all<Reading>) gauges_[reading] = Gauge(baseline[reading]);
 }
 
@@ -61,12 +62,6 @@ bool LightWatch::has_risen(Reading reading, double share, double margin, Ailment
     return *gauge.now() - high > allowed / (diagnosis_[ailment].empty() ? 1 : 2);
 }
 
-std::string LightWatch::comparison(Reading reading) const {
-    const Gauge& gauge = gauges_[reading];
-    return fmt::format("{} {:.3g}, usually {:.3g} to {:.3g}", name_of(reading), gauge.now().value(),
-                       gauge.usual().value().low, gauge.usual().value().high);
-}
-
 std::string LightWatch::blindness(const Look& look) {
     // A steady meter needs no window, and every frame counts when a lamp fails.
     const Reading meter = light_meter();
@@ -83,7 +78,7 @@ std::string LightWatch::blindness(const Look& look) {
         for (const auto& [reading, least] : {std::pair(background, 2.0), std::pair(highlights, lit_level)}) {
             if (has_fallen(reading, lost_share, camera_blind) && gauges_[reading].usual()->low >= least) {
                 return fmt::format("has lost its light ({}); check its lamp, window and exposure",
-                                   comparison(reading));
+                                   gauges_[reading].comparison(reading));
             }
         }
         if (gauges_[background].now() > white - 1 && has_risen(background, 0, 5, camera_blind)) {
@@ -97,7 +92,7 @@ void LightWatch::diagnose(const Look& look) {
     Diagnosis next;
     const auto report = [&](Ailment ailment, std::string_view sign, Reading reading,
                             std::string_view advice) {
-        next[ailment] = fmt::format("{} ({}); check {}", sign, comparison(reading), advice);
+        next[ailment] = fmt::format("{} ({}); check {}", sign, gauges_[reading].comparison(reading), advice);
     };
     next[camera_blind] = blindness(look);
     if (next[camera_blind].empty() && pieces_missed_ >= most_pieces_missed) {
@@ -109,6 +104,8 @@ void LightWatch::diagnose(const Look& look) {
         diagnosis_ = std::move(next);
         return;
     }
+    next[camera_grey] = tints_.greyness(look, gauges_);
+    if (next[camera_grey].empty()) next[light_changed] = tints_.change_of_light(gauges_, light_meter());
     if (const Reading meter = light_meter(); has_fallen(meter, 0.8, camera_dim)) {
         report(
             camera_dim, "is dim", meter,

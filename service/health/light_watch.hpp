@@ -1,8 +1,6 @@
 #pragma once
 
-#include "service/health/ailment.hpp"
-#include "service/health/gauge.hpp"
-#include "service/health/probes.hpp"
+#include "service/health/tint_watch.hpp"
 
 namespace oresight::health {
 
@@ -13,7 +11,7 @@ using Diagnosis = Each<Ailment, std::string>;
 class LightWatch {
 public:
     LightWatch() = default;
-    LightWatch(const CameraBaseline& baseline, const Sampling& sampling);
+    LightWatch(const CameraBaseline& baseline, const Recipe& recipe, Side side);
 
     /// `other_saw_piece` is about the other camera's latest sample. Returns whether this one did.
     bool note(const PresenceView& view, bool other_saw_piece, Clock::time_point time);
@@ -25,13 +23,13 @@ private:
     [[nodiscard]] Reading light_meter() const;
     [[nodiscard]] bool has_fallen(Reading reading, double share, Ailment ailment) const;
     [[nodiscard]] bool has_risen(Reading reading, double share, double margin, Ailment ailment) const;
-    [[nodiscard]] std::string comparison(Reading reading) const;
     [[nodiscard]] std::string blindness(const Look& look);
     void diagnose(const Look& look);
 
     Sampling sampling_;
     Probes earlier_;
-    Each<Reading, Gauge> gauges_;
+    Gauges gauges_;
+    TintWatch tints_;
     std::size_t looks_without_piece_ = 0;
     int pieces_missed_ = 0;
     Streak unlit_;

@@ -37,6 +37,7 @@ void Monitor::start_over(SharedRecipe recipe, const Learned& learned) {
     }
     recipe_ = std::move(recipe);
     early_samples_ = 0;
+    verdicts_ = {};
     for (const Side side : sides_of(cameras_in_use_)) {
         CameraBaseline baseline = recipe_->baseline[side];
         for (const Reading reading : all<Reading>) {
@@ -44,7 +45,7 @@ void Monitor::start_over(SharedRecipe recipe, const Learned& learned) {
         }
         Camera& camera = cameras_[side];
         camera.model = recipe_->model;
-        camera.light = LightWatch(baseline, recipe_->model->sampling);
+        camera.light = LightWatch(baseline, *recipe_, side);
         camera.specks = {};
         show_gauges(side);
     }
@@ -132,8 +133,8 @@ void Monitor::study(const Inspection& inspection, const Recipe& recipe, bool alw
 
 void Monitor::show_gauges(Side side) {
     Camera& camera = cameras_[side];
-    for (const Ailment ailment :
-         {camera_blind, pieces_unseen, camera_dim, camera_blurred, camera_saturated, background_bright}) {
+    for (const Ailment ailment : {camera_blind, camera_grey, light_changed, pieces_unseen, camera_dim,
+                                  camera_blurred, camera_saturated, background_bright}) {
         diagnose(ailment, side, camera.light.diagnosis()[ailment]);
     }
     diagnose(stuck_hits, side, camera.specks.diagnosis());
@@ -149,12 +150,12 @@ std::string_view Monitor::note(const Outcome& outcome, Clock::time_point now) {
     const Fault* fault = outcome.result.fault();
     // Frames that were shed say nothing about the cameras, and the verdicts between them must still fire.
     if (fault == nullptr || fault->code != FaultCode::overloaded) check_faults(outcome, now);
-    if (const Verdict* verdict = outcome.result.verdict()) {
-        check_empties(*verdict);
-        if (cameras_in_use_ > 1) check_step(outcome);
-    }
-    const bool is_doubted = outcome.is_doubtful && !settings_.ignored[cameras_out_of_step];
-    return is_doubted && suspect().empty() ? name_of(cameras_out_of_step) : suspect();
+    const Verdict* verdict = outcome.result.verdict();
+    if (verdict != nullptr && cameras_in_use_ > 1) check_step(outcome);
+    const bool was_missed = verdict != nullptr && check_verdict(outcome, *verdict);
+    if (!suspect().empty()) return suspect();
+    if (outcome.is_doubtful && !settings_.ignored[cameras_out_of_step]) return name_of(cameras_out_of_step);
+    return was_missed && !settings_.ignored[pieces_missed] ? name_of(pieces_missed) : "";
 }
 
 void Monitor::check_faults(const Outcome& outcome, Clock::time_point now) {
@@ -216,17 +217,15 @@ void Monitor::check_step(const Outcome& outcome) {
                                 "if they are right, state the frames' exposure times");
 }
 
-void Monitor::check_empties(const Verdict& verdict) {
-    (was_empty_ <<= 1)[0] = !verdict.present();
-    (was_empty_with_hits_ <<= 1)[0] = !verdict.present() && verdict.sum() > 0;
-    const std::size_t with_hits = was_empty_with_hits_.count();
-    if (was_empty_.all() && with_hits >= 16) {
-        diagnose(hits_while_empty, Side::front,
-                 "finds no piece while ore colours are counted; check its lamp, the recipe's presence, "
-                 "and for glowing dirt");
-    } else if (with_hits < 4 || was_empty_.count() < 48) {
-        diagnose(hits_while_empty, Side::front, "");
-    }
+bool Monitor::check_verdict(const Outcome& outcome, const Verdict& verdict) {
+    // A graver alarm explains it already.
+    const bool was_missed = !verdict.present() && !recipe_->is_stream() &&
+                            outcome.model == recipe_->model.get() && outlines_.has_only_back_seen() &&
+                            suspect().empty();
+    verdicts_.note(verdict, was_missed);
+    for (const Ailment ailment : VerdictWatch::ailments)
+        diagnose(ailment, Side::front, verdicts_.cause_of(ailment));
+    return was_missed;
 }
 
 void Monitor::tick(Clock::time_point now) {

@@ -12,6 +12,7 @@
 #include "service/health/speck_watch.hpp"
 #include "service/health/stagger.hpp"
 #include "service/health/still_watch.hpp"
+#include "service/health/verdict_watch.hpp"
 
 namespace oresight::health {
 
@@ -97,7 +98,8 @@ private:
     void show_gauges(Side side);
     void check_faults(const Outcome& outcome, Clock::time_point now);
     void check_step(const Outcome& outcome);
-    void check_empties(const Verdict& verdict);
+    /// Returns whether the front camera missed its stone.
+    bool check_verdict(const Outcome& outcome, const Verdict& verdict);
     void diagnose(Ailment ailment, Side side, std::string_view cause);
     [[nodiscard]] bool stands(Ailment ailment) const;
     [[nodiscard]] std::string_view suspect() const;
@@ -120,8 +122,7 @@ private:
     Stagger stagger_;
     OutlineWatch outlines_;
     GapWatch gaps_;
-    std::bitset<64> was_empty_;
-    std::bitset<64> was_empty_with_hits_;
+    VerdictWatch verdicts_;
     Clock::time_point last_pair_;
     std::optional<Clock::duration> usual_gap_;
     Clock::time_point last_sample_;

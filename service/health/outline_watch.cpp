@@ -131,6 +131,12 @@ void OutlineWatch::weigh(bool is_mismatch) {
     pending_ = {};
 }
 
+bool OutlineWatch::has_only_back_seen() const {
+    const double back = previous_[Side::back][Trait::size].value_or(0);
+    return back >= std::max(smallest_size, learned_.links[Trait::size].spreads[Side::back].mean / 2) &&
+           previous_[Side::front][Trait::size] < back / 3;
+}
+
 bool OutlineWatch::vouches() const {
     return evidence_ == 0 && usual_mismatches() < 0.15 && pairs_since_match_ < 6;
 }

@@ -44,6 +44,8 @@ public:
     [[nodiscard]] bool sees_two_stones() const { return sees_two_stones_; }
     /// The last few pairs were surely of one stone each.
     [[nodiscard]] bool vouches() const;
+    /// In the last pair, only the back camera saw a stone of a usual size.
+    [[nodiscard]] bool has_only_back_seen() const;
     [[nodiscard]] const Learned& learned() const { return learned_; }
 
 private:

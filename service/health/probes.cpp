@@ -1,6 +1,7 @@
 #include "service/health/probes.hpp"
 
 #include <algorithm>
+#include <bitset>
 #include <cmath>
 #include <opencv2/imgproc.hpp>
 
@@ -38,6 +39,60 @@ private:
     std::array<int, 256> counts_{};
     int count_ = 0;
 };
+
+/// The sums of some probes' colours.
+class Tints {
+public:
+    void add(Colour colour) {
+        sums_ += cv::Vec3i(colour.blue, colour.green, colour.red);
+        ++count_;
+        coloured_ += colour.blue != colour.green || colour.red != colour.green ? 1 : 0;
+    }
+
+    /// Below that, a tint is mostly the sensor's own.
+    [[nodiscard]] bool is_lit() const {
+        return count_ >= fewest_probes_on_a_piece && sums_[1] >= 24 * count_;
+    }
+    [[nodiscard]] double blue() const { return static_cast<double>(sums_[0]) / sums_[1]; }
+    [[nodiscard]] double red() const { return static_cast<double>(sums_[2]) / sums_[1]; }
+    [[nodiscard]] double coloured_share() const { return static_cast<double>(coloured_) / count_; }
+
+private:
+    cv::Vec3i sums_;
+    int count_ = 0;
+    int coloured_ = 0;
+};
+
+void read_tints(const PresenceView& view, const Probes& probes, const Tints& piece, Look& look) {
+    Tints chute;
+    Tints masked;
+    Tints whole;
+    std::bitset<256> levels;
+    // Every other probe is enough for a mean.
+    for (int y = 0; y < probes.frame.height; y += 2 * probes.row_spacing) {
+        for (int x = 0; x < probes.frame.width; x += 2 * probes.spacing) {
+            const Colour seen = view.frame().colour_at(x, y);
+            whole.add(seen);
+            levels.set(seen.green);
+            if (!view.keeps(x, y)) {
+                masked.add(seen);
+            } else if (!view.is_set(x, y)) {
+                chute.add(seen);
+            }
+        }
+    }
+    using enum Reading;
+    // A picture with no noise may well be grey.
+    if (levels.count() >= 6) look.readings[colour] = whole.coloured_share();
+    if (const Tints& steady = chute.is_lit() ? chute : masked; steady.is_lit()) {
+        look.readings[red_tint] = steady.red();
+        look.readings[blue_tint] = steady.blue();
+    }
+    if (piece.is_lit()) {
+        look.readings[piece_red_tint] = piece.red();
+        look.readings[piece_blue_tint] = piece.blue();
+    }
+}
 
 /// The steepest part of the outline around a point: 1 for a step, and 1/n for a slope over 2n pixels.
 double sharpness_at(const ImageView& frame, int x, int y) {
@@ -108,6 +163,7 @@ Look look_at(const PresenceView& view, const Probes& probes, const Probes& earli
     Levels chute;
     Levels masked;
     Levels piece;
+    Tints piece_tints;
     int saturated = 0;
     struct {
         int contrast = 0, left = 0, y = 0;
@@ -122,6 +178,7 @@ Look look_at(const PresenceView& view, const Probes& probes, const Probes& earli
             if (!is_kept || !is_new(column, row) || !is_more_than_dust(column, row)) continue;
             piece.add(level);
             const Colour colour = view.frame().colour_at(x, y);
+            piece_tints.add(colour);
             if (std::max({colour.blue, colour.green, colour.red}) == 255) ++saturated;
             for (const int beside : {std::max(column - 1, 0), std::min(column + 1, probes.grid.width - 1)}) {
                 const int contrast = std::abs(level - at(probes, beside, row));
@@ -136,6 +193,7 @@ Look look_at(const PresenceView& view, const Probes& probes, const Probes& earli
     Look look{.shows_change = piece.count() > 0};
     look.readings[background] =
         sampling.polarity == Polarity::above ? chute.mean(0.05, 0.25) : chute.mean(0.75, 0.95);
+    read_tints(view, probes, piece_tints, look);
     look.readings[walls] = masked.mean(0, 1);
     if (piece.count() == 0 && sampling.polarity == Polarity::above &&
         !sampling.sets_cell(static_cast<int>(chute.mean(0.7, 0.75).value_or(255)))) {

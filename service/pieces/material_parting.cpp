@@ -16,6 +16,9 @@ struct Patch {
     std::uint8_t material = 0;
     int area = 0;
     int outline = 0;
+    cv::Vec4d shade_sum;
+    /// Its outermost cells.
+    std::vector<cv::Point> hull;
     /// How long its border with each other patch is.
     std::map<int, int> borders;
 };
@@ -86,18 +89,37 @@ std::vector<Patch> claim_cores(cv::Mat1i& claims, const cv::Mat1b& winners,
     return patches;
 }
 
-void survey_borders(const cv::Mat1i& claims, std::vector<Patch>& patches) {
+std::vector<cv::Point> hull_around(std::vector<cv::Point> points, std::span<const cv::Point> more) {
+    points.insert(points.end(), more.begin(), more.end());
+    std::vector<cv::Point> hull;
+    cv::convexHull(points, hull);
+    return hull;
+}
+
+void survey_borders(const cv::Mat1i& claims, const cv::Mat4b& shades, std::vector<Patch>& patches) {
     const int* const claim_at = claims[0];
     for (int place = 0; place < claims.rows * claims.cols; ++place) {
         if (claim_at[place] < 0) continue;
         Patch& patch = patches.begin()[claim_at[place]];
         ++patch.area;
+        patch.shade_sum += shades(place);
         for (const int beside : {place - 1, place + 1, place - claims.cols, place + claims.cols}) {
             if (claim_at[beside] == claim_at[place]) continue;
             ++patch.outline;
+            patch.hull.emplace_back(place % claims.cols, place / claims.cols);
             if (claim_at[beside] >= 0) ++patch.borders[claim_at[beside]];
         }
     }
+    for (Patch& patch : patches) patch.hull = hull_around(patch.hull, {});
+}
+
+/// As where one piece changes its colour along its length.
+bool blend_into_each_other(const Patch& one, const Patch& other, int border) {
+    constexpr double slack = 1.04;
+    constexpr double unlike = 40;
+    if (cv::norm(one.shade_sum / one.area - other.shade_sum / other.area) > unlike) return false;
+    return cv::contourArea(hull_around(one.hull, other.hull)) <=
+           slack * (cv::contourArea(one.hull) + cv::contourArea(other.hull)) + border;
 }
 
 /// The two patches that are most clearly one piece, the larger first, if any are.
@@ -107,9 +129,12 @@ std::optional<std::pair<int, int>> next_to_join(const std::vector<Patch>& patche
         const Patch& patch = patches.begin()[number];
         for (const auto& [other_number, border] : patch.borders) {
             const Patch& other = patches.begin()[other_number];
+            if (other.area > patch.area) continue;
             const double share =
                 patch.material == other.material ? 1 : static_cast<double>(border) / other.outline;
-            if (share <= contact || other.area > patch.area) continue;
+            if (share <= contact && !best && blend_into_each_other(patch, other, border))
+                best = {number, other_number};
+            if (share <= contact) continue;
             contact = share;
             best = {number, other_number};
         }
@@ -121,6 +146,8 @@ void join_patches(std::vector<Patch>& patches, int kept_number, int gone_number)
     Patch& kept = patches.begin()[kept_number];
     const Patch gone = std::exchange(patches.begin()[gone_number], {});
     kept.area += gone.area;
+    kept.shade_sum += gone.shade_sum;
+    kept.hull = hull_around(kept.hull, gone.hull);
     kept.outline += gone.outline - 2 * gone.borders.at(kept_number);
     for (const auto& [number, border] : gone.borders) {
         auto& borders = patches.begin()[number].borders;
@@ -129,10 +156,22 @@ void join_patches(std::vector<Patch>& patches, int kept_number, int gone_number)
     }
 }
 
+/// 255 on the cells that may be the shadow of another material.
+cv::Mat shadows_in(const cv::Mat1b& winners, const Outlining& outlining, int least_thickness) {
+    if (outlining.shadow_material == 0) return cv::Mat::zeros(winners.size(), CV_8U);
+    const cv::Mat others = (winners != outlining.shadow_material) & (winners > 0);
+    cv::Mat casters;
+    cv::morphologyEx(others, casters, cv::MORPH_OPEN, cv::Mat(), {-1, -1}, least_thickness);
+    cv::Mat distances;
+    cv::distanceTransform(~casters, distances, cv::DIST_L2, cv::DIST_MASK_3);
+    return (distances <= outlining.shadow_reach) & (winners == outlining.shadow_material);
+}
+
 }  // namespace
 
-std::optional<Parts> part_by_material(const Region& region, const cv::Mat1b& materials, double contact,
-                                      std::uint32_t area_above) {
+std::optional<Parts> part_by_material(const Region& region, const Surface& surface,
+                                      const Outlining& outlining, std::uint32_t area_above) {
+    const cv::Mat1b& materials = surface.materials;
     const std::vector<std::uint8_t> ample = ample_materials(materials, area_above);
     if (ample.size() < 2) return std::nullopt;
     const double least_side = std::sqrt(area_above);
@@ -141,25 +180,37 @@ std::optional<Parts> part_by_material(const Region& region, const cv::Mat1b& mat
     winners.setTo(0, blank);
     cv::Mat1i claims(materials.size(), unclaimed);
     claims.setTo(outside, blank);
+    const int core_reach = std::max(1, cvRound(least_side / 4));
+    const cv::Mat shadows = shadows_in(winners, outlining, core_reach);
     std::vector<Patch> patches =
-        claim_cores(claims, winners, ample, std::max(1, cvRound(least_side / 4)), area_above);
-    if (patches.size() < 2 || patches.size() > most_patches) return std::nullopt;
+        claim_cores(claims, cv::Mat(winners & ~shadows), ample, core_reach, area_above);
+    if (patches.empty() || patches.size() > most_patches) return std::nullopt;
+
+    // What is dark beside a dark piece is part of that, but no farther along the other one's shadow.
+    if (outlining.shadow_material > 0) {
+        cv::Mat distances;
+        cv::distanceTransform((claims < 0) | (winners != outlining.shadow_material), distances, cv::DIST_L2,
+                              cv::DIST_MASK_3);
+        claims.setTo(outside, shadows & (distances > outlining.shadow_reach + core_reach));
+    }
     spread_claims(claims,
                   [&](int place, int claim) { return winners(place) == patches.begin()[claim].material; });
+    claims.setTo(outside, shadows & (claims < 0));
     spread_claims(claims, [](int /*place*/, int /*claim*/) { return true; });
-    survey_borders(claims, patches);
+    survey_borders(claims, surface.shades, patches);
 
     std::vector<int> numbers(patches.size());
     std::iota(numbers.begin(), numbers.end(), 0);
-    while (const auto pair = next_to_join(patches, contact)) {
+    while (const auto pair = next_to_join(patches, outlining.contact)) {
         join_patches(patches, pair->first, pair->second);
         std::ranges::replace(numbers, pair->second, pair->first);
     }
     std::map<int, int> parts;
     for (int& number : numbers)
         number = parts.try_emplace(number, static_cast<int>(parts.size())).first->second;
-    if (parts.size() < 2) return std::nullopt;
-    for (int& claim : std::span(claims[0], claims.total())) claim = claim < 0 ? 0 : numbers.begin()[claim];
+    if (parts.size() < 2 && outlining.shadow_material == 0) return std::nullopt;
+    for (int& claim : std::span(claims[0], claims.total()))
+        claim = claim < 0 ? claim : numbers.begin()[claim];
     return Parts{claims, static_cast<int>(parts.size())};
 }
 

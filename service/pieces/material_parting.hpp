@@ -3,13 +3,21 @@
 #include <optional>
 
 #include "service/pieces/region.hpp"
+#include "service/taught/taught_model.hpp"
 
 namespace oresight {
 
-/// Parts a region where two materials that are each large enough for a piece meet along less than `contact`
-/// of the smaller one's outline. So a vein or a crust stays with its piece. `materials` lies on the region's
-/// mask, and has 0 where a cell is of none. Nothing where it is one piece.
-std::optional<Parts> part_by_material(const Region& region, const cv::Mat1b& materials, double contact,
-                                      std::uint32_t area_above);
+/// What a region's cells look like, on its mask.
+struct Surface {
+    cv::Mat4b shades;
+    /// As `CellTables` gives them.
+    cv::Mat1b materials;
+};
+
+/// Parts a region between materials that are each large enough for a piece, and leaves out shadows. Two stay
+/// one piece where they meet along much of the smaller one's outline, as a vein or a crust does, or where
+/// they look much alike and leave no dent in it. Nothing where it stays as it is.
+std::optional<Parts> part_by_material(const Region& region, const Surface& surface,
+                                      const Outlining& outlining, std::uint32_t area_above);
 
 }  // namespace oresight

@@ -65,7 +65,7 @@ std::vector<Region> Region::split(const Parts& parts) const {
             const int number = *numbers;
             const std::uint16_t first = rest.first;
             for (; rest.first < rest.end && *numbers == number; ++numbers) ++rest.first;
-            dealt.begin()[number].push_back({row, {first, rest.first}});
+            if (number >= 0) dealt.begin()[number].push_back({row, {first, rest.first}});
         }
     }
     std::vector<Region> regions;

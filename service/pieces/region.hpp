@@ -8,7 +8,7 @@ namespace oresight {
 
 /// A region's cells, dealt out.
 struct Parts {
-    /// On the region's `mask`, from 0.
+    /// On the region's `mask`, from 0. A cell with a negative one is left out.
     cv::Mat1i numbers;
     int count = 0;
 };

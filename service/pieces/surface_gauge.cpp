@@ -32,10 +32,11 @@ double dot(const std::uint8_t* one, const std::uint8_t* other, std::size_t size)
     return sum_over(size, [=](std::size_t at) { return std::int16_t{one[at]} * std::int16_t{other[at]}; });
 }
 
-/// The levels that two shares of the cells lie beyond, coming from the end that `direction` leads away from.
-std::array<double, 2> tail_of(const std::array<std::uint32_t, 256>& histogram, double cells, int level,
-                              int direction) {
-    std::array shares{0.02, 0.12};
+/// The levels that some rising shares of the cells lie beyond, coming from the end at `level`.
+template <std::size_t Count>
+std::array<double, Count> levels_past(std::array<double, Count> shares,
+                                      const std::array<std::uint32_t, 256>& histogram, double cells,
+                                      int level, int direction) {
     double passed = 0;
     for (double& share : shares) {
         const double wanted = share * cells;
@@ -155,10 +156,10 @@ void SurfaceGauge::measure(const LitRows& rows, CellShift shift, std::span<float
             least = std::min(least, static_cast<std::uint8_t>(plane[at] | ~core_[at]));
             most = std::max(most, plane[at]);
         }
-        const auto low = tail_of(histograms_[aspect], cells_, least, 1);
-        const auto high = tail_of(histograms_[aspect], cells_, most, -1);
+        const auto low = levels_past(std::array{0.02, 0.12, 0.5}, histograms_[aspect], cells_, least, 1);
+        const auto high = levels_past(std::array{0.02, 0.12}, histograms_[aspect], cells_, most, -1);
         const Spread spread = spreads[aspect] = spread_of(plane);
-        add(spread.mean, std::log(spread.deviation), low[0], low[1], high[1], high[0],
+        add(spread.mean, std::log(spread.deviation), low[0], low[1], low[2], high[1], high[0],
             correlation(plane, spread, outwards_, outwards_spread_));
     }
     for (const auto& [one, other] : {std::pair(brightness, blueness),

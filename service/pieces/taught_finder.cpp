@@ -117,13 +117,18 @@ std::optional<Parts> TaughtFinder::parts_by_material(const Region& region) const
     if (model_.outlining.contact <= 0 || region.extent().area <= 2L * area_above) return std::nullopt;
     const ShadeScales& scales = ShadeScales::get();
     const CellTables& tables = model_.scenery[side_]->tables;
-    cv::Mat1b materials = region.mask();
+    Surface surface{.materials = region.mask()};
+    surface.shades.create(surface.materials.size());
     for (const auto& [row, run] : region.runs()) {
-        std::ranges::transform(own_[row].subspan(run.first, run.end - run.first),
-                               &materials(region.place_of(run.first, row)),
-                               [&](Swatch swatch) { return tables.material(scales.of(swatch)); });
+        cv::Vec4b* shade = &surface.shades(region.place_of(run.first, row));
+        std::uint8_t* material = &surface.materials(region.place_of(run.first, row));
+        for (const Swatch swatch : own_[row].subspan(run.first, run.end - run.first)) {
+            const Shade own = scales.of(swatch);
+            *shade++ = cv::Vec4b(own.data());
+            *material++ = tables.material(own);
+        }
     }
-    return part_by_material(region, materials, model_.outlining.contact, area_above);
+    return part_by_material(region, surface, model_.outlining, area_above);
 }
 
 void TaughtFinder::note_one_material(Region region) {

@@ -9,10 +9,23 @@
 namespace oresight {
 
 /// What is tracked of each camera. docs/camera-health.md defines them.
-enum class Reading { background, walls, highlights, pieces, sharpness, saturation };
+enum class Reading {
+    background,
+    walls,
+    highlights,
+    pieces,
+    sharpness,
+    saturation,
+    colour,
+    red_tint,
+    blue_tint,
+    piece_red_tint,
+    piece_blue_tint
+};
 template <>
 inline constexpr auto names_of<Reading> =
-    spelled("background", "walls", "highlights", "pieces", "sharpness", "saturation");
+    spelled("background", "walls", "highlights", "pieces", "sharpness", "saturation", "colour", "red_tint",
+            "blue_tint", "piece_red_tint", "piece_blue_tint");
 
 /// Where most of a healthy camera's readings lie.
 struct Range {

@@ -49,9 +49,13 @@ ModelJson model_json(const TaughtModel& model, int cameras) {
     ModelJson json{{"version", version}, {"step", model.step}, {"light_rows", model.light_rows}};
     for (const Side side : sides_of(cameras)) json["cameras"].push_back(camera_json(model, side));
     if (!model.finds_pieces()) return json;
-    const auto& [smoothing, doubt, largest_hole, contact] = model.outlining;
-    json["outlining"] = {
-        {"smoothing", smoothing}, {"doubt", doubt}, {"largest_hole", largest_hole}, {"contact", contact}};
+    const auto& [smoothing, doubt, largest_hole, contact, shadow_material, shadow_reach] = model.outlining;
+    json["outlining"] = {{"smoothing", smoothing},
+                         {"doubt", doubt},
+                         {"largest_hole", largest_hole},
+                         {"contact", contact},
+                         {"shadow_material", shadow_material},
+                         {"shadow_reach", shadow_reach}};
     for (const TraitInfo& trait : describe_traits(cameras)) json["traits"].push_back(trait.name);
     for (const auto& [trait, centre, scale, supports] : model.classifier.inputs) {
         json["inputs"].push_back(
@@ -182,10 +186,13 @@ TaughtModel read_model(const ModelJson& json, int cameras, const Path& folder) {
     }
     if (model.finds_pieces()) {
         const ModelJson& outlining = json.at("outlining");
-        model.outlining = {whole_within(outlining.at("smoothing"), 0, 8, "'smoothing'"),
-                           whole_within(outlining.at("doubt"), -100, 100, "'doubt'"),
-                           whole_within(outlining.at("largest_hole"), 0, INT32_MAX, "'largest_hole'"),
-                           outlining.at("contact").get<float>()};
+        model.outlining = {
+            whole_within(outlining.at("smoothing"), 0, 8, "'smoothing'"),
+            whole_within(outlining.at("doubt"), -100, 100, "'doubt'"),
+            whole_within(outlining.at("largest_hole"), 0, INT32_MAX, "'largest_hole'"),
+            outlining.at("contact").get<float>(),
+            whole_within(outlining.at("shadow_material"), 0, most_classes, "'shadow_material'"),
+            whole_within(outlining.at("shadow_reach"), 0, 256, "'shadow_reach'")};
         model.classifier = read_classifier(json, cameras);
     }
     model.digest = digest_of(model, cameras);

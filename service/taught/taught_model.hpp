@@ -16,6 +16,10 @@ struct Outlining {
     int largest_hole = 0;
     /// Two materials are two pieces where they meet along less than this share of the smaller one's outline.
     float contact = 0;
+    /// One more than the class that looks like a shadow, or 0. Within so many cells of another material, it
+    /// is taken for that one's shadow.
+    int shadow_material = 0;
+    int shadow_reach = 0;
 };
 
 /// A background with its tables, which take a while to make and so are shared.

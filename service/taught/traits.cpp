@@ -11,7 +11,7 @@ std::vector<TraitInfo> describe_surface() {
         const float grain = aspect == "grain" ? 3 : 1.5;
         traits.push_back({aspect, grain});
         traits.push_back({"spread of " + aspect, 0.08F});
-        for (const char* rank : {"lowest", "low", "high", "highest"}) {
+        for (const char* rank : {"lowest", "low", "median", "high", "highest"}) {
             traits.push_back({fmt::format("{} {}", rank, aspect), grain});
         }
         traits.push_back({aspect + " towards the rim", 0.1F, false});

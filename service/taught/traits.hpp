@@ -9,7 +9,7 @@ namespace oresight {
 
 /// The numbers by which a classifier judges a piece: those of its outline, and of its surface in each camera.
 inline constexpr std::size_t outline_traits = 10;
-inline constexpr std::size_t surface_traits = 41;
+inline constexpr std::size_t surface_traits = 45;
 using Traits = std::array<float, outline_traits + 2 * surface_traits>;
 
 constexpr std::size_t trait_count(int cameras) {

@@ -1,13 +1,13 @@
 #pragma once
 
 #include "service/taught/taught_model.hpp"
-#include "service/teach/plate.hpp"
+#include "service/teach/plate_mixtures.hpp"
 
 namespace oresight::teach {
 
 /// What one camera's sheets show.
 struct CameraSurvey {
-    Background background;
+    PlateMixtures mixtures;
     LightReference light;
     /// Nothing where no piece stands out.
     std::optional<PieceSizes> sizes;

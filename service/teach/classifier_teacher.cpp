@@ -11,8 +11,8 @@ constexpr std::size_t most_sheets_a_recording = 1000;
 constexpr double usual_limit = 0.5;
 
 /// The first suits most feeds. The others are for classes that differ in few traits, or by a fine line.
-constexpr std::array candidates{SvmSettings{}, SvmSettings{.focus = 2},
-                                SvmSettings{.focus = 1, .gamma = 2, .cost = 10}};
+constexpr std::array settings_tried{SvmSettings{}, SvmSettings{.focus = 2},
+                                    SvmSettings{.focus = 1, .gamma = 2, .cost = 10}};
 
 /// A piece that is known to be there, or that has been found, or both.
 struct Specimen {
@@ -201,16 +201,16 @@ private:
     /// Keeps the trials of the settings that it returns. Others than the first must do better than chance
     /// could.
     SvmSettings cross_validate() {
-        std::vector trials(candidates.size(), std::vector<Trial>(specimens_.size()));
-        for_each_in_parallel(candidates.size() * folds, [&](std::size_t, std::size_t task) {
-            const Classifier classifier = train_without(task % folds, candidates.at(task / folds));
+        std::vector trials(settings_tried.size(), std::vector<Trial>(specimens_.size()));
+        for_each_in_parallel(settings_tried.size() * folds, [&](std::size_t, std::size_t task) {
+            const Classifier classifier = train_without(task % folds, settings_tried.at(task / folds));
             for (std::size_t index = 0; index < specimens_.size(); ++index) {
                 if (specimens_[index].fold == task % folds)
                     trials[task / folds][index] = try_out(classifier, specimens_[index]);
             }
         });
         std::size_t best = 0;
-        for (std::size_t next = 1; next < candidates.size(); ++next) {
+        for (std::size_t next = 1; next < settings_tried.size(); ++next) {
             double gain = 0;
             double changes = 0;
             for (std::size_t index = 0; index < specimens_.size(); ++index) {
@@ -224,7 +224,7 @@ private:
         for (std::size_t index = 0; index < specimens_.size(); ++index) {
             if (specimens_[index].is_on_trial) taught_.trials.push_back(std::move(trials[best][index]));
         }
-        return candidates.at(best);
+        return settings_tried.at(best);
     }
 
     const Feed& feed_;

@@ -68,11 +68,15 @@ double merit_on_labels(const Recipe& recipe, Sample sample) {
 }
 
 Knobs knobs_for_labels(const Recipe& recipe, const PieceSizes& sizes, Sample sample) {
-    constexpr double clear_gain = 0.005;
+    constexpr double clear_gain = 0.025;
     Knobs best = usual_knobs(sizes);
     best.outlining.doubt = costs_a_nat;
-    best.outlining.contact = 0.3F;
-    best.pieces.neck = 0.6;
+    best.outlining.largest_hole = cvRound(sizes.typical / 4);
+    best.outlining.contact = 0.36F;
+    best.outlining.shadow_material = recipe.taught->outlining.shadow_material;
+    best.outlining.shadow_reach = cvRound(std::sqrt(sizes.typical) / 4);
+    best.pieces.area_above = static_cast<std::uint32_t>(std::max(sizes.typical / 8, 4.0));
+    best.pieces.neck = 0.55;
     double best_merit = merit_on_labels(with_knobs(recipe, best), sample);
     const auto vary = [&]<typename Value>(Value& knob, std::initializer_list<double> values) {
         for (const double value : values) {
@@ -86,12 +90,13 @@ Knobs knobs_for_labels(const Recipe& recipe, const PieceSizes& sizes, Sample sam
         }
     };
     const double smoothing = best.outlining.smoothing;
-    vary(best.pieces.area_above, {std::max(sizes.typical / 10, 4.0), std::max(sizes.typical / 40, 4.0)});
-    vary(best.outlining.doubt, {0, 2 * costs_a_nat, -costs_a_nat, 3 * costs_a_nat});
+    vary(best.outlining.shadow_material, {0});
+    vary(best.outlining.contact, {0.25, 0.45, 0});
+    vary(best.pieces.neck, {0.68, 0.4, 0});
+    vary(best.outlining.largest_hole, {sizes.typical / 30});
     vary(best.outlining.smoothing, {smoothing + 1, smoothing + 2, std::max(smoothing - 1, 0.0)});
-    vary(best.outlining.largest_hole, {sizes.typical / 4});
-    vary(best.outlining.contact, {0.4, 0.2, 0});
-    vary(best.pieces.neck, {0.72, 0.45, 0.3, 0});
+    vary(best.pieces.area_above, {std::max(sizes.typical / 16, 4.0), std::max(sizes.typical / 40, 4.0)});
+    vary(best.outlining.doubt, {0, 1.5 * costs_a_nat, 2 * costs_a_nat, -costs_a_nat});
     return best;
 }
 
@@ -135,7 +140,7 @@ Finder learn_finder(const Feed& feed, Sample sample, int step) {
     for (const Side side : sides_of(finder.recipe.cameras)) {
         CameraSurvey survey = survey_camera(feed, sample, side, blank);
         taught->light[side] = std::move(survey.light);
-        taught->scenery[side] = std::make_shared<Scenery>(std::move(survey.background));
+        taught->scenery[side] = std::make_shared<Scenery>(std::move(survey.mixtures.background));
         if (side == Side::back) continue;
         if (!survey.sizes) {
             throw Error("no piece stands out from the background in {}; check the light and the trigger",
@@ -143,6 +148,7 @@ Finder learn_finder(const Feed& feed, Sample sample, int step) {
         }
         finder.sizes = *survey.sizes;
         model->sampling = survey.presence;
+        taught->outlining.shadow_material = survey.mixtures.shadow_material;
     }
     finder.recipe.model = model;
     finder.recipe.taught = taught;

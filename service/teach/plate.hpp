@@ -25,6 +25,33 @@ inline Swatch as_swatch(const cv::Vec3b& colour) {
     return {colour[0], colour[1], colour[2], 0};
 }
 
+struct PlateCell {
+    const Plate* plate = nullptr;
+    cv::Point place;
+
+    [[nodiscard]] Swatch swatch() const { return as_swatch(plate->swatches(place)); }
+    [[nodiscard]] Swatch in(const cv::Mat3b& picture) const {
+        return as_swatch(picture(place.y % picture.rows, place.x));
+    }
+};
+
+/// About `wanted` of the cells that `mask_of` gives for each plate, at random.
+template <typename MaskOf>
+std::vector<PlateCell> some_cells(std::span<const Plate> plates, std::size_t wanted, MaskOf mask_of) {
+    double all = 0;
+    for (const Plate& plate : plates) all += cv::countNonZero(mask_of(plate));
+    cv::RNG random;
+    std::vector<PlateCell> cells;
+    for (const Plate& plate : plates) {
+        std::vector<cv::Point> places;
+        cv::findNonZero(mask_of(plate), places);
+        for (const cv::Point place : places) {
+            if (random.uniform(0.0, all) < static_cast<double>(wanted)) cells.push_back({&plate, place});
+        }
+    }
+    return cells;
+}
+
 /// In cells.
 struct PieceSizes {
     /// Half of the pieces' cells are in pieces that are larger.

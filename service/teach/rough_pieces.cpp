@@ -11,7 +11,7 @@ namespace oresight::teach {
 namespace {
 
 /// In the background's standard deviations.
-constexpr double least_contrast = 5;
+constexpr double standing_out = 5;
 
 /// Connected cells that stand out.
 struct Spots {
@@ -107,7 +107,7 @@ std::vector<cv::Mat1f> contrasts_of(std::span<const Plate> plates, const cv::Mat
 cv::Mat1b what_never_moves(std::span<const cv::Mat1f> contrasts) {
     cv::Mat1f shares(contrasts.front().size(), 0);
     if (contrasts.size() < 6) return {shares.size(), 0};
-    for (const cv::Mat1f& contrast : contrasts) cv::accumulate(contrast > least_contrast, shares);
+    for (const cv::Mat1f& contrast : contrasts) cv::accumulate(contrast > standing_out, shares);
     shares /= 255 * static_cast<double>(contrasts.size());
     const Spots often(shares > 0.5);
     std::vector<int> always(static_cast<std::size_t>(often.end()));
@@ -152,7 +152,7 @@ public:
         const cv::Mat1b fixed = what_never_moves(contrasts_);
         for_each_in_parallel(plates.size(), [&](std::size_t, std::size_t index) {
             contrasts_[index].setTo(0, fixed);
-            spots_[index] = Spots(contrasts_[index] > least_contrast);
+            spots_[index] = Spots(contrasts_[index] > standing_out);
             levels_[index] = levels_of(spots_[index], contrasts_[index]);
         });
     }

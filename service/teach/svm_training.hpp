@@ -15,9 +15,9 @@ struct SvmSettings {
     /// The higher, the more it leans on the few traits in which the classes differ most.
     double focus = 0.5;
     /// Of the kernel, where all traits together have a variance of 1.
-    double gamma = 0.7;
+    double gamma = 0.55;
     /// What a wrongly judged example costs.
-    double cost = 3;
+    double cost = 4;
 };
 
 /// Each class weighs the same, however many examples it has. One that has none is never chosen.

@@ -70,6 +70,26 @@ void expect_agreement(Backend& backend, const Cases& cases) {
     EXPECT_GT(with_sum_and_span, cases.count / 20) << "too many cases were blank";
 }
 
+void expect_right_swatches(Backend& backend, std::uint32_t cases, int most_pixels) {
+    const auto inspector = backend.make_inspector();
+    for (std::uint32_t seed = 0; seed < cases; ++seed) {
+        const RandomCase drawn(seed, most_pixels, std::nullopt);
+        const HostMemory memory = beside_guard_page(drawn.bytes(), seed % 2 == 1);
+        Inspection inspection = drawn.inspection_at(memory.get());
+        const int step = seed % 4 < 2 ? 2 : 4;
+        inspection.model = std::make_shared<Model>(
+            Model{.sampling = {.step = step}, .lists_cells = true, .takes_swatches = true});
+        inspection.cores = Cores::idle;
+        const Size grid = swatch_grid(inspection.frame.size, step);
+        std::vector<Swatch> right;
+        for (int cell = 0; cell < grid.width * grid.height; ++cell) {
+            right.push_back(swatch_at(inspection.frame, cell % grid.width, cell / grid.width, step));
+        }
+        inspector->inspect(inspection);
+        ASSERT_TRUE(inspector->take_cells().swatches == Rows(right, grid)) << drawn.description();
+    }
+}
+
 void expect_full_frame_is_counted(Backend& backend, Size size) {
     auto model = std::make_shared<Model>();
     model->cube.insert({99, 99, 99});
@@ -119,12 +139,27 @@ TEST(CpuBackend, AgreesWithTheReferenceOnEveryInstructionSet) {
                          {.count = 200, .most_pixels = 20'000, .first = 600, .classes = {1, 2, 3, 4, 15}});
         expect_agreement(*backend,
                          {.count = 12, .most_pixels = 400'000, .first = 800, .classes = {1, 2, 15}});
+        expect_right_swatches(*backend, 40, 200'000);
     }
     hwy::SetSupportedTargetsForTest(0);
 }
 
+TEST(Swatches, AreACellsMeanColourAndGrainFromItsMiddleRows) {
+    std::array<std::uint8_t, std::size_t{4} * 4 * bytes_per_pixel> bytes{};
+    for (std::size_t pixel = 4; pixel < 12; ++pixel) {
+        std::ranges::copy(std::array{10, pixel % 2 == 0 ? 20 : 25, pixel < 8 ? 0 : 255},
+                          &bytes.at(3 * pixel));
+    }
+    EXPECT_EQ(swatch_at({bytes.data(), 12, {4, 4}}, 0, 0, 4), (Swatch{10, 23, 128, 10}));
+}
+
 TEST(OpenClBackend, AgreesWithTheReferenceReadingInPlace) {
     expect_agreement(*best_opencl(), {.count = 800, .most_pixels = 100'000});
+}
+
+TEST(OpenClBackend, TakesTheRightSwatches) {
+    for (const bool copies : {false, true})
+        expect_right_swatches(*best_opencl({.always_copy = copies}), 60, 100'000);
 }
 
 TEST(OpenClBackend, AgreesWithTheReferenceOnCopies) {
@@ -157,6 +192,7 @@ TEST_P(TunedInspection, AgreesWithTheReferenceOnSmallFrames) {
     expect_agreement_on_noise(*inspector, {37, 34}, 1);
     expect_agreement_on_noise(*inspector, {530, 10}, 4, 4);
     // Odd layouts and sizes, for stray accesses.
+    expect_right_swatches(*backend, 4, 400);
     const auto first = 100 + 19 * static_cast<std::uint32_t>(GetParam());
     expect_agreement(*backend, {.count = 19, .most_pixels = 400, .first = first});
 }

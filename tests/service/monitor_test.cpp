@@ -44,7 +44,7 @@ protected:
     std::string_view judge(const Stone& seen_front, const Stone& seen_back, Clock::duration gap = {}) {
         Outline with_wall = seen_back.outline();
         for (std::uint32_t& row : with_wall) row |= 3U;
-        const Result result;
+        const Result result{.outcome = Verdict{.decision = Decision::reject}};
         health::Monitor::Outcome outcome{result, recipe->model.get(), now};
         outcome.frames[front] = {now, seen_front.outline()};
         outcome.frames[back] = {now + gap, with_wall};

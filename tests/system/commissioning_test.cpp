@@ -80,17 +80,16 @@ TEST_F(Commissioning, TeachesGlowingOreOnADarkChuteTheSameEachTimeAndNeverOverwr
     fill("good", glowing_ore, Content::nothing, 1);
     const Outcome outcome = teach();
     EXPECT_EQ(outcome.status, 0);
-    EXPECT_THAT(outcome.out, testing::AllOf(HasSubstr("100.0%"), HasSubstr("front mask"),
-                                            HasSubstr("back mask"), HasSubstr("left out 1 pairs")));
+    EXPECT_THAT(outcome.out, testing::AllOf(HasSubstr("purity 100.0%"), HasSubstr("front mask"),
+                                            HasSubstr("back mask"), HasSubstr("1 pieces were missed")));
     expect_sorting(glowing_ore, Content::patched, Content::plain);
     EXPECT_THAT(teach().err, HasSubstr("already exists"));
     EXPECT_EQ(teach({"--force"}).out, outcome.out);
 }
 
-TEST_F(Commissioning, TeachesTheColoursOfBadPiecesOnALightBackground) {
+TEST_F(Commissioning, TeachesAClassifierWhereOnlyTheBadPiecesHaveTellingColours) {
     fill_buckets(spotted_beans, Content::plain, Content::patched);
-    EXPECT_THAT(teach().out, HasSubstr("colours of the bad pieces"));
-    EXPECT_THAT(content_of(folder / "taught/recipe.yaml"), HasSubstr("below: "));
+    EXPECT_THAT(teach().out, HasSubstr("by colour, texture, size and shape"));
     expect_sorting(spotted_beans, Content::plain, Content::patched);
 }
 
@@ -109,8 +108,7 @@ TEST_F(Commissioning, FindsPiecesThatShowInOneChannelAndWasteThatIsDim) {
     fill("bad", dim, Content::plain);
     fill("none", dim, Content::nothing, 8);
     fill("none", bright, Content::plain, 1);
-    EXPECT_THAT(teach().out,
-                testing::AllOf(HasSubstr("red > "), HasSubstr("1 pairs of the empty chute show a piece")));
+    EXPECT_THAT(teach().out, testing::AllOf(HasSubstr("red > "), HasSubstr("1 of the 8 pairs of")));
     EXPECT_THAT(decisions_on(bright, Content::plain), ElementsAre("accept"));
     EXPECT_THAT(decisions_on(dim, Content::plain), ElementsAre("reject"));
 }

@@ -12,10 +12,10 @@ protected:
                                          broker.address(), keys));
     }
 
-    void judge(int pairs) {
+    void judge(int wanted) {
         Client client = sender();
-        for (int count = 0; count < pairs; ++count) client.send_pair(++last_id_, 2 + count % 40, true);
-        client.next(static_cast<std::size_t>(pairs));
+        for (int count = 0; count < wanted; ++count) client.send_pair(++last_id_, 2 + count % 40, true);
+        client.next(static_cast<std::size_t>(wanted));
     }
 
     /// Without the repeats, which "at least once" allows.

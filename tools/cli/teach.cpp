@@ -61,8 +61,9 @@ Exit refuse_recipe(const teach::Taught& taught, const teach::Lesson& lesson, con
     print_trials(taught, {.labelled = lesson.labelled}, 0);
     const bool misses_many =
         3 * (figures.good.missed + figures.bad.missed) > figures.good.all() + figures.bad.all();
+    print_line("");
     print_line(printable(
-        fmt::format("\n{} Nothing was written{}.",
+        fmt::format("{} Nothing was written{}.",
                     misses_many ? "Too many pieces were not found at all. They need more light, or a "
                                   "background that is less like them."
                     : lesson.gives_colours()

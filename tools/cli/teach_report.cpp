@@ -9,7 +9,6 @@ namespace oresight::tools {
 namespace {
 
 using report::as_percent;
-using teach::Figures;
 using teach::Trial;
 
 constexpr std::size_t most_named = 8;
@@ -32,7 +31,7 @@ void print_doubtful(std::vector<Trial> trials, double shift) {
 }  // namespace
 
 void print_trials(const teach::Taught& taught, const teach::Lesson& lesson, double shift) {
-    const Figures figures(taught.trials, shift);
+    const teach::Figures figures(taught.trials, shift);
     print_line(
         fmt::format("\nCross-validated balanced accuracy: {}, with each piece judged by a recipe taught "
                     "without it and its neighbours\n",
@@ -45,7 +44,7 @@ void print_trials(const teach::Taught& taught, const teach::Lesson& lesson, doub
     print_line(fmt::format("\nRecovery {} and purity {}, on feed that is mixed as these pieces are",
                            as_percent(figures.recovery()), as_percent(figures.purity())));
     if (lesson.aim.purity || lesson.aim.recovery) {
-        const Figures usual(taught.trials);
+        const teach::Figures usual(taught.trials);
         print_line(fmt::format("Without --{}, they would be {} and {}",
                                lesson.aim.purity ? "purity" : "recovery", as_percent(usual.recovery()),
                                as_percent(usual.purity())));

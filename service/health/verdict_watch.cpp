@@ -1,0 +1,75 @@
+#include "service/health/verdict_watch.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace oresight::health {
+
+static_assert(name_of(Ailment::reference_lost) == lost_lighting);
+
+void VerdictWatch::note(const Verdict& verdict, bool was_missed) {
+    using enum Ailment;
+    badly_lit_.add(verdict.lighting != Lighting::corrected);
+    settle(reference_lost, badly_lit_.in_last(16) >= 11, badly_lit_.in_last(16) <= 5);
+    missed_.add(was_missed);
+    settle(pieces_missed, missed_.shown.count() >= 5, missed_.shown.none());
+    empty_.add(!verdict.present());
+    empty_with_hits_.add(!verdict.present() && verdict.sum() > 0);
+    const std::size_t with_hits = empty_with_hits_.shown.count();
+    settle(hits_while_empty, empty_.shown.all() && with_hits >= 16,
+           with_hits < 4 || empty_.shown.count() < 48);
+    if (!verdict.present()) return;
+
+    const std::span<const Piece> pieces = verdict.listed_pieces();
+    unknown_.add(2 * std::ranges::count(pieces, true, &Piece::is_unknown) > std::ssize(pieces));
+    settle(mostly_unknown, unknown_.in_last(24) >= 12, unknown_.in_last(24) <= 4);
+    const auto accepted = static_cast<double>(std::ranges::count(pieces, Decision::accept, &Piece::decision));
+    note_accepted_share(pieces.empty() ? static_cast<double>(verdict.decision == Decision::accept)
+                                       : accepted / static_cast<double>(pieces.size()));
+}
+
+// A cumulative sum of the odds, so that a poor feed needs a longer run of rejects than a rich one.
+void VerdictWatch::note_accepted_share(double share) {
+    constexpr int verdicts_to_learn = 40;
+    constexpr int verdicts_remembered = 1000;
+    constexpr double enough_evidence = 20;
+    // Even a rich feed has runs of waste.
+    const double usual = std::clamp(usual_share_, 0.001, 0.5);
+    const double collapsed = usual / 8;
+    if (judged_ >= verdicts_to_learn) {
+        collapse_ +=
+            share * std::log(collapsed / usual) + (1 - share) * std::log((1 - collapsed) / (1 - usual));
+        collapse_ = std::clamp(collapse_, 0.0, enough_evidence);
+    }
+    settle(Ailment::accept_rate_low, collapse_ == enough_evidence, collapse_ == 0);
+    if (collapse_ > enough_evidence / 2) return;
+    judged_ = std::min(judged_ + 1, verdicts_remembered);
+    usual_share_ += (share - usual_share_) / judged_;
+}
+
+std::string_view VerdictWatch::cause_of(Ailment ailment) const {
+    using enum Ailment;
+    if (!stands_[ailment]) return {};
+    switch (ailment) {
+        case reference_lost:
+            return "the light cannot be corrected, since its reference is overexposed, hidden or far from "
+                   "what was "
+                   "taught; check the lamps, the windows and the exposure";
+        case pieces_missed:
+            return "misses stones that the back one sees; check its trigger, lamp and aim, and the recipe's "
+                   "presence";
+        case mostly_unknown:
+            return "most pieces are like nothing that was taught, and are rejected; check the feed, the "
+                   "recipe, the "
+                   "light and the focus";
+        case accept_rate_low:
+            return "far fewer pieces are accepted than usual; check the feed, the light and the cameras' "
+                   "colours";
+        default:
+            return "finds no piece while ore colours are counted; check its lamp, the recipe's presence, and "
+                   "for "
+                   "glowing dirt";
+    }
+}
+
+}  // namespace oresight::health

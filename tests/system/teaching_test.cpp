@@ -1,0 +1,400 @@
+// What `teach` makes of material that one threshold and a cube cannot sort. All frames are synthetic.
+
+#include <opencv2/imgproc.hpp>
+#include <regex>
+
+#include "tests/system/drawn_feed.hpp"
+
+namespace oresight::test {
+namespace {
+
+using testing::AllOf;
+using testing::Not;
+using namespace std::string_literals;
+using Stones = std::vector<DrawnStone>;
+
+auto are_all(const char* decision) {
+    return testing::Each(std::string(decision));
+}
+
+/// Each piece's value of one field, left to right.
+std::vector<Json> across(const Json& result, const char* field) {
+    std::vector<Json> pieces = result.at("pieces");
+    std::ranges::sort(pieces, {}, [](const Json& piece) { return piece.value("x", 0); });
+    for (Json& piece : pieces) piece = Json(piece.value(field, Json()));
+    return pieces;
+}
+
+DrawnStone at(DrawnStone stone, cv::Point centre, int radius) {
+    stone.centre = centre;
+    stone.half_axes = {radius, radius};
+    return stone;
+}
+
+/// Smooth and rough stones, each both darker and lighter than the belt.
+class CoalAndGangue : public DrawnFeed {
+protected:
+    CoalAndGangue() { use_uneven_belt(); }
+
+    DrawnStone coal() { return round_stone(cv::Scalar::all(++drawn_ % 2 == 0 ? 42 : 190), 3); }
+    DrawnStone gangue() { return round_stone(cv::Scalar::all(++drawn_ % 2 == 0 ? 42 : 190), 12); }
+    void teach_buckets() {
+        record("good", 30, [&] { return Stones{coal()}; });
+        record("bad", 30, [&] { return Stones{gangue()}; });
+        const Outcome outcome = teach();
+        ASSERT_EQ(outcome.status, 0) << outcome.out << outcome.err;
+        EXPECT_THAT(outcome.out, HasSubstr("by colour, texture, size and shape"));
+    }
+    Json result_on(const Stones& stones) {
+        record("one", 1, [&] { return stones; });
+        return replay("one").at(0);
+    }
+
+private:
+    int drawn_ = 0;
+};
+
+TEST_F(CoalAndGangue, AreFoundOnAnUnevenBeltAndToldApartByTextureAlikeOnBothBackEnds) {
+    teach_buckets();
+    EXPECT_THAT(decisions_on(20, [&] { return Stones{coal()}; }), are_all("accept"));
+    EXPECT_THAT(decisions_on(20, [&] { return Stones{gangue()}; }), are_all("reject"));
+    std::vector<Json> on_device = replay("unseen", "opencl");
+    for (Json& result : on_device) EXPECT_EQ(std::exchange(result.at("backend"), "cpu"), "opencl");
+    EXPECT_EQ(on_device, replay("unseen"));
+    EXPECT_THAT(oresight({"explain", folder / "unseen", "1", "--recipe", folder / "recipe.yaml", "--out",
+                          folder / "why.png"})
+                    .out,
+                testing::ContainsRegex("class bad, decided by more [a-z ]*(grain|texture|spread)"));
+
+    EXPECT_THAT(
+        decisions_on(10,
+                     [&] {
+                         Stones dust;
+                         while (dust.size() < 30)
+                             dust.push_back(at(coal(), {random.uniform(5, 315), random.uniform(5, 259)}, 3));
+                         return dust;
+                     }),
+        are_all("empty"));
+
+    for (const cv::Scalar& change : {cv::Scalar(0.85, 1, 1.15), cv::Scalar::all(0.6)}) {
+        light = change;
+        EXPECT_THAT(decisions_on(10, [&] { return Stones{coal()}; }), are_all("accept"));
+        EXPECT_THAT(decisions_on(10, [&] { return Stones{gangue()}; }), are_all("reject"));
+    }
+    light = {1, 1, 0.4};
+    EXPECT_THAT(decisions_on(3, [&] { return Stones{coal()}; }), are_all("reference_lost"));
+}
+
+TEST_F(CoalAndGangue, EachGetsAVerdictOfItsOwnAndAStrangerIsUnknown) {
+    teach_buckets();
+    for (const int second : {230, 158}) {
+        const Json result = result_on({at(coal(), {90, 130}, 36), at(gangue(), {second, 130}, 36)});
+        EXPECT_EQ(result.at("decision"), "mixed");
+        EXPECT_THAT(across(result, "class"), ElementsAre("good", "bad")) << result;
+    }
+    EXPECT_THAT(across(result_on({at(coal(), {150, 10}, 36)}), "cut"), ElementsAre(true));
+
+    const Json stranger = result_on({round_stone({200, 120, 40}, 3)});
+    EXPECT_EQ(stranger.at("decision"), "reject");
+    EXPECT_THAT(across(stranger, "class"), ElementsAre("unknown"));
+    EXPECT_THAT(oresight({"explain", folder / "one", "1", "--recipe", folder / "recipe.yaml", "--out",
+                          folder / "why.png"})
+                    .out,
+                testing::ContainsRegex("class unknown, with far [a-z ]*(blueness|redness)"));
+}
+
+TEST_F(CoalAndGangue, TheModelIsCheckedCoveredByTheHashAndArchivedWithItsFrames) {
+    teach_buckets();
+    start_with(listening + ", archive: {}"s);
+    Client cameras = sender();
+    const Json live = send(cameras, {gangue()});
+    await("the archive", [&] { return lane_status().at("archive").at("saved") == 1; });
+    stop();
+    Path saved;
+    for (const Path& file : std::filesystem::recursive_directory_iterator(folder / "state/archive")) {
+        if (file.filename() == "recipe.yaml") saved = file;
+    }
+    const Json again = oresight({"replay", saved.parent_path(), "--recipe", saved}).lines().at(0);
+    EXPECT_EQ(again.at("pieces"), live.at("pieces"));
+    EXPECT_EQ(again.at("recipe_hash"), live.at("recipe_hash"));
+
+    const std::string model = content_of(folder / "model.json");
+    const auto checked_with = [&](const std::string& from, const std::string& to) {
+        folder.write("model.json", std::regex_replace(model, std::regex(from), to));
+        const Outcome outcome = oresight({"check", "--recipe", folder / "recipe.yaml"});
+        return outcome.out + outcome.err;
+    };
+    const std::string hash = live.at("recipe_hash");
+    EXPECT_THAT(checked_with("\n", "\r\n"), HasSubstr(hash));
+    EXPECT_THAT(checked_with("\"doubt\":8", "\"doubt\":9"), AllOf(HasSubstr("hash"), Not(HasSubstr(hash))));
+    EXPECT_THAT(checked_with("\"version\": 1", "\"version\": 2"), HasSubstr("it has version 2"));
+    EXPECT_THAT(checked_with("\"weights\":.", "\"weights\":[1,"), HasSubstr("model.json: it is damaged"));
+    EXPECT_THAT(checked_with("\"inputs\"", ""), HasSubstr("not a whole model"));
+}
+
+TEST_F(CoalAndGangue, WhatIsMissedCountsAsLostInTeachingAndInReplay) {
+    int frames = 0;
+    record("good", 20, [&] { return ++frames % 4 == 0 ? Stones() : Stones{coal()}; });
+    record("bad", 20, [&] { return Stones{gangue()}; });
+    EXPECT_THAT(teach().out,
+                AllOf(HasSubstr("Recovery 75.0%"), HasSubstr("5 pieces were missed"), HasSubstr("good/12")));
+    EXPECT_THAT(oresight({"replay", "--accept", folder / "good", "--reject", folder / "bad", "--recipe",
+                          folder / "recipe.yaml"})
+                    .err,
+                HasSubstr("recovery 75.0%"));
+    EXPECT_THAT(teach({"--recovery", "98"}).err, HasSubstr("the most on these pieces is 75.0%"));
+}
+
+TEST_F(CoalAndGangue, AnAimMovesTheLimitAndSaysWhatItCosts) {
+    record("good", 60, [&] { return Stones{round_stone(cv::Scalar::all(190), random.uniform(3.0, 9.0))}; });
+    record("bad", 60, [&] { return Stones{round_stone(cv::Scalar::all(190), random.uniform(7.0, 14.0))}; });
+    const auto limit = [&] {
+        const std::string recipe = content_of(folder / "recipe.yaml");
+        return std::stod(recipe.substr(recipe.find("min_score: ") + 11));
+    };
+    EXPECT_THAT(teach({"--purity", "100"}).out,
+                AllOf(HasSubstr("and purity 100.0%"), HasSubstr("Without --purity")));
+    const double strict = limit();
+    EXPECT_THAT(teach({"--recovery", "98%"}).out, testing::ContainsRegex("Recovery (98|100)"));
+    EXPECT_LT(limit(), strict);
+    EXPECT_THAT(teach({"--purity", "0.95"}).err, HasSubstr("as in 95"));
+}
+
+TEST_F(CoalAndGangue, AFailedLessonLeavesTheWorkingRecipe) {
+    const std::string before = content_of(folder / "recipe.yaml");
+    for (const char* bucket : {"good", "bad"}) record(bucket, 20, [&] { return Stones{coal()}; });
+    const Outcome outcome = teach();
+    EXPECT_EQ(outcome.status, 1);
+    EXPECT_THAT(outcome.out,
+                AllOf(HasSubstr("cannot separate"), HasSubstr("the recipe that is there stays")));
+    for (const char* bucket : {"good", "bad"}) record(bucket, 6, [] { return Stones(); });
+    EXPECT_THAT(teach().err, HasSubstr("no piece stands out"));
+    remove_all(folder / "good");
+    folder.write("good/front/1.pgm", "P5 2 1 255 ab");
+    EXPECT_THAT(teach().err, HasSubstr("set --single-channel"));
+    EXPECT_EQ(content_of(folder / "recipe.yaml"), before);
+}
+
+using Pebbles = DrawnFeed;
+
+TEST_F(Pebbles, AreToldApartByShapeFromCrowdedBucketsAndALongOneIsNotCutUp) {
+    use_dark_chute();
+    background = cv::repeat(background, 2, 2);
+    cameras_in_use = 2;
+    const auto pebble = [&](cv::Point centre, bool is_long) {
+        DrawnStone stone = at(round_stone({90, 110, 130}, 5), centre, random.uniform(22, 30));
+        if (is_long) stone.half_axes = {stone.half_axes.width * 8 / 5, stone.half_axes.height * 5 / 8};
+        return stone;
+    };
+    const auto crowd = [&](bool is_long) {
+        Stones stones;
+        for (int place = 0; place < 20; ++place) {
+            if (random.uniform(0, 4) == 0) continue;
+            stones.push_back(
+                pebble({place % 5 * 120 + random.uniform(65, 85), place / 5 * 120 + random.uniform(65, 85)},
+                       is_long));
+        }
+        return stones;
+    };
+    record("good", 5, [&] { return crowd(false); });
+    record("bad", 5, [&] { return crowd(true); });
+    EXPECT_THAT(teach().out, AllOf(HasSubstr("100.0%"), HasSubstr("mirrored, moved 0 right and 0 down")));
+    EXPECT_THAT(decisions_on(2, [&] { return crowd(false); }), are_all("accept"));
+    EXPECT_THAT(decisions_on(2, [&] { return crowd(true); }), are_all("reject"));
+
+    DrawnStone rod = pebble({400, 300}, true);
+    rod.half_axes = {150, 14};
+    record("one", 1, [&] {
+        return Stones{at(pebble({}, false), {100, 100}, 26), at(pebble({}, false), {149, 100}, 26), rod};
+    });
+    EXPECT_THAT(across(replay("one").at(0), "decision"), ElementsAre("accept", "accept", "reject"));
+}
+
+/// Three materials that touch and overlap, with labels.
+class MixedFeed : public DrawnFeed {
+protected:
+    MixedFeed() { use_uneven_belt(); }
+
+    DrawnStone piece(int kind) {
+        DrawnStone stone =
+            round_stone(std::array<cv::Scalar, 3>{{{50, 70, 170}, {200, 200, 195}, {30, 34, 30}}}.at(
+                            static_cast<std::size_t>(kind % 3)),
+                        5);
+        stone.label =
+            std::array{"brick", "concrete", "rubber, \"old\""}.at(static_cast<std::size_t>(kind % 3));
+        return stone;
+    }
+    Stones heap() {
+        const int y = random.uniform(50, 90);
+        const int x = random.uniform(50, 190);
+        const int kind = random.uniform(0, 3);
+        return {at(piece(kind), {x, y}, 36), at(piece(kind + 1), {x + 58, y + 10}, 33),
+                at(piece(kind + 2), {random.uniform(50, 270), 200}, 34)};
+    }
+    Outcome teach_labels(Words more) {
+        more.insert(more.begin(),
+                    {"teach", "--labelled", folder / "feed", "--out", folder.path(), "--force"});
+        return oresight(more);
+    }
+};
+
+TEST_F(MixedFeed, TeachesAStreamWhosePiecesAreTheSameHoweverItIsCut) {
+    cameras_in_use = 2;
+    record("feed", 8, [&] { return heap(); });
+    const Outcome outcome = teach_labels({"--accept-class", "brick,concrete", "--stream"});
+    ASSERT_EQ(outcome.status, 0) << outcome.out << outcome.err;
+
+    oresight::Each<Side, cv::Mat> belt;
+    Words labels;
+    for (int part = 0; part < 4; ++part) {
+        light = {1 - 0.03 * part, 1, 1 + 0.03 * part};
+        const Stones stones = heap();
+        for (const DrawnStone& stone : stones) labels.push_back(stone.label);
+        for (const Side side : both_sides) belt[side].push_back(picture_of(stones));
+    }
+    cv::flip(belt[back], belt[back], 1);
+    const auto pieces_in_strips_of = [&](int rows) {
+        const std::string name = fmt::format("strips{}", rows);
+        for (int top = 0; top < belt[front].rows; top += rows) {
+            for (const Side side : both_sides)
+                put(name, side, top / rows, belt[side].rowRange(top, top + rows));
+        }
+        std::set<Json> pieces;
+        for (const Json& result : replay(name)) {
+            for (Json piece : result.at("pieces")) {
+                for (const char* row : {"y", "top"})
+                    piece[row] = piece.value(row, 0) + rows * std::stoi(result.value("frame", ""));
+                EXPECT_EQ(piece.at("decision") == "reject", piece.value("class", "").starts_with("rubber"));
+                pieces.insert(piece);
+            }
+        }
+        return pieces;
+    };
+    const std::set<Json> whole = pieces_in_strips_of(belt[front].rows);
+    Words classes;
+    for (const Json& piece : whole) classes.push_back(piece.at("class"));
+    EXPECT_THAT(classes, testing::UnorderedElementsAreArray(labels));
+    for (const int rows : {4, 32, 264}) EXPECT_EQ(pieces_in_strips_of(rows), whole) << rows;
+}
+
+TEST_F(MixedFeed, ALabelThatCannotBeUsedIsRefusedWithItsCause) {
+    record("feed", 2, [&] { return heap(); });
+    EXPECT_THAT(teach_labels({"--accept-class", "Brick"}).err,
+                HasSubstr("no piece is labelled 'Brick'; the classes are brick,"));
+    const auto with = [&](const char* name, const std::string& text) {
+        folder.write(Path("feed/labels") / name, text);
+        return teach_labels({"--accept-class", "brick"}).err;
+    };
+    const auto shape = [](const char* label, const char* kind) {
+        return fmt::format(
+            R"({{"shapes": [{{"label": "{}", "points": [[1, 1], [50, 50]], "shape_type": "{}"}}]}})", label,
+            kind);
+    };
+    EXPECT_THAT(with("2.json", shape("brick", "line")), HasSubstr("2.json: shape 1: a line"));
+    EXPECT_THAT(with("2.json", shape("Brick", "rectangle")), HasSubstr("spell them alike"));
+    EXPECT_THAT(with("2.json", "{\"shapes\": ["), HasSubstr("2.json: it is not a whole LabelMe file"));
+    EXPECT_THAT(with("2.json", R"({"shapes": [], "imageWidth": 160, "imageHeight": 132})"),
+                HasSubstr("drawn on a picture of 160x132"));
+    EXPECT_THAT(with("9.json", shape("brick", "circle")), HasSubstr("9.json labels no frame"));
+}
+
+/// Ore that a colour rule sorts, on a dark chute.
+class SpottedOre : public DrawnFeed {
+protected:
+    SpottedOre() { use_dark_chute(); }
+
+    DrawnStone waste() { return round_stone({90, 90, 100}); }
+    DrawnStone ore() {
+        DrawnStone stone = waste();
+        stone.spot = {200, 150, 90};
+        return stone;
+    }
+    void teach_colours() {
+        record("good", 30, [&] { return Stones{ore()}; });
+        record("bad", 30, [&] { return Stones{waste()}; });
+        const Outcome outcome = teach();
+        ASSERT_THAT(outcome.out, HasSubstr("colours of the good pieces")) << outcome.err;
+    }
+    /// How many pairs it takes until a result is suspect for that reason.
+    int pairs_until(const char* alarm, Client& cameras) {
+        int pairs = 1;
+        while (send(cameras, {pairs % 2 == 0 ? ore() : waste()}).value("suspect", "") != alarm &&
+               pairs < 1000)
+            ++pairs;
+        return pairs;
+    }
+};
+
+TEST_F(SpottedOre, KeepsAColourRuleThatPartsStonesAndTakesABackCameraOfAnotherResolution) {
+    cameras_in_use = 2;
+    camera = [](cv::Mat3b& picture, Side side) {
+        if (side == back) cv::resize(picture, picture, {480, 396}, 0, 0, cv::INTER_NEAREST);
+    };
+    teach_colours();
+    EXPECT_THAT(content_of(folder / "recipe.yaml"), HasSubstr("back_frame: {width: 480, height: 396}"));
+    record("one", 1, [&] { return Stones{at(ore(), {90, 130}, 36), at(waste(), {158, 130}, 36)}; });
+    const Json result = replay("one").at(0);
+    EXPECT_THAT(across(result, "decision"), ElementsAre("accept", "reject"));
+    EXPECT_NEAR(across(result, "sum_back").at(0), across(result, "sum_front").at(0), 50);
+
+    folder.write("recipe.yaml", "cube: cube.csv");
+    EXPECT_THAT(oresight({"replay", folder / "one", "--recipe", folder / "recipe.yaml"}).out,
+                HasSubstr("the front frame is 320x264, and the back frame 480x396; if that is right, say so "
+                          "in the recipe's 'frame' and 'back_frame'"));
+}
+
+TEST_F(SpottedOre, IsCorrectedFromAReferencePatch) {
+    background(cv::Rect(4, 4, 24, 40)).setTo(cv::Scalar::all(160));
+    teach_colours();
+    light = {0.8, 0.95, 1.15};
+    EXPECT_THAT(decisions_on(10, [&] { return Stones{ore()}; }), are_all("accept"));
+    EXPECT_THAT(decisions_on(10, [&] { return Stones{waste()}; }), are_all("reject"));
+
+    start_with(listening);
+    Client cameras = sender();
+    light = cv::Scalar::all(1.8);
+    EXPECT_LE(pairs_until("reference_lost", cameras), 11);
+    await_alarm("reference_lost");
+}
+
+TEST_F(SpottedOre, WithNoReferenceAChangeOfLightOrToGreyStopsTheLane) {
+    teach_colours();
+    start_with(listening);
+    Client cameras = sender();
+    for (int pair = 0; pair < 100; ++pair)
+        ASSERT_FALSE(send(cameras, {pair < 30 ? ore() : waste()}).contains("suspect"));
+    light = {0.85, 1, 1.15};
+    EXPECT_LT(pairs_until("light_changed", cameras), 1000);
+    EXPECT_EQ(lane_status().at("ready"), false);
+    light = cv::Scalar::all(1);
+    EXPECT_LT(pairs_until("", cameras), 1000);
+
+    camera = [](cv::Mat3b& picture, Side) { cv::transform(picture, picture, cv::Matx33f::all(1.0F / 3)); };
+    EXPECT_LT(pairs_until("camera_grey", cameras), 1000);
+    await_alarm("camera_grey");
+}
+
+TEST_F(SpottedOre, AFrontCameraThatMissesStonesMakesThemSuspectAndACollapseIsAnAlarm) {
+    cameras_in_use = 2;
+    teach_colours();
+    start_with(listening);
+    Client cameras = sender();
+    for (int pair = 0; pair < 60; ++pair) send(cameras, {pair % 2 == 0 ? ore() : waste()});
+    EXPECT_THAT(alarms_raised(), testing::IsEmpty());
+    for (int pair = 0; pair < 50; ++pair) send(cameras, {waste()});
+    EXPECT_THAT(alarms_raised(), ElementsAre("accept_rate_low"));
+
+    bool misses = false;
+    camera = [&](cv::Mat3b& picture, Side side) {
+        if (side == front && misses) picture = picture_of({});
+    };
+    for (int pair = 0; pair < 18; ++pair) {
+        misses = pair % 3 == 0;
+        const Json result = send(cameras, {ore()});
+        EXPECT_TRUE(!misses || result.contains("suspect")) << result;
+    }
+    EXPECT_TRUE(has_alarm("pieces_missed"));
+}
+
+}  // namespace
+}  // namespace oresight::test
