@@ -152,7 +152,7 @@ std::string_view Monitor::note(const Outcome& outcome, Clock::time_point now) {
     if (fault == nullptr || fault->code != FaultCode::overloaded) check_faults(outcome, now);
     const Verdict* verdict = outcome.result.verdict();
     if (verdict != nullptr && cameras_in_use_ > 1) check_step(outcome);
-    const bool was_missed = verdict != nullptr && check_verdict(outcome, *verdict);
+    const bool was_missed = verdict != nullptr && check_verdict(outcome, *verdict, now);
     if (!suspect().empty()) return suspect();
     if (outcome.is_doubtful && !settings_.ignored[cameras_out_of_step]) return name_of(cameras_out_of_step);
     return was_missed && !settings_.ignored[pieces_missed] ? name_of(pieces_missed) : "";
@@ -217,19 +217,24 @@ void Monitor::check_step(const Outcome& outcome) {
                                 "if they are right, state the frames' exposure times");
 }
 
-bool Monitor::check_verdict(const Outcome& outcome, const Verdict& verdict) {
+bool Monitor::check_verdict(const Outcome& outcome, const Verdict& verdict, Clock::time_point now) {
     // A graver alarm explains it already.
     const bool was_missed = !verdict.present() && !recipe_->is_stream() &&
                             outcome.model == recipe_->model.get() && outlines_.has_only_back_seen() &&
                             suspect().empty();
-    verdicts_.note(verdict, was_missed);
-    for (const Ailment ailment : VerdictWatch::ailments)
-        diagnose(ailment, Side::front, verdicts_.cause_of(ailment));
+    verdicts_.note(verdict, was_missed, now);
+    show_verdicts(now);
     return was_missed;
+}
+
+void Monitor::show_verdicts(Clock::time_point now) {
+    for (const Ailment ailment : VerdictWatch::ailments)
+        diagnose(ailment, Side::front, verdicts_.cause_of(ailment, now));
 }
 
 void Monitor::tick(Clock::time_point now) {
     const std::scoped_lock lock(mutex_);
+    show_verdicts(now);
     if (const auto silence = now - last_pair_; silence > patience()) {
         diagnose(cameras_silent, Side::front,
                  fmt::format("no frame has come for {} s; check the feed, the trigger, and the cameras' "

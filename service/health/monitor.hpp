@@ -99,7 +99,8 @@ private:
     void check_faults(const Outcome& outcome, Clock::time_point now);
     void check_step(const Outcome& outcome);
     /// Returns whether the front camera missed its stone.
-    bool check_verdict(const Outcome& outcome, const Verdict& verdict);
+    bool check_verdict(const Outcome& outcome, const Verdict& verdict, Clock::time_point now);
+    void show_verdicts(Clock::time_point now);
     void diagnose(Ailment ailment, Side side, std::string_view cause);
     [[nodiscard]] bool stands(Ailment ailment) const;
     [[nodiscard]] std::string_view suspect() const;

@@ -7,7 +7,7 @@ namespace oresight::health {
 
 static_assert(name_of(Ailment::reference_lost) == lost_lighting);
 
-void VerdictWatch::note(const Verdict& verdict, bool was_missed) {
+void VerdictWatch::note(const Verdict& verdict, bool was_missed, Clock::time_point now) {
     using enum Ailment;
     badly_lit_.add(verdict.lighting != Lighting::corrected);
     settle(reference_lost, badly_lit_.in_last(16) >= 11, badly_lit_.in_last(16) <= 5);
@@ -23,6 +23,7 @@ void VerdictWatch::note(const Verdict& verdict, bool was_missed) {
     const std::span<const Piece> pieces = verdict.listed_pieces();
     unknown_.add(2 * std::ranges::count(pieces, true, &Piece::is_unknown) > std::ssize(pieces));
     settle(mostly_unknown, unknown_.in_last(24) >= 12, unknown_.in_last(24) <= 4);
+    if (!stands_[accept_rate_low]) collapsed_since_ = now;
     const auto accepted = static_cast<double>(std::ranges::count(pieces, Decision::accept, &Piece::decision));
     note_accepted_share(pieces.empty() ? static_cast<double>(verdict.decision == Decision::accept)
                                        : accepted / static_cast<double>(pieces.size()));
@@ -47,9 +48,12 @@ void VerdictWatch::note_accepted_share(double share) {
     usual_share_ += (share - usual_share_) / judged_;
 }
 
-std::string_view VerdictWatch::cause_of(Ailment ailment) const {
+std::string_view VerdictWatch::cause_of(Ailment ailment, Clock::time_point now) const {
     using enum Ailment;
-    if (!stands_[ailment]) return {};
+    // On a fast line, a lump of waste is many verdicts long.
+    constexpr std::chrono::seconds lump_of_waste(3);
+    if (!stands_[ailment] || (ailment == accept_rate_low && now - collapsed_since_ < lump_of_waste))
+        return {};
     switch (ailment) {
         case reference_lost:
             return "the light cannot be corrected, since its reference is overexposed, hidden or far from "

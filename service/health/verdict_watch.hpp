@@ -15,9 +15,9 @@ public:
                                          Ailment::hits_while_empty};
 
     /// `was_missed` is for an empty verdict on a stone that the back camera saw.
-    void note(const Verdict& verdict, bool was_missed);
+    void note(const Verdict& verdict, bool was_missed, Clock::time_point now);
     /// What shows it and what to check, or nothing.
-    [[nodiscard]] std::string_view cause_of(Ailment ailment) const;
+    [[nodiscard]] std::string_view cause_of(Ailment ailment, Clock::time_point now) const;
 
 private:
     /// The last 64 of some signs.
@@ -45,6 +45,7 @@ private:
     double usual_share_ = 0;
     /// The logarithm of the odds that it has collapsed.
     double collapse_ = 0;
+    Clock::time_point collapsed_since_;
 };
 
 }  // namespace oresight::health

@@ -5,13 +5,18 @@ namespace oresight {
 LitRows::LitRows(const TaughtModel& model, Side side, const Rows<Swatch>* frame)
     : reference_(model.light[side]),
       window_(static_cast<std::size_t>(model.light_rows) * reference_.probes.size()) {
-    if (window_ == 0 && frame != nullptr && frame->size() > 0)
-        correction_ = correction_for(*frame, reference_);
+    if (window_ > 0 || frame == nullptr || frame->size() == 0) return;
+    correction_ = correction_for(*frame, reference_);
+    if (correction_.gains == Correction().gains) unchanged_ = frame;
 }
 
 void LitRows::add(std::span<const Swatch> seen) {
     if (window_ > 0) follow_light(seen);
     lighting_ = std::max(lighting_, correction_.lighting);
+    if (unchanged_ != nullptr) {
+        ++first_;
+        return;
+    }
     if (spare_.empty()) spare_.emplace_back(seen.size());
     correction_.apply(seen, rows_.emplace_back(std::move(spare_.back())).data());
     spare_.pop_back();

@@ -19,6 +19,8 @@ public:
 
     /// The nearest that there is.
     [[nodiscard]] std::span<const Swatch> operator[](std::int64_t row) const {
+        if (unchanged_ != nullptr)
+            return (*unchanged_)[static_cast<int>(std::clamp<std::int64_t>(row, 0, end() - 1))];
         return rows_.begin()[std::clamp(row, first_, end() - 1) - first_];
     }
     [[nodiscard]] std::int64_t end() const { return first_ + std::ssize(rows_); }
@@ -36,6 +38,8 @@ private:
     Correction correction_;
     Lighting lighting_ = Lighting::corrected;
 
+    /// A frame that needs no correction, and so no copy.
+    const Rows<Swatch>* unchanged_ = nullptr;
     std::deque<std::vector<Swatch>> rows_;
     std::vector<std::vector<Swatch>> spare_;
     std::int64_t first_ = 0;

@@ -9,10 +9,17 @@ namespace {
 
 constexpr int depths_a_cell = 3;
 
+std::uint16_t deepest_in(std::span<const std::uint16_t> depths) {
+    // Signed numbers have a vector instruction for this on every processor.
+    std::int16_t deepest = 0;
+    for (const std::uint16_t depth : depths) deepest = std::max(deepest, static_cast<std::int16_t>(depth));
+    return static_cast<std::uint16_t>(deepest);
+}
+
 /// The places of the region's cells in `depths`, the deepest first.
 std::vector<int> deepest_first(const cv::Mat1w& depths) {
     const std::span all(depths[0], depths.total());
-    std::vector<int> starts(std::size_t{1} + std::ranges::max(all));
+    std::vector<int> starts(std::size_t{1} + deepest_in(all));
     for (const std::uint16_t depth : all) ++starts[depth];
     const auto cells = all.size() - static_cast<std::size_t>(starts.front());
     std::exclusive_scan(starts.rbegin(), starts.rend(), starts.rbegin(), 0);
@@ -21,6 +28,26 @@ std::vector<int> deepest_first(const cv::Mat1w& depths) {
         places.begin()[starts[all.begin()[place]]++] = place;
     places.resize(cells);
     return places;
+}
+
+/// Whether any peak lies so far from the highest that a neck could lie between them.
+bool has_second_peak(const cv::Mat1w& depths, double neck, double least_peak) {
+    const std::span all(depths[0], depths.total());
+    const auto highest = static_cast<int>(std::ranges::find(all, deepest_in(all)) - all.begin());
+    const int pitch = depths.cols;
+    // As two discs would, which meet in a neck of just that breadth.
+    const double reach = std::sqrt(1 - neck * neck) / depths_a_cell;
+    const auto least = static_cast<std::uint16_t>(least_peak);
+    for (const std::uint16_t* at = &all.begin()[pitch + 1]; at < &all.end()[-pitch - 1]; ++at) {
+        if (*at < std::max({least, at[-1], at[1], at[-pitch], at[pitch]}) ||
+            *at < std::max({at[-pitch - 1], at[-pitch + 1], at[pitch - 1], at[pitch + 1]})) {
+            continue;
+        }
+        const auto place = static_cast<int>(at - all.data());
+        const cv::Point apart(place % pitch - highest % pitch, place / pitch - highest / pitch);
+        if (cv::norm(apart) > reach * (*at + all.begin()[highest])) return true;
+    }
+    return false;
 }
 
 /// Areas that are deep in the middle, as a sinking level lays them bare. Two that meet become one, unless a
@@ -89,34 +116,40 @@ std::optional<Parts> part_at_necks(const Region& region, double neck, std::uint3
     cv::distanceTransform(region.mask(), distances, cv::DIST_L2, cv::DIST_MASK_3);
     cv::Mat1w depths;
     distances.convertTo(depths, CV_16U, depths_a_cell);
-    const std::vector<int> places = deepest_first(depths);
+    const double least_peak = depths_a_cell * std::max(1.8, 0.8 * std::sqrt(area_above / std::numbers::pi));
+    if (!has_second_peak(depths, neck, least_peak)) return std::nullopt;
 
-    Basins basins(neck, depths_a_cell * std::max(1.8, 0.8 * std::sqrt(area_above / std::numbers::pi)));
-    Parts parts{cv::Mat1i(depths.size())};
-    int* const basin_at = parts.numbers[0];
-    std::fill_n(basin_at, depths.total(), -1);
+    const std::vector<int> places = deepest_first(depths);
+    Basins basins(neck, least_peak);
+    // A cell that has been reached has its depth above its basin, so the largest key around is the way up.
+    constexpr unsigned basin_bits = 18;
+    constexpr std::uint32_t basin_mask = (1U << basin_bits) - 1;
+    std::vector<std::uint32_t> keys(depths.total());
     const std::uint16_t* const depth_at = depths[0];
     const int pitch = depths.cols;
     for (const int place : places) {
-        const std::array around{place - 1,         place + 1,         place - pitch,     place + pitch,
-                                place - pitch - 1, place - pitch + 1, place + pitch - 1, place + pitch + 1};
-        int own = -1;
-        int steepest = 0;
-        for (const int beside : around) {
-            const int depth = basin_at[beside] < 0 ? 0 : depth_at[beside];
-            own = depth > steepest ? basin_at[beside] : own;
-            steepest = std::max(steepest, depth);
-        }
-        basin_at[place] = own < 0 ? basins.start(depth_at[place]) : own;
-        for (const int beside : around) {
-            if (basin_at[beside] >= 0 && basin_at[beside] != own)
-                basins.meet(own, basin_at[beside], depth_at[place]);
+        std::uint32_t* const key = &keys.begin()[place];
+        const std::array around{key[-1],         key[1],          key[-pitch],    key[pitch],
+                                key[-pitch - 1], key[-pitch + 1], key[pitch - 1], key[pitch + 1]};
+        std::uint32_t steepest = 0;
+        for (const std::uint32_t beside : around) steepest = std::max(steepest, beside);
+        const std::uint32_t own =
+            steepest == 0 ? static_cast<std::uint32_t>(basins.start(depth_at[place])) : steepest & basin_mask;
+        if (own > basin_mask) return std::nullopt;
+        *key = std::uint32_t{depth_at[place]} << basin_bits | own;
+        std::uint32_t others = 0;
+        for (const std::uint32_t beside : around) others |= beside == 0 ? 0 : beside ^ own;
+        if ((others & basin_mask) == 0) continue;
+        for (const std::uint32_t beside : around) {
+            if (beside != 0 && (beside & basin_mask) != own)
+                basins.meet(static_cast<int>(own), static_cast<int>(beside & basin_mask), depth_at[place]);
         }
     }
-    parts.count = basins.count();
-    if (parts.count == 1) return std::nullopt;
+    if (basins.count() == 1) return std::nullopt;
     const std::vector<int> numbers = basins.numbers();
-    for (const int place : places) basin_at[place] = numbers.begin()[basin_at[place]];
+    Parts parts{cv::Mat1i(depths.size()), basins.count()};
+    std::ranges::transform(keys, parts.numbers[0],
+                           [&](std::uint32_t key) { return numbers[key & basin_mask]; });
     return parts;
 }
 

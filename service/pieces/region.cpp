@@ -75,15 +75,18 @@ std::vector<Region> Region::split(const Parts& parts) const {
 }
 
 Region Region::with_holes_filled(int largest) const {
-    cv::Mat1i gaps;
-    cv::Mat1i statistics;
-    cv::Mat centres;
-    cv::connectedComponentsWithStats(~mask(), gaps, statistics, centres, 8);
+    // The gaps are filled in one by one. OpenCV's labelling would wake its threads for each piece.
+    constexpr std::uint8_t small_hole = 1;
+    constexpr std::uint8_t other_gap = 2;
+    cv::Mat1b cells = mask();
+    cv::floodFill(cells, {0, 0}, other_gap, nullptr, {}, {}, 8);
     std::vector<RowRun> filled;
     for (const RowRun next : runs_) {
-        const int gap = gaps(place_of(next.run.first - 1, next.row));
-        if (gap != gaps(0, 0) && statistics(gap, cv::CC_STAT_AREA) <= largest && !filled.empty() &&
-            filled.back().row == next.row) {
+        const cv::Point gap = place_of(next.run.first - 1, next.row);
+        if (cells(gap) == 0 && cv::floodFill(cells, gap, small_hole, nullptr, {}, {}, 8) > largest) {
+            cv::floodFill(cells, gap, other_gap, nullptr, {}, {}, 8);
+        }
+        if (cells(gap) == small_hole && !filled.empty() && filled.back().row == next.row) {
             filled.back().run.end = next.run.end;
         } else {
             filled.push_back(next);

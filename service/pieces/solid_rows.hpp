@@ -33,7 +33,6 @@ private:
     /// Used where the frame has another width than the background.
     std::vector<Swatch> stretched_;
     std::vector<Swatch> differences_;
-    std::vector<int> candidates_;
     /// The last rows in a ring, and their sums down each column, with `delay` blank columns at either end.
     std::vector<std::int8_t> evidence_;
     std::vector<std::int16_t> column_sums_;

@@ -32,16 +32,30 @@ double dot(const std::uint8_t* one, const std::uint8_t* other, std::size_t size)
     return sum_over(size, [=](std::size_t at) { return std::int16_t{one[at]} * std::int16_t{other[at]}; });
 }
 
+std::pair<int, int> ends_of(const std::uint8_t* plane, const std::uint8_t* core, std::size_t size) {
+    std::uint8_t least = 255;
+    std::uint8_t most = 0;
+    for (std::size_t at = 0; at < size; ++at) {
+        const std::uint8_t level = plane[at];
+        const std::uint8_t or_top = level | static_cast<std::uint8_t>(~core[at]);
+        least = or_top < least ? or_top : least;
+        most = level > most ? level : most;
+    }
+    return {least, most};
+}
+
 /// The levels that some rising shares of the cells lie beyond, coming from the end at `level`.
 template <std::size_t Count>
 std::array<double, Count> levels_past(std::array<double, Count> shares,
                                       const std::array<std::uint32_t, 256>& histogram, double cells,
                                       int level, int direction) {
-    double passed = 0;
+    std::uint32_t passed = 0;
     for (double& share : shares) {
         const double wanted = share * cells;
-        for (; passed + histogram.begin()[level] < wanted; level += direction)
+        for (const auto whole = static_cast<std::uint32_t>(wanted);
+             passed + histogram.begin()[level] <= whole; level += direction) {
             passed += histogram.begin()[level];
+        }
         share = level + direction * ((wanted - passed) / histogram.begin()[level] - 0.5);
     }
     return shares;
@@ -104,12 +118,16 @@ void SurfaceGauge::gather(const LitRows& rows, CellShift shift) {
     for (const auto& [row, run] : region_->runs()) {
         const std::span<const Swatch> swatches = rows[row - shift.down];
         const int last = static_cast<int>(swatches.size()) - 1;
+        // The rim is left out at both ends, so that the test within seldom goes the other way.
         std::size_t at = index_of(run.first, row);
-        for (int column = run.first - shift.right, end = run.end - shift.right; column < end;
-             ++column, ++at) {
+        std::size_t end = at + run.end - run.first;
+        int column = run.first - shift.right;
+        for (; at < end && core[at] == 0; ++at) ++column;
+        while (end > at && core[end - 1] == 0) --end;
+        const int direction = shift.is_mirrored ? -1 : 1;
+        for (column = shift.is_mirrored ? last - column : column; at < end; column += direction, ++at) {
             if (core[at] == 0) continue;
-            const int own = std::clamp(shift.is_mirrored ? last - column : column, 0, last);
-            const Shade shade = scales.of(swatches.begin()[own]);
+            const Shade shade = scales.of(swatches.begin()[std::clamp(column, 0, last)]);
             for (std::size_t aspect = 0; aspect < shade.size(); ++aspect) {
                 planes[aspect][at] = shade[aspect];
                 ++histograms_[aspect][shade[aspect]];
@@ -150,12 +168,7 @@ void SurfaceGauge::measure(const LitRows& rows, CellShift shift, std::span<float
     std::array<Spread, 4> spreads{};
     for (std::size_t aspect = 0; aspect < spreads.size(); ++aspect) {
         const Plane& plane = shades_[aspect];
-        std::uint8_t least = 255;
-        std::uint8_t most = 0;
-        for (std::size_t at = 0; at < size_; ++at) {
-            least = std::min(least, static_cast<std::uint8_t>(plane[at] | ~core_[at]));
-            most = std::max(most, plane[at]);
-        }
+        const auto [least, most] = ends_of(plane.data(), core_.data(), size_);
         const auto low = levels_past(std::array{0.02, 0.12, 0.5}, histograms_[aspect], cells_, least, 1);
         const auto high = levels_past(std::array{0.02, 0.12}, histograms_[aspect], cells_, most, -1);
         const Spread spread = spreads[aspect] = spread_of(plane);

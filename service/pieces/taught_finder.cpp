@@ -115,20 +115,8 @@ void TaughtFinder::note_ended(Blobs::Blob& blob) {
 std::optional<Parts> TaughtFinder::parts_by_material(const Region& region) const {
     const std::uint32_t area_above = recipe_.pieces->area_above;
     if (model_.outlining.contact <= 0 || region.extent().area <= 2L * area_above) return std::nullopt;
-    const ShadeScales& scales = ShadeScales::get();
-    const CellTables& tables = model_.scenery[side_]->tables;
-    Surface surface{.materials = region.mask()};
-    surface.shades.create(surface.materials.size());
-    for (const auto& [row, run] : region.runs()) {
-        cv::Vec4b* shade = &surface.shades(region.place_of(run.first, row));
-        std::uint8_t* material = &surface.materials(region.place_of(run.first, row));
-        for (const Swatch swatch : own_[row].subspan(run.first, run.end - run.first)) {
-            const Shade own = scales.of(swatch);
-            *shade++ = cv::Vec4b(own.data());
-            *material++ = tables.material(own);
-        }
-    }
-    return part_by_material(region, surface, model_.outlining, area_above);
+    const auto surface = mixed_surface(region, own_, model_.scenery[side_]->tables, area_above);
+    return surface ? part_by_material(region, *surface, model_.outlining, area_above) : std::nullopt;
 }
 
 void TaughtFinder::note_one_material(Region region) {

@@ -15,6 +15,8 @@ struct Background {
     std::vector<Swatch> picture;
     /// A cell that differs from the picture by less, on every channel, is no piece's.
     int quiet = 0;
+    /// One that differs by so much on any channel is a piece's. Only those in between need the mixtures.
+    int loud = 255;
     /// Of the cells' shades, less those of the picture.
     Mixture spread;
     /// Of the cells' own shades, for each class.

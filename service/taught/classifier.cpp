@@ -12,6 +12,18 @@ namespace {
 constexpr int traits_of_a_stranger = 2;
 constexpr std::size_t most_reasons = 3;
 
+/// A cut piece's outline says nothing of whether it is a stranger.
+std::size_t first_telling(const Piece& piece) {
+    return piece.is_cut ? outline_traits : 0;
+}
+
+/// Above 0 where it lies outside of that class.
+float excess(const Classifier::Class& own, const Traits& traits, std::size_t trait) {
+    const float below = own.least[trait] - traits[trait];
+    const float above = traits[trait] - own.most[trait];
+    return below > above ? below : above;
+}
+
 }  // namespace
 
 Classifier::Margins Classifier::margins(const Traits& traits) const {
@@ -32,19 +44,14 @@ Classifier::Margins Classifier::margins(const Traits& traits) const {
     return found;
 }
 
-float Classifier::excess(const Traits& traits, const Piece& piece, std::size_t trait) const {
-    if (piece.is_cut && trait < outline_traits) return 0;
-    const Class& own = classes.begin()[piece.class_number];
-    return std::max(own.least[trait] - traits[trait], traits[trait] - own.most[trait]);
-}
-
 void Classifier::classify(const Traits& traits, ClassSet accepted, Piece& piece) const {
     const Margins found = margins(traits);
     const auto end = found.begin() + std::ssize(classes);
     piece.class_number = static_cast<int>(std::max_element(found.begin(), end) - found.begin());
+    const Class& own = classes.begin()[piece.class_number];
     int strange_traits = 0;
-    for (std::size_t trait = 0; trait < classes.front().usual.size(); ++trait) {
-        strange_traits += excess(traits, piece, trait) > 0 ? 1 : 0;
+    for (std::size_t trait = first_telling(piece); trait < own.usual.size(); ++trait) {
+        strange_traits += excess(own, traits, trait) > 0 ? 1 : 0;
     }
     piece.is_unknown = strange_traits >= traits_of_a_stranger;
 
@@ -70,7 +77,8 @@ std::vector<Classifier::Reason> Classifier::reasons(const Traits& traits, const 
     for (std::size_t trait = 0; trait < usual.size(); ++trait) {
         if (piece.is_unknown) {
             const float range = classes[own].most[trait] - classes[own].least[trait];
-            weighed.emplace_back(excess(traits, piece, trait) / range, trait);
+            weighed.emplace_back(
+                trait < first_telling(piece) ? 0 : excess(classes[own], traits, trait) / range, trait);
             continue;
         }
         // How much of its lead the piece would lose if this trait were the rival's.

@@ -51,8 +51,6 @@ private:
     using Margins = std::array<float, most_classes>;
 
     [[nodiscard]] Margins margins(const Traits& traits) const;
-    /// Above 0 where it lies outside of its class.
-    [[nodiscard]] float excess(const Traits& traits, const Piece& piece, std::size_t trait) const;
 };
 
 }  // namespace oresight

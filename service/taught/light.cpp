@@ -51,26 +51,30 @@ Agreement agreement_in(const std::array<int, 256>& histogram) {
     return best;
 }
 
+// The shifts keep every product in 16 bits, so that it runs on vectors.
+void scale(const std::uint8_t* __restrict levels, const std::uint16_t* __restrict gains, std::size_t count,
+           std::uint8_t* __restrict scaled) {
+    for (std::size_t at = 0; at < count; ++at) {
+        const auto wide = static_cast<std::uint16_t>(levels[at] << 5U);
+        const auto doubled = static_cast<std::int16_t>(std::uint32_t{wide} * gains[at] >> 16U);
+        scaled[at] = static_cast<std::uint8_t>(
+            std::min<std::int16_t>(static_cast<std::int16_t>((doubled + 1) >> 1), 255));
+    }
+}
+
 }  // namespace
 
 void Correction::apply(std::span<const Swatch> seen, Swatch* corrected) const {
-    // Grain is measured on green. The shifts keep every product in 16 bits, so that it runs on vectors.
-    std::array<std::uint16_t, 16> pattern{};
-    for (std::size_t byte = 0; byte < pattern.size(); ++byte)
-        pattern[byte] = gains[byte % 4 == 3 ? 1 : byte % 4];
-    const auto* __restrict from = reinterpret_cast<const std::uint8_t*>(seen.data());
-    auto* __restrict to = reinterpret_cast<std::uint8_t*>(corrected);
-    const auto scale = [&](std::size_t start, std::size_t bytes) {
-        for (std::size_t byte = 0; byte < bytes; ++byte) {
-            const auto wide = static_cast<std::uint16_t>(from[start + byte] << 5U);
-            const auto doubled = static_cast<std::int16_t>(std::uint32_t{wide} * pattern[byte] >> 16U);
-            const auto level = static_cast<std::int16_t>((doubled + 1) >> 1U);
-            to[start + byte] = static_cast<std::uint8_t>(std::min<std::int16_t>(level, 255));
-        }
-    };
-    std::size_t start = 0;
-    for (; start + pattern.size() <= seen.size_bytes(); start += pattern.size()) scale(start, pattern.size());
-    scale(start, seen.size_bytes() - start);
+    // Grain is measured on green.
+    std::array<std::uint16_t, 256> pattern;
+    for (std::size_t byte = 0; byte < pattern.size(); byte += sizeof(Swatch)) {
+        std::ranges::copy(std::array{gains[0], gains[1], gains[2], gains[1]}, &pattern[byte]);
+    }
+    for (std::size_t start = 0; start < seen.size_bytes(); start += pattern.size()) {
+        scale(reinterpret_cast<const std::uint8_t*>(seen.data()) + start, pattern.data(),
+              std::min(pattern.size(), seen.size_bytes() - start),
+              reinterpret_cast<std::uint8_t*>(corrected) + start);
+    }
 }
 
 void LightMeter::count(Colour seen, Colour taught, int change) {

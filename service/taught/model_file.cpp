@@ -40,6 +40,7 @@ ModelJson camera_json(const TaughtModel& model, Side side) {
     if (!model.finds_pieces()) return json;
     const Background& background = model.scenery[side]->background;
     json["quiet"] = background.quiet;
+    json["loud"] = background.loud;
     json["spread"] = mixture_json(background.spread);
     for (const Mixture& material : background.materials) json["materials"].push_back(mixture_json(material));
     return json;
@@ -122,6 +123,7 @@ LightReference read_light(const ModelJson& json) {
 
 Background read_background(const ModelJson& json, const Path& picture_file) {
     Background background{.quiet = whole_within(json.at("quiet"), 0, 255, "'quiet'"),
+                          .loud = whole_within(json.at("loud"), 1, 255, "'loud'"),
                           .spread = read_mixture(json.at("spread"))};
     require_that(json.at("materials").size() <= most_classes, "its materials");
     for (const ModelJson& material : json.at("materials"))

@@ -57,9 +57,14 @@ void drop_strays(FrameSamples& empties) {
                   [&](const FrameSample& sample) { return lit_cells(sample) > usual + usual / 8 + 50; });
 }
 
-cv::Mat lit_in_share(const FrameSamples& samples, Polarity polarity, int contrast, double share) {
-    cv::Mat1i counts(samples.front().cells.size(), 0);
+cv::Mat1f lit_counts(const FrameSamples& samples, Polarity polarity, int contrast) {
+    cv::Mat1f counts(samples.front().cells.size(), 0);
     for (const FrameSample& sample : samples) cv::add(counts, 1, counts, sample.peaks(polarity) > contrast);
+    return counts;
+}
+
+cv::Mat lit_in_share(const FrameSamples& samples, Polarity polarity, int contrast, double share) {
+    const cv::Mat1f counts = lit_counts(samples, polarity, contrast);
     // Dust that falls through one frame is no reason to hide a cell.
     const auto frames = static_cast<double>(samples.size());
     return counts >= std::min(frames, std::max(2.0, std::ceil(share * frames)));
@@ -76,8 +81,10 @@ cv::Mat1b always_lit(const FrameSamples& pieces, const FrameSamples& empties, Po
     if (!empties.empty()) {
         hidden = lit_in_share(empties, polarity, contrast, 0.25);
     } else if (pieces.size() >= 10) {
-        // Pieces may all pass the same spot, so without empty frames only what reaches the border is a wall.
+        // Pieces may all pass the same spot, so without empty frames only what reaches the border, or never
+        // moves, is a wall.
         hidden = reaching_the_border(lit_in_share(pieces, polarity, contrast, 0.95));
+        hidden |= what_never_moves(lit_counts(pieces, polarity, contrast), pieces.size());
     }
     cv::dilate(hidden, hidden, cv::Mat());
     return hidden;

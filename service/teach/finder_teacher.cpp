@@ -97,7 +97,11 @@ Knobs knobs_for_labels(const Recipe& recipe, const PieceSizes& sizes, Sample sam
     vary(best.outlining.smoothing, {smoothing + 1, smoothing + 2, std::max(smoothing - 1, 0.0)});
     vary(best.pieces.area_above, {std::max(sizes.typical / 16, 4.0), std::max(sizes.typical / 40, 4.0)});
     vary(best.outlining.doubt, {0, 1.5 * costs_a_nat, 2 * costs_a_nat, -costs_a_nat});
-    return best;
+    // It takes time, and so must earn its keep.
+    Knobs quicker = best;
+    quicker.outlining.contact = 0;
+    return merit_on_labels(with_knobs(recipe, quicker), sample) > best_merit - clear_gain / 2 ? quicker
+                                                                                              : best;
 }
 
 /// A bucket's frames show which parting would be wrong: any of a lone stone, and any by material.

@@ -46,6 +46,21 @@ cv::Mat reaching_the_border(const cv::Mat& cells) {
     return framed(cv::Rect({1, 1}, cells.size())) == 1;
 }
 
+cv::Mat1b what_never_moves(const cv::Mat1f& counts, std::size_t frames) {
+    constexpr std::size_t fewest_frames = 6;
+    const auto all = static_cast<float>(frames);
+    cv::Mat1b fixed(counts.size(), 0);
+    if (frames < fewest_frames) return fixed;
+    cv::Mat1i labels;
+    std::vector<int> balances(static_cast<std::size_t>(cv::connectedComponents(counts > all / 2, labels, 4)));
+    for (int cell = 0; cell < counts.size().area(); ++cell)
+        balances.begin()[labels(cell)] += counts(cell) > 0.9F * all ? 1 : -3;
+    balances.front() = balances.begin()[labels(counts.rows / 2, counts.cols / 2)] = 0;
+    std::transform(labels.begin(), labels.end(), fixed.begin(),
+                   [&](int label) { return balances.begin()[label] > 0 ? 255 : 0; });
+    return fixed;
+}
+
 Colour median_colour(std::span<const Colour> colours) {
     const auto median_on = [&](std::uint8_t Colour::*channel) {
         std::vector<std::uint8_t> levels(colours.size());

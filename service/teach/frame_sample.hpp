@@ -40,6 +40,10 @@ inline int distance(Colour left, Colour right) {
 /// Those of the cells that are joined to the border.
 cv::Mat reaching_the_border(const cv::Mat& cells);
 
+/// `counts` says in how many of the `frames` each cell stood out. Such a thing has the same outline in all,
+/// as a reference patch or a stain has. A stone in the middle of every frame is none, however alike they are.
+cv::Mat1b what_never_moves(const cv::Mat1f& counts, std::size_t frames);
+
 Colour median_colour(std::span<const Colour> colours);
 
 }  // namespace oresight::teach

@@ -62,6 +62,17 @@ float limit_of_shadows(const cv::Mat3b& picture, std::span<const Plate> plates) 
     return middle - 3 * std::max(percentile_of(levels, 75) - middle, 1.0F);
 }
 
+/// All but a few of the clear cells differ from the picture by less.
+int contrast_of_clutter(const cv::Mat3b& picture, std::span<const Plate> plates) {
+    std::vector<int> contrasts{0};
+    for (const PlateCell& cell :
+         some_cells(plates, 4 * cells_in_a_mixture, [](const Plate& plate) { return plate.clear; })) {
+        contrasts.push_back(distance(cell.swatch().colour(), cell.in(picture).colour()));
+    }
+    std::ranges::sort(contrasts, std::greater());
+    return contrasts[contrasts.size() / 300];
+}
+
 /// Shadows are a small part of the background, but about as common as pieces. So they get clusters of their
 /// own, unless they would hide a class that looks like them.
 Mixture spread_around(const cv::Mat3b& picture, std::span<const Plate> plates, float shadow_below,
@@ -124,6 +135,8 @@ PlateMixtures learn_mixtures(const cv::Mat3b& picture, std::span<const Plate> pl
         background.materials.push_back(fit_mixture(std::move(shades), {8, 8, 8, 100}));
     }
     background.quiet = 1 + (least_contrasts.empty() ? 0 : std::ranges::min(least_contrasts) / 2);
+    background.loud =
+        std::min(std::max(contrast_of_clutter(picture, plates) * 2, background.quiet * 3 / 2 + 8), 255);
     background.spread = spread_around(picture, plates, shadow_below, 2 + cvRound(std::sqrt(typical_area) / 4),
                                       mixtures.shadow_material > 0);
     return mixtures;

@@ -6,6 +6,7 @@
 #include "service/base/parallel.hpp"
 #include "service/base/statistics.hpp"
 #include "service/taught/shade.hpp"
+#include "service/teach/frame_sample.hpp"
 
 namespace oresight::teach {
 namespace {
@@ -103,24 +104,6 @@ std::vector<cv::Mat1f> contrasts_of(std::span<const Plate> plates, const cv::Mat
     return contrasts;
 }
 
-/// Such as a reference patch or a stain. A stone in the middle of every frame is not, however alike they are.
-cv::Mat1b what_never_moves(std::span<const cv::Mat1f> contrasts) {
-    cv::Mat1f shares(contrasts.front().size(), 0);
-    if (contrasts.size() < 6) return {shares.size(), 0};
-    for (const cv::Mat1f& contrast : contrasts) cv::accumulate(contrast > standing_out, shares);
-    shares /= 255 * static_cast<double>(contrasts.size());
-    const Spots often(shares > 0.5);
-    std::vector<int> always(static_cast<std::size_t>(often.end()));
-    for (int cell = 0; cell < shares.size().area(); ++cell)
-        always.begin()[often.labels(cell)] += shares(cell) > 0.9 ? 1 : 0;
-    cv::Mat1b fixed = often.where([&](int label) {
-        return always.begin()[label] > 0.75 * often.area(label) &&
-               label != often.labels(shares.rows / 2, shares.cols / 2);
-    });
-    cv::dilate(fixed, fixed, cv::Mat());
-    return fixed;
-}
-
 /// For each spot, the contrast of the fainter parts of its middle.
 std::vector<float> levels_of(const Spots& spots, const cv::Mat1f& contrast) {
     cv::Mat1f depths;
@@ -149,7 +132,10 @@ public:
           contrasts_(contrasts_of(plates, picture)),
           spots_(plates.size()),
           levels_(plates.size()) {
-        const cv::Mat1b fixed = what_never_moves(contrasts_);
+        cv::Mat1f counts(contrasts_.front().size(), 0);
+        for (const cv::Mat1f& contrast : contrasts_) cv::accumulate(contrast > standing_out, counts);
+        cv::Mat1b fixed = what_never_moves(cv::Mat(counts / 255), plates.size());
+        cv::dilate(fixed, fixed, cv::Mat());
         for_each_in_parallel(plates.size(), [&](std::size_t, std::size_t index) {
             contrasts_[index].setTo(0, fixed);
             spots_[index] = Spots(contrasts_[index] > standing_out);

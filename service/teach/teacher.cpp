@@ -52,10 +52,14 @@ Taught best_rule(const Lesson& lesson, const Feed& feed, const Finder& finder, c
     if (!finder.sizes.is_one_a_frame) return classifier;
     try {
         Taught colours = teach_colours(lesson, feed, finder, listener);
-        return does_as_well(colours, classifier) ? colours : classifier;
-    } catch (const Error&) {
-        return classifier;  // no one threshold finds these pieces, or no colour tells them apart
+        if (does_as_well(colours, classifier)) return colours;
+        classifier.notes.push_back(fmt::format(
+            "a colour rule was tried too: it was {:.1f}% right, and found {} things that are no piece",
+            100 * Figures(colours.trials).balanced_accuracy(), colours.extra_pieces + colours.false_pieces));
+    } catch (const Error& error) {
+        classifier.notes.push_back(fmt::format("a colour rule was tried too: {}", error.what()));
     }
+    return classifier;
 }
 
 }  // namespace

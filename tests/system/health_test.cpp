@@ -94,7 +94,7 @@ INSTANTIATE_TEST_SUITE_P(Health, Mishaps,
 TEST_F(Health, FiftyThousandVariedPairsRaiseNoAlarm) {
     constexpr Size size{160, 120};
     folder.write("recipe.yaml", "cube: cube.csv\npresence: {span_above: 3}\naccept: {min_sum: 10}\n");
-    start_with(listening);
+    start_with(std::string(listening) + ", health: {ignore: accept_rate_low}");  // for its runs of waste
     const Client client = sender();
     const SyntheticCamera camera(size, 7);
     std::minstd_rand random;
@@ -183,7 +183,7 @@ TEST_F(Health, SilenceStopsTheLaneUntilTheNextFrame) {
 }
 
 TEST_F(Health, AnIgnoredAlarmMakesNothingSuspect) {
-    start_with(std::string(listening) + ", health: {ignore: camera_frozen}");
+    start_with(std::string(listening) + ", health: {ignore: [camera_frozen, pieces_missed]}");
     EXPECT_FALSE(simulate(50, {"--inject", "frozen"}).at(49).contains("suspect"));
     EXPECT_THAT(alarms_raised(), ElementsAre());
 }

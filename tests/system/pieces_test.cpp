@@ -98,10 +98,8 @@ TEST_F(Bulk, ReplayListsComparesAndDrawsPieces) {
         return static_cast<std::size_t>(std::ranges::count(text, '\n'));
     };
     const std::string csv = replay({"--format", "csv", "--report", folder / "report.html"}).out;
-    EXPECT_THAT(
-        csv,
-        HasSubstr(
-            "message,frame_decision,piece,x,y,left,top,width,height,cut,class_calcite,class_fluorite\n"));
+    EXPECT_THAT(csv, HasSubstr("message,frame_decision,piece,x,y,left,top,width,height,score,class,cut,class_"
+                               "calcite,class_fluorite\n"));
     EXPECT_EQ(rows(csv), truth().size() + 1);
     EXPECT_EQ(rows(replay({"--format", "table"}).out), truth().size() + 3);
     EXPECT_THAT(content_of(folder / "report.html"), HasSubstr("Share of fluorite of each piece"));

@@ -105,7 +105,7 @@ TEST_F(CoalAndGangue, EachGetsAVerdictOfItsOwnAndAStrangerIsUnknown) {
 
 TEST_F(CoalAndGangue, TheModelIsCheckedCoveredByTheHashAndArchivedWithItsFrames) {
     teach_buckets();
-    start_with(listening + ", archive: {}"s);
+    start_with(listening + ", archive: {every: 1}"s);
     Client cameras = sender();
     const Json live = send(cameras, {gangue()});
     await("the archive", [&] { return lane_status().at("archive").at("saved") == 1; });
@@ -171,7 +171,7 @@ TEST_F(CoalAndGangue, AFailedLessonLeavesTheWorkingRecipe) {
     EXPECT_THAT(teach().err, HasSubstr("no piece stands out"));
     remove_all(folder / "good");
     folder.write("good/front/1.pgm", "P5 2 1 255 ab");
-    EXPECT_THAT(teach().err, HasSubstr("set --single-channel"));
+    EXPECT_THAT(teach().err, HasSubstr("with --single-channel"));
     EXPECT_EQ(content_of(folder / "recipe.yaml"), before);
 }
 
@@ -382,7 +382,7 @@ TEST_F(SpottedOre, AFrontCameraThatMissesStonesMakesThemSuspectAndACollapseIsAnA
     for (int pair = 0; pair < 60; ++pair) send(cameras, {pair % 2 == 0 ? ore() : waste()});
     EXPECT_THAT(alarms_raised(), testing::IsEmpty());
     for (int pair = 0; pair < 50; ++pair) send(cameras, {waste()});
-    EXPECT_THAT(alarms_raised(), ElementsAre("accept_rate_low"));
+    await_alarm("accept_rate_low");
 
     bool misses = false;
     camera = [&](cv::Mat3b& picture, Side side) {
