@@ -21,14 +21,23 @@ void Pairing::add(const SharedHalf& half, Clock::time_point now) {
 
     const Position wait = known->second;
     if (!is_of_another_batch(*wait, half->frame)) return meet(wait, half, now);
+    if (!half->frame.is_stale || wait->first->frame.is_stale) return part_batches(wait, half, now);
+    // A live file has overtaken the scan for old ones, and must not be the one that is given up.
+    const SharedHalf live = wait->first;
+    forget(wait);
+    start_waiting(half);
+    part_batches(by_id_.at(half->frame.id), live, now);
+}
+
+void Pairing::part_batches(Position wait, const SharedHalf& later, Clock::time_point now) {
     const SharedHalf first = std::exchange(wait->first, nullptr);
     close_alone(first, missing(wait->awaited, fmt::format("was written within {} ms of {}",
                                                           settings_.timeout.count(), first->frame.origin)));
-    const bool is_late_partner = !half->frame.is_stale && first->frame.reuses_id &&
-                                 half->frame.exposure - first->frame.exposure < 2 * settings_.timeout;
-    if (is_late_partner) return meet(wait, half, now);
+    const bool is_late_partner = !later->frame.is_stale && first->frame.reuses_id &&
+                                 later->frame.exposure - first->frame.exposure < 2 * settings_.timeout;
+    if (is_late_partner) return meet(wait, later, now);
     forget(wait);
-    start_waiting(half);
+    start_waiting(later);
 }
 
 void Pairing::expect(const Frame& unfinished) {

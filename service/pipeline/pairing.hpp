@@ -59,6 +59,7 @@ private:
     using Position = std::list<Wait>::iterator;
 
     void start_waiting(const SharedHalf& half, bool id_recurs = false);
+    void part_batches(Position wait, const SharedHalf& later, Clock::time_point now);
     void meet(Position wait, const SharedHalf& partner, Clock::time_point now);
     [[nodiscard]] bool is_of_another_batch(const Wait& wait, const Frame& frame) const;
     [[nodiscard]] bool may_be_of_another_lap(const Wait& wait, const Frame& partner) const;

@@ -113,6 +113,11 @@ TEST_F(PairingRules, FilesFromBeforeTheStartPairOnlyWithinTheirBatch) {
     add_file("live", front, 102ms, false, false);
     EXPECT_THAT(finished(), testing::UnorderedElementsAre("soon", "copied", "reused missing_back",
                                                           "live missing_back", "live"));
+
+    add_file("overtaking", back, 500ms, false, false);
+    add_file("overtaking", front, 0ms, true, false);
+    add_file("overtaking", front, 501ms, false, false);
+    EXPECT_THAT(finished(), testing::UnorderedElementsAre("overtaking missing_back", "overtaking"));
 }
 
 TEST_F(PairingRules, AFrameThatIsOnlyOutOfOrderPairsAfterAMoment) {
