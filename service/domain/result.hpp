@@ -16,8 +16,6 @@ using Seq = std::int64_t;
 
 /// How well a recipe that corrects for the light could do so. The worse comes later.
 enum class Lighting { corrected, clipped, lost };
-/// Such a verdict is suspect, under this name.
-inline constexpr std::string_view lost_lighting = "reference_lost";
 
 /// What an inspected pair measured, and what follows from that.
 struct Verdict {
@@ -39,6 +37,13 @@ struct Verdict {
     /// Null unless the recipe has a classifier.
     ClassNames piece_classes;
     Lighting lighting = Lighting::corrected;
+    /// The camera that shows no piece, where a classifier's recipe has found one in the other.
+    std::optional<Side> missed_by;
+
+    /// The name of the alarm under which the pair itself shows that it is suspect, or nothing.
+    [[nodiscard]] std::string_view doubt() const {
+        return lighting == Lighting::lost ? "reference_lost" : missed_by ? "pieces_missed" : "";
+    }
 
     /// Empty without a classifier.
     [[nodiscard]] std::string_view class_of(const Piece& piece) const {

@@ -218,18 +218,21 @@ void Monitor::check_step(const Outcome& outcome) {
 }
 
 bool Monitor::check_verdict(const Outcome& outcome, const Verdict& verdict, Clock::time_point now) {
-    // A graver alarm explains it already.
-    const bool was_missed = !verdict.present() && !recipe_->is_stream() &&
-                            outcome.model == recipe_->model.get() && outlines_.has_only_back_seen() &&
-                            suspect().empty();
-    verdicts_.note(verdict, was_missed, now);
+    std::optional<Side> missed_by = verdict.missed_by;
+    if (!recipe_->has_classifier() && !recipe_->is_stream() && outcome.model == recipe_->model.get()) {
+        missed_by = outlines_.missed_by();
+        if (missed_by != (verdict.present() ? Side::back : Side::front)) missed_by.reset();
+    }
+    if (!suspect().empty()) missed_by.reset();  // a graver alarm explains it
+    verdicts_.note(verdict, missed_by, now);
     show_verdicts(now);
-    return was_missed;
+    return missed_by.has_value();
 }
 
 void Monitor::show_verdicts(Clock::time_point now) {
-    for (const Ailment ailment : VerdictWatch::ailments)
-        diagnose(ailment, Side::front, verdicts_.cause_of(ailment, now));
+    for (const Ailment ailment : VerdictWatch::ailments) {
+        for (const Side side : both_sides) diagnose(ailment, side, verdicts_.cause_of(ailment, side, now));
+    }
 }
 
 void Monitor::tick(Clock::time_point now) {

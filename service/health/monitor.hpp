@@ -98,7 +98,7 @@ private:
     void show_gauges(Side side);
     void check_faults(const Outcome& outcome, Clock::time_point now);
     void check_step(const Outcome& outcome);
-    /// Returns whether the front camera missed its stone.
+    /// Returns whether a camera missed its stone.
     bool check_verdict(const Outcome& outcome, const Verdict& verdict, Clock::time_point now);
     void show_verdicts(Clock::time_point now);
     void diagnose(Ailment ailment, Side side, std::string_view cause);

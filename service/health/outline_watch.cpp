@@ -131,10 +131,17 @@ void OutlineWatch::weigh(bool is_mismatch) {
     pending_ = {};
 }
 
-bool OutlineWatch::has_only_back_seen() const {
-    const double back = previous_[Side::back][Trait::size].value_or(0);
-    return back >= std::max(smallest_size, learned_.links[Trait::size].spreads[Side::back].mean / 2) &&
-           previous_[Side::front][Trait::size] < back / 3;
+std::optional<Side> OutlineWatch::missed_by() const {
+    const Link& sizes = learned_.links[Trait::size];
+    const bool do_agree =
+        learned_.samples > 4 * samples_before_votes && sizes.difference < largest_difference / 2;
+    for (const Side side : sides_of(do_agree ? 2 : 1)) {
+        const double seen = previous_[other(side)][Trait::size].value_or(0);
+        if (seen >= std::max(smallest_size, sizes.spreads[other(side)].mean / 2) &&
+            previous_[side][Trait::size] < seen / 4)
+            return side;
+    }
+    return std::nullopt;
 }
 
 bool OutlineWatch::vouches() const {

@@ -44,8 +44,9 @@ public:
     [[nodiscard]] bool sees_two_stones() const { return sees_two_stones_; }
     /// The last few pairs were surely of one stone each.
     [[nodiscard]] bool vouches() const;
-    /// In the last pair, only the back camera saw a stone of a usual size.
-    [[nodiscard]] bool has_only_back_seen() const;
+    /// The camera that saw nothing in the last pair, while the other saw a stone of a usual size. A back
+    /// camera may be meant to see only what glows, and so counts only where the sizes usually agree.
+    [[nodiscard]] std::optional<Side> missed_by() const;
     [[nodiscard]] const Learned& learned() const { return learned_; }
 
 private:

@@ -15,8 +15,11 @@ bool lists_no_grey(const ColourCube& cube) {
 
 }  // namespace
 
+// Of two cameras, the front one may be a grey one that only finds the stones.
 TintWatch::TintWatch(const Recipe& recipe, Side side)
-    : needs_colour_(!recipe.has_classifier() && lists_no_grey(recipe.model->cube)),
+    : needs_colour_(!recipe.has_classifier() && side == sides_of(recipe.cameras).back() &&
+                    recipe.decoding_for(side).single_channel != SingleChannel::grey &&
+                    lists_no_grey(recipe.model->cube)),
       is_corrected_(recipe.corrects_light(side)),
       is_taught_(recipe.baseline[side][Reading::red_tint] || recipe.baseline[side][Reading::piece_red_tint]) {
 }
@@ -46,8 +49,7 @@ std::string TintWatch::change_of_light(const Gauges& gauges, Reading light_meter
         has_changed_ = true;
         return fmt::format(
             "sees another light than the recipe is for ({}); check its lamp, window and white balance, or "
-            "teach again "
-            "with a lit reference in view",
+            "teach again with a lit reference in view",
             gauge.comparison(reading));
     }
     has_changed_ = false;

@@ -5,13 +5,12 @@
 
 namespace oresight::health {
 
-static_assert(name_of(Ailment::reference_lost) == lost_lighting);
-
-void VerdictWatch::note(const Verdict& verdict, bool was_missed, Clock::time_point now) {
+void VerdictWatch::note(const Verdict& verdict, std::optional<Side> missed_by, Clock::time_point now) {
     using enum Ailment;
     badly_lit_.add(verdict.lighting != Lighting::corrected);
     settle(reference_lost, badly_lit_.in_last(16) >= 11, badly_lit_.in_last(16) <= 5);
-    missed_.add(was_missed);
+    missed_.add(missed_by.has_value());
+    last_to_miss_ = missed_by.value_or(last_to_miss_);
     settle(pieces_missed, missed_.shown.count() >= 5, missed_.shown.none());
     empty_.add(!verdict.present());
     empty_with_hits_.add(!verdict.present() && verdict.sum() > 0);
@@ -48,19 +47,19 @@ void VerdictWatch::note_accepted_share(double share) {
     usual_share_ += (share - usual_share_) / judged_;
 }
 
-std::string_view VerdictWatch::cause_of(Ailment ailment, Clock::time_point now) const {
+std::string_view VerdictWatch::cause_of(Ailment ailment, Side side, Clock::time_point now) const {
     using enum Ailment;
     // On a fast line, a lump of waste is many verdicts long.
     constexpr std::chrono::seconds lump_of_waste(3);
     if (!stands_[ailment] || (ailment == accept_rate_low && now - collapsed_since_ < lump_of_waste))
         return {};
+    if (side != (ailment == pieces_missed ? last_to_miss_ : Side::front)) return {};
     switch (ailment) {
         case reference_lost:
             return "the light cannot be corrected, since its reference is overexposed, hidden or far from "
-                   "what was "
-                   "taught; check the lamps, the windows and the exposure";
+                   "what was taught; check the lamps, the windows and the exposure";
         case pieces_missed:
-            return "misses stones that the back one sees; check its trigger, lamp and aim, and the recipe's "
+            return "misses stones that the other one sees; check its trigger, lamp and aim, and the recipe's "
                    "presence";
         case mostly_unknown:
             return "most pieces are like nothing that was taught, and are rejected; check the feed, the "
@@ -71,8 +70,7 @@ std::string_view VerdictWatch::cause_of(Ailment ailment, Clock::time_point now) 
                    "colours";
         default:
             return "finds no piece while ore colours are counted; check its lamp, the recipe's presence, and "
-                   "for "
-                   "glowing dirt";
+                   "for glowing dirt";
     }
 }
 

@@ -14,10 +14,10 @@ public:
                                          Ailment::mostly_unknown, Ailment::accept_rate_low,
                                          Ailment::hits_while_empty};
 
-    /// `was_missed` is for an empty verdict on a stone that the back camera saw.
-    void note(const Verdict& verdict, bool was_missed, Clock::time_point now);
+    /// `missed_by` is the camera that did not see its stone.
+    void note(const Verdict& verdict, std::optional<Side> missed_by, Clock::time_point now);
     /// What shows it and what to check, or nothing.
-    [[nodiscard]] std::string_view cause_of(Ailment ailment, Clock::time_point now) const;
+    [[nodiscard]] std::string_view cause_of(Ailment ailment, Side side, Clock::time_point now) const;
 
 private:
     /// The last 64 of some signs.
@@ -37,6 +37,7 @@ private:
     Each<Ailment, bool> stands_{};
     Signs badly_lit_;
     Signs missed_;
+    Side last_to_miss_ = Side::front;
     Signs unknown_;
     Signs empty_;
     Signs empty_with_hits_;

@@ -13,17 +13,28 @@ Verdict judge_by_classifier(const Recipe& recipe, Size size, const Cells& front,
     require_few_enough(pieces);
     Verdict verdict = recipe.judge(std::move(pieces), std::nullopt);
     verdict.lighting = finds.lighting;
+    // A missing back makes a piece unknown, so only those frames and the empty ones need a second look.
+    if (recipe.cameras == 1 || !std::ranges::all_of(*verdict.pieces, &Piece::is_unknown)) return verdict;
+    const auto behind = find_on_side(recipe, size, Side::back, back.swatches).pieces;
+    const auto is_surely_a_stone = [&](const Piece& piece) {
+        return !piece.is_cut && piece.area > 2 * recipe.pieces->area_above;
+    };
+    if (!verdict.present() && std::ranges::any_of(behind, is_surely_a_stone, &Found::piece))
+        verdict.missed_by = Side::front;
+    if (behind.empty() && std::ranges::any_of(*verdict.pieces, is_surely_a_stone))
+        verdict.missed_by = Side::back;
     return verdict;
 }
 
 /// Each row goes to the piece that is nearest in height, among those that may be the frame's stone.
 void deal_out_back(const Rows<CellCount>& counts, int step, std::span<Piece> pieces) {
     if (pieces.empty()) return;
-    const std::uint32_t largest = std::ranges::max(pieces, {}, &Piece::area).area;
+    const Piece stone = std::ranges::max(pieces, {}, &Piece::area);
     for (int row = 0; row < counts.size(); ++row) {
         if (counts[row].empty()) continue;
         Piece& nearest = *std::ranges::min_element(pieces, {}, [&](const Piece& piece) {
-            return std::pair(piece.area < largest / 4, std::abs(piece.y - row * step));
+            return std::pair(piece.is_sliver_beside(stone) || piece.area < stone.area / 4,
+                             std::abs(piece.y - row * step));
         });
         for (const CellCount cell : counts[row]) {
             nearest.sum_back += cell.pixels;

@@ -13,6 +13,7 @@ LitRows::LitRows(const TaughtModel& model, Side side, const Rows<Swatch>* frame)
 void LitRows::add(std::span<const Swatch> seen) {
     if (window_ > 0) follow_light(seen);
     lighting_ = std::max(lighting_, correction_.lighting);
+    if (correction_.lighting == Lighting::lost) last_lost_row_ = end();
     if (unchanged_ != nullptr) {
         ++first_;
         return;

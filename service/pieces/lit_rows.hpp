@@ -24,6 +24,10 @@ public:
         return rows_.begin()[std::clamp(row, first_, end() - 1) - first_];
     }
     [[nodiscard]] std::int64_t end() const { return first_ + std::ssize(rows_); }
+    /// A piece has ended that began on this row, which may have come before the last call to `take_lighting`.
+    void note_used_from(std::int64_t row) {
+        if (last_lost_row_ >= row) lighting_ = Lighting::lost;
+    }
     /// The worst since the last call.
     [[nodiscard]] Lighting take_lighting() { return std::exchange(lighting_, Lighting::corrected); }
 
@@ -37,6 +41,7 @@ private:
     std::deque<Colour> readings_;
     Correction correction_;
     Lighting lighting_ = Lighting::corrected;
+    std::optional<std::int64_t> last_lost_row_;
 
     /// A frame that needs no correction, and so no copy.
     const Rows<Swatch>* unchanged_ = nullptr;

@@ -48,9 +48,10 @@ void add_to(std::span<std::int16_t> sums, const Addend* __restrict addends, std:
 
 }  // namespace
 
-SolidRows::SolidRows(const Recipe& recipe, Side side, Size frame)
+SolidRows::SolidRows(const Recipe& recipe, Side side, Size frame, Shadows shadows)
     : scenery_(*recipe.taught->scenery[side]),
       outlining_(recipe.taught->outlining),
+      shadows_(shadows),
       step_(recipe.taught->step),
       grid_(swatch_grid(frame, step_)),
       is_stream_(recipe.is_stream()),
@@ -100,7 +101,7 @@ void SolidRows::weigh(std::span<const Swatch> row, std::int8_t* evidence) {
     const int doubt = outlining_.doubt;
     const std::span cells(evidence, row.size());
     for (std::size_t x = find_byte(cells, 0, 0); x < row.size(); x = find_byte(cells, 0, x + 1)) {
-        const int found = tables.evidence(scales.of(row[x]), scales.of(usual[x])) - doubt;
+        const int found = tables.evidence(scales.of(row[x]), scales.of(usual[x]), shadows_) - doubt;
         evidence[x] = static_cast<std::int8_t>(std::clamp(found, -most_evidence, most_evidence));
     }
 

@@ -9,7 +9,7 @@ namespace oresight {
 class SolidRows {
 public:
     /// A stream's `frame` is any of its strips. The recipe's model and its taught model outlive it.
-    SolidRows(const Recipe& recipe, Side side, Size frame);
+    SolidRows(const Recipe& recipe, Side side, Size frame, Shadows shadows);
 
     /// How many rows its answers come behind.
     [[nodiscard]] int delay() const { return outlining_.smoothing; }
@@ -23,6 +23,7 @@ private:
 
     const Scenery& scenery_;
     const Outlining outlining_;
+    const Shadows shadows_;
     const int step_;
     const Size grid_;
     const bool is_stream_;

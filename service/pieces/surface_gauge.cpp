@@ -11,6 +11,13 @@ namespace {
 constexpr std::array<std::size_t, 2> texture_scales{1, 3};
 constexpr std::size_t vector_bytes = 16;
 
+/// For each aspect, what rounding, compression and a change of light can do to a cell. Less counts for
+/// little. A level of blue or red is the more of a tint, the darker the piece is.
+std::array<double, 4> noise_at(double mean_brightness) {
+    const double tint = std::max(3.0, std::pow(330 / mean_brightness, 2));
+    return {1, tint, tint, 6};
+}
+
 /// In parts that cannot overflow.
 template <typename Term>
 double sum_over(std::size_t size, Term term) {
@@ -103,7 +110,7 @@ void SurfaceGauge::take_on(const Region& region, const Ellipse& ellipse) {
             outwards[at] = core[at] & static_cast<std::uint8_t>(std::min(32 * squared, 255.0F));
         }
     }
-    outwards_spread_ = spread_of(outwards_);
+    outwards_spread_ = spread_of(outwards_, 1);
 }
 
 void SurfaceGauge::gather(const LitRows& rows, CellShift shift) {
@@ -136,10 +143,9 @@ void SurfaceGauge::gather(const LitRows& rows, CellShift shift) {
     }
 }
 
-// Rounding to whole levels has a spread of its own, which also keeps a plain surface's above 0.
-SurfaceGauge::Spread SurfaceGauge::spread_of(const Plane& plane) const {
+SurfaceGauge::Spread SurfaceGauge::spread_of(const Plane& plane, double noise) const {
     const double mean = sum_of(plane.data(), size_) / cells_;
-    return {mean, std::sqrt(dot(plane.data(), plane.data(), size_) / cells_ - mean * mean + 0.5)};
+    return {mean, std::sqrt(dot(plane.data(), plane.data(), size_) / cells_ - mean * mean + noise * noise)};
 }
 
 double SurfaceGauge::correlation(const Plane& one, Spread of_one, const Plane& other, Spread of_other) const {
@@ -147,8 +153,8 @@ double SurfaceGauge::correlation(const Plane& one, Spread of_one, const Plane& o
            (of_one.deviation * of_other.deviation);
 }
 
-double SurfaceGauge::texture(const Plane& plane, std::size_t scale) const {
-    const auto differences = [&, core = core_.data(), levels = plane.data()](std::size_t apart) {
+double SurfaceGauge::texture(Aspect aspect, std::size_t scale) const {
+    const auto differences = [&, core = core_.data(), levels = shades_[aspect].data()](std::size_t apart) {
         return sum_over(size_, [=](std::size_t at) {
             const std::uint8_t here = levels[at] & core[at + apart];
             const std::uint8_t there = levels[at + apart] & core[at];
@@ -156,12 +162,14 @@ double SurfaceGauge::texture(const Plane& plane, std::size_t scale) const {
         });
     };
     const std::size_t apart = texture_scales[scale];
-    return std::log(0.3 + (differences(apart) + differences(apart * pitch_)) / std::max(pairs_[scale], 1.0));
+    return std::log(noise_[aspect] +
+                    (differences(apart) + differences(apart * pitch_)) / std::max(pairs_[scale], 1.0));
 }
 
 // In the order of `describe_traits`.
 void SurfaceGauge::measure(const LitRows& rows, CellShift shift, std::span<float, surface_traits> traits) {
     gather(rows, shift);
+    noise_ = noise_at(sum_of(shades_[brightness].data(), size_) / cells_);
     auto add = [next = traits.begin()](auto... values) mutable {
         ((*next++ = static_cast<float>(values)), ...);
     };
@@ -171,7 +179,7 @@ void SurfaceGauge::measure(const LitRows& rows, CellShift shift, std::span<float
         const auto [least, most] = ends_of(plane.data(), core_.data(), size_);
         const auto low = levels_past(std::array{0.02, 0.12, 0.5}, histograms_[aspect], cells_, least, 1);
         const auto high = levels_past(std::array{0.02, 0.12}, histograms_[aspect], cells_, most, -1);
-        const Spread spread = spreads[aspect] = spread_of(plane);
+        const Spread spread = spreads[aspect] = spread_of(plane, noise_[aspect]);
         add(spread.mean, std::log(spread.deviation), low[0], low[1], low[2], high[1], high[0],
             correlation(plane, spread, outwards_, outwards_spread_));
     }
@@ -181,10 +189,10 @@ void SurfaceGauge::measure(const LitRows& rows, CellShift shift, std::span<float
                                      {brightness, graininess}}) {
         add(correlation(shades_[one], spreads[one], shades_[other], spreads[other]));
     }
-    const double fine = texture(shades_[brightness], 0);
-    const double coarse = texture(shades_[brightness], 1);
+    const double fine = texture(brightness, 0);
+    const double coarse = texture(brightness, 1);
     add(fine, coarse);
-    for (const Aspect tint : {blueness, redness}) add(texture(shades_[tint], 0), texture(shades_[tint], 1));
+    for (const Aspect tint : {blueness, redness}) add(texture(tint, 0), texture(tint, 1));
     constexpr double grain_a_nat = 52;
     add(spreads[graininess].mean / grain_a_nat - fine, fine - coarse,
         coarse - std::log(spreads[brightness].deviation));

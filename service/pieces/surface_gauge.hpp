@@ -31,10 +31,10 @@ private:
 
     [[nodiscard]] std::size_t index_of(int column, std::int64_t row) const;
     void gather(const LitRows& rows, CellShift shift);
-    [[nodiscard]] Spread spread_of(const Plane& plane) const;
+    [[nodiscard]] Spread spread_of(const Plane& plane, double noise) const;
     [[nodiscard]] double correlation(const Plane& one, Spread of_one, const Plane& other,
                                      Spread of_other) const;
-    [[nodiscard]] double texture(const Plane& plane, std::size_t scale) const;
+    [[nodiscard]] double texture(Aspect aspect, std::size_t scale) const;
 
     const Region* region_ = nullptr;
     std::size_t pitch_ = 0;
@@ -49,6 +49,7 @@ private:
     Plane outwards_;
     Spread outwards_spread_;
     std::array<Plane, 4> shades_;
+    std::array<double, 4> noise_{};
     std::array<Histogram, 4> histograms_{};
 };
 

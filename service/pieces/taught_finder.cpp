@@ -1,5 +1,7 @@
 #include "service/pieces/taught_finder.hpp"
 
+#include <numeric>
+
 #include "service/pieces/material_parting.hpp"
 #include "service/pieces/neck_parting.hpp"
 
@@ -8,10 +10,29 @@ namespace {
 
 FrameFinds find_all(const Recipe& recipe, Size frame, Side side, const Rows<Swatch>& own,
                     const Rows<Swatch>* other) {
-    TaughtFinder finder(recipe, frame, side, &own, other);
-    finder.add(own, other != nullptr ? *other : own, own.size());
-    finder.close();
-    return {finder.take_found(0), finder.take_lighting()};
+    const auto find = [&](Shadows shadows) -> FrameFinds {
+        TaughtFinder finder(recipe, frame, side, &own, other, shadows);
+        finder.add(own, other != nullptr ? *other : own, own.size());
+        finder.close();
+        return {finder.take_found(0), finder.take_lighting()};
+    };
+    FrameFinds finds = find(Shadows::expected);
+    const auto is_stone = [&](const Found& found) {
+        return !found.piece.is_cut && found.piece.area > 2 * recipe.pieces->area_above;
+    };
+    if (recipe.taught->scenery[side]->background.shadows.empty() || recipe.taught->light_rows > 0 ||
+        std::ranges::any_of(finds.pieces, is_stone)) {
+        return finds;
+    }
+    // With nothing there to cast it, what looks like a shadow is a grey stone.
+    FrameFinds unshaded = find(Shadows::none);
+    const auto cells_in = [](const FrameFinds& each) {
+        return std::transform_reduce(each.pieces.begin(), each.pieces.end(), 0U, std::plus(),
+                                     [](const Found& found) { return found.piece.area; });
+    };
+    const bool is_new =
+        std::ranges::any_of(unshaded.pieces, is_stone) && cells_in(unshaded) > 3 * cells_in(finds);
+    return std::move(is_new ? unshaded : finds);
 }
 
 void classify_all(const Recipe& recipe, std::span<Found> pieces) {
@@ -20,16 +41,19 @@ void classify_all(const Recipe& recipe, std::span<Found> pieces) {
     for (Found& found : pieces) classifier.classify(found.traits, recipe.accepted_classes, found.piece);
 }
 
-/// A piece that the back camera did not see is taken to look the same from behind, and is marked as cut.
+/// Where the back camera saw nothing, that surface's traits stay 0, which makes the piece unknown unless
+/// teaching saw the same.
 void add_back_surfaces(std::span<Found> front, std::span<Found> back) {
+    constexpr std::size_t most_stones = 16;
+    if (back.empty()) return;
+    std::ranges::stable_sort(back, std::greater(), [](const Found& seen) { return seen.piece.area; });
+    back = back.first(std::min(back.size(), most_stones));
     for (Found& found : front) {
-        const auto unlikeness = [&](const Found& seen) {
+        Found& partner = *std::ranges::min_element(back, {}, [&](const Found& seen) {
             return std::abs(std::log(static_cast<double>(seen.piece.area) / found.piece.area)) +
                    static_cast<double>(std::abs(seen.piece.y - found.piece.y)) / found.piece.height;
-        };
-        Found& partner = back.empty() ? found : *std::ranges::min_element(back, {}, unlikeness);
+        });
         std::ranges::copy(surface_in(partner.traits, 0), surface_in(found.traits, 1).begin());
-        found.piece.is_cut |= back.empty();
     }
 }
 
@@ -59,7 +83,7 @@ TaughtFinder::TaughtFinder(const Recipe& recipe, Size strip)
 }
 
 TaughtFinder::TaughtFinder(const Recipe& recipe, Size frame, Side side, const Rows<Swatch>* own,
-                           const Rows<Swatch>* other)
+                           const Rows<Swatch>* other, Shadows shadows)
     : recipe_(recipe),
       model_(*recipe.taught),
       side_(side),
@@ -67,7 +91,7 @@ TaughtFinder::TaughtFinder(const Recipe& recipe, Size frame, Side side, const Ro
       back_shift_{recipe.pieces.value().back_right / model_.step, recipe.pieces->back_down / model_.step,
                   recipe.model->mirrors_back},
       own_(model_, side, own),
-      solid_(recipe, side, frame),
+      solid_(recipe, side, frame, shadows),
       labeller_(most_rows(recipe)) {
     if (other != nullptr) back_.emplace(model_, Side::back, other);
 }
@@ -131,8 +155,10 @@ void TaughtFinder::note_piece(Region region) {
     Found& found = ended_.emplace_back(Found{std::move(region)});
     gauge_.take_on(found.region, measure_outline(found.region, found.traits));
     gauge_.measure(own_, {}, surface_in(found.traits, 0));
+    own_.note_used_from(found.region.extent().top);
     if (!back_) return;
     gauge_.measure(*back_, back_shift_, surface_in(found.traits, 1));
+    back_->note_used_from(found.region.extent().top - back_shift_.down);
     // The back camera may not have seen all of it.
     const Extent& extent = found.region.extent();
     found.piece.is_cut = extent.left < back_shift_.right || extent.right - back_shift_.right > columns_ ||

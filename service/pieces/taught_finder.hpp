@@ -33,7 +33,7 @@ public:
     TaughtFinder(const Recipe& recipe, Size strip);
     /// For a whole frame. Pieces are found on `side`, and measured on `other` too unless that is null.
     TaughtFinder(const Recipe& recipe, Size frame, Side side, const Rows<Swatch>* own,
-                 const Rows<Swatch>* other);
+                 const Rows<Swatch>* other, Shadows shadows = Shadows::expected);
 
     /// The first `rows` of each.
     void add(const Rows<Swatch>& own, const Rows<Swatch>& other, int rows);

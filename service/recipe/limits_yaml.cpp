@@ -58,7 +58,7 @@ void read_accepted_classes(Value value, Recipe& recipe) {
         recipe.accepted_classes.set(static_cast<std::size_t>(known - names.begin()));
     }
     if (recipe.accepted_classes.none()) value.refuse("name at least one class");
-    recipe.accept.on(Feature::score).least = 0.5;
+    recipe.accept.on(Feature::score).least = Classifier::even_score;
 }
 
 }  // namespace

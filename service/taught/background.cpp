@@ -20,12 +20,12 @@ std::vector<float> even_bins(int width) {
 }  // namespace
 
 CellTables::CellTables(const Background& background) {
-    tabulate_background(background.spread);
+    tabulate_background(background);
     tabulate_materials(background.materials);
 }
 
 // The bins are narrow around no difference, and ever wider from there.
-void CellTables::tabulate_background(const Mixture& spread) {
+void CellTables::tabulate_background(const Background& background) {
     constexpr int reach = 15;
     constexpr double growth = 0.3;
     constexpr double knee = 4;
@@ -42,7 +42,11 @@ void CellTables::tabulate_background(const Mixture& spread) {
         }
         stride *= centres.size();
     }
-    background_costs_ = costs_on_grid(spread, {centres, centres, centres, even_bins(32)});
+    const std::array axes{centres, centres, centres, even_bins(32)};
+    auto& [shaded, plain] = background_costs_;
+    plain = costs_on_grid(background.spread, axes);
+    shaded = costs_on_grid(background.shadows, axes);
+    std::ranges::transform(shaded, plain, shaded.begin(), std::ranges::min);
 }
 
 void CellTables::tabulate_materials(const std::vector<Mixture>& materials) {

@@ -19,9 +19,14 @@ struct Background {
     int loud = 255;
     /// Of the cells' shades, less those of the picture.
     Mixture spread;
+    /// The same in a piece's shadow. It may be empty.
+    Mixture shadows;
     /// Of the cells' own shades, for each class.
     std::vector<Mixture> materials;
 };
+
+/// Whether what looks like a shadow is taken for one.
+enum class Shadows { expected, none };
 
 /// A `Background`'s mixtures as tables, so that a cell costs a few lookups and only whole numbers.
 class CellTables {
@@ -29,12 +34,12 @@ public:
     explicit CellTables(const Background& background);
 
     /// Above 0 where the cell is more likely a piece's than the background's, in `costs_a_nat`.
-    [[nodiscard]] int evidence(Shade cell, Shade background) const {
+    [[nodiscard]] int evidence(Shade cell, Shade background, Shadows shadows) const {
         const auto bin = [&](Aspect aspect) -> std::size_t {
             return bins_[aspect][std::size_t{255} + cell[aspect] - background[aspect]];
         };
         const std::size_t place = bin(brightness) + bin(blueness) + bin(redness) + cell[graininess] / 32U;
-        return background_costs_[place] - piece_costs_[place_of(cell)];
+        return background_costs_[static_cast<std::size_t>(shadows)][place] - piece_costs_[place_of(cell)];
     }
 
     /// One more than the class whose material it clearly is, or 0.
@@ -46,12 +51,12 @@ private:
                cell[graininess] / 32U;
     }
 
-    void tabulate_background(const Mixture& spread);
+    void tabulate_background(const Background& background);
     void tabulate_materials(const std::vector<Mixture>& materials);
 
     /// For each difference from -255 on, what it adds to a place in `background_costs_`.
     std::array<std::array<std::uint32_t, 511>, 3> bins_{};
-    std::vector<std::uint8_t> background_costs_;
+    std::array<std::vector<std::uint8_t>, 2> background_costs_;
     std::vector<std::uint8_t> piece_costs_;
     std::vector<std::uint8_t> materials_;
 };

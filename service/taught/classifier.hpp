@@ -11,6 +11,9 @@ using ClassSet = std::bitset<most_classes>;
 
 /// Support vector machines with a Gaussian kernel, one for each class, which share their vectors.
 struct Classifier {
+    /// That of a piece which is as like an accepted class as like another.
+    static constexpr double even_score = 0.5;
+
     /// A trait that the machines use.
     struct Input {
         std::size_t trait = 0;

@@ -15,6 +15,8 @@ constexpr std::array largest_change{2.5, 1.45, 1.45};
 constexpr int no_change = 128;
 /// Probes within so many bins agree.
 constexpr int reach = 8;
+/// At least one probe in so many must.
+constexpr int one_in = 6;
 constexpr int clipped_level = 254;
 
 /// In 256ths of an octave.
@@ -33,7 +35,7 @@ struct Agreement {
     int probes = 0;
 };
 
-Agreement agreement_in(const std::array<int, 256>& histogram) {
+Agreement agreement_in(const std::array<int, 256>& histogram, int probes_in_all) {
     const auto around = [&](int middle) {
         int probes = 0;
         int sum = 0;
@@ -43,12 +45,22 @@ Agreement agreement_in(const std::array<int, 256>& histogram) {
         }
         return Agreement{static_cast<double>(sum) / std::max(probes, 1), probes};
     };
+    const auto settled = [&](Agreement start) {
+        for (int round = 0; round < 3; ++round) start = around(static_cast<int>(std::lround(start.bin)));
+        return start;
+    };
     Agreement best;
     for (int middle = 0; middle < 256; middle += reach) {
         if (const Agreement next = around(middle); next.probes > best.probes) best = next;
     }
-    for (int round = 0; round < 3; ++round) best = around(static_cast<int>(std::lround(best.bin)));
-    return best;
+    best = settled(best);
+    // A large plain piece can outnumber the bare background. It is that where some probes show no change at
+    // all.
+    const Agreement unchanged = settled(around(no_change));
+    const bool is_covered = one_in * unchanged.probes >= probes_in_all &&
+                            std::abs(unchanged.bin - no_change) < reach / 2.0 &&
+                            std::abs(best.bin - unchanged.bin) > 2 * reach;
+    return is_covered ? unchanged : best;
 }
 
 // The shifts keep every product in 16 bits, so that it runs on vectors.
@@ -97,9 +109,9 @@ Correction LightMeter::correction() const {
     const bool is_clipped = 2 * sound_count_ < count_;
     std::array<double, 3> changes{};
     for (std::size_t kind = 0; kind < changes.size(); ++kind) {
-        const auto [bin, probes] = agreement_in((is_clipped ? all_ : sound_)[kind]);
+        const auto [bin, probes] = agreement_in((is_clipped ? all_ : sound_)[kind], count_);
         changes[kind] = std::exp2((bin - no_change) / bins_an_octave[kind]);
-        if (6 * probes < count_ || std::max(changes[kind], 1 / changes[kind]) > largest_change[kind]) {
+        if (one_in * probes < count_ || std::max(changes[kind], 1 / changes[kind]) > largest_change[kind]) {
             return {.lighting = Lighting::lost};
         }
     }

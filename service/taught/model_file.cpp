@@ -42,6 +42,7 @@ ModelJson camera_json(const TaughtModel& model, Side side) {
     json["quiet"] = background.quiet;
     json["loud"] = background.loud;
     json["spread"] = mixture_json(background.spread);
+    json["shadows"] = mixture_json(background.shadows);
     for (const Mixture& material : background.materials) json["materials"].push_back(mixture_json(material));
     return json;
 }
@@ -124,7 +125,8 @@ LightReference read_light(const ModelJson& json) {
 Background read_background(const ModelJson& json, const Path& picture_file) {
     Background background{.quiet = whole_within(json.at("quiet"), 0, 255, "'quiet'"),
                           .loud = whole_within(json.at("loud"), 1, 255, "'loud'"),
-                          .spread = read_mixture(json.at("spread"))};
+                          .spread = read_mixture(json.at("spread")),
+                          .shadows = read_mixture(json.at("shadows"))};
     require_that(json.at("materials").size() <= most_classes, "its materials");
     for (const ModelJson& material : json.at("materials"))
         background.materials.push_back(read_mixture(material));
@@ -143,13 +145,19 @@ Background read_background(const ModelJson& json, const Path& picture_file) {
 
 Classifier read_classifier(const ModelJson& json, int cameras) {
     const std::size_t traits = trait_count(cameras);
+    require_that(std::ranges::equal(json.at("traits").get<std::vector<std::string>>(),
+                                    describe_traits(cameras), {}, {}, &TraitInfo::name),
+                 "its traits");
     const ModelJson& classes = json.at("classes");
     require_that(classes.size() >= 2 && classes.size() <= most_classes, "its classes");
     const std::size_t vectors = classes.at(0).at("weights").size();
     Classifier classifier;
     std::vector<std::string> names;
     for (const ModelJson& entry : classes) {
-        names.push_back(entry.at("name"));
+        const std::string name = entry.at("name");
+        require_that(name != unknown_class && std::ranges::count(names, name) == 0,
+                     "the names of its classes");
+        names.push_back(name);
         const auto each_trait = [&](const char* key) {
             return numbers_in(entry.at(key), traits, "its classes");
         };

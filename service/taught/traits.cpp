@@ -8,9 +8,9 @@ namespace {
 std::vector<TraitInfo> describe_surface() {
     std::vector<TraitInfo> traits;
     for (const std::string aspect : {"brightness", "blueness", "redness", "grain"}) {
-        const float grain = aspect == "grain" ? 3 : 1.5;
+        const float grain = aspect == "brightness" ? 1.5F : aspect == "grain" ? 5.0F : 3.0F;
         traits.push_back({aspect, grain});
-        traits.push_back({"spread of " + aspect, 0.08F});
+        traits.push_back({"spread of " + aspect, 0.12F});
         for (const char* rank : {"lowest", "low", "median", "high", "highest"}) {
             traits.push_back({fmt::format("{} {}", rank, aspect), grain});
         }
@@ -22,7 +22,7 @@ std::vector<TraitInfo> describe_surface() {
     }
     for (const char* aspect : {"brightness", "blueness", "redness"}) {
         for (const char* scale : {"fine", "coarse"}) {
-            traits.push_back({fmt::format("{} texture of {}", scale, aspect), 0.08F});
+            traits.push_back({fmt::format("{} texture of {}", scale, aspect), 0.12F});
         }
     }
     for (const char* ratio :

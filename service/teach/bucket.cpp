@@ -29,9 +29,9 @@ std::string Bucket::describe(std::size_t pair, const FrameError& error) const {
           {"bit_depth in the recipe", "--bit-depth"},
           {"bit_depth: ", "--bit-depth "},
           {"raw frames need frame and raw_format in the recipe", "teach reads no raw frames"},
-          {"the recipe's back_frame", "the first back frame"},
+          {"the recipe's back_frame", "that of the first recording"},
           {"; if that is right, say so in the recipe's 'frame' and 'back_frame'",
-           ", while the first pair's were alike"}}) {
+           "; all recordings must come from cameras that are set alike"}}) {
         boost::replace_first(cause, key, option);
     }
     return fmt::format("{}: {}", name_of(pair), cause);
@@ -39,7 +39,7 @@ std::string Bucket::describe(std::size_t pair, const FrameError& error) const {
 
 void Bucket::require_some_sound(std::span<const std::string> faults) {
     if (!faults.empty() && std::ranges::none_of(faults, &std::string::empty)) {
-        throw Error("every pair is a fault, such as {}", faults.front());
+        throw Error("every pair of a recording is a fault, such as {}", faults.front());
     }
 }
 

@@ -8,7 +8,6 @@ namespace {
 
 constexpr double enough_pieces_a_recording = 10'000;
 constexpr std::size_t most_sheets_a_recording = 1000;
-constexpr double usual_limit = 0.5;
 
 /// The first suits most feeds. The others are for classes that differ in few traits, or by a fine line.
 constexpr std::array settings_tried{SvmSettings{}, SvmSettings{.focus = 2},
@@ -39,25 +38,28 @@ std::string name_at(const Sheet& sheet, cv::Point place) {
     return fmt::format("{} at {}, {}", sheet.name(), place.x, place.y);
 }
 
-Harvest harvest_bucket(const ReadSheet& read, std::vector<Found> pieces, bool is_one_a_frame,
-                       bool ignores_slivers) {
+Harvest harvest_bucket(const ReadSheet& read, std::span<const Found> pieces, const Finder& finder,
+                       bool is_stream) {
     const Sheet& sheet = *read.sheet;
     Harvest harvest;
-    if (!is_one_a_frame) {
+    if (pieces.empty()) {
+        // Strips are recorded whether anything passes or not.
+        if (!is_stream)
+            harvest.specimens.push_back(
+                {sheet.name(), sheet.fold(), {.class_number = *sheet.class_number}, false});
+    } else if (!finder.sizes.is_one_a_frame) {
         for (const Found& found : pieces) {
             harvest.specimens.push_back(specimen_of(read, found, *sheet.class_number,
                                                     name_at(sheet, {found.piece.x, found.piece.y})));
         }
-    } else if (pieces.empty()) {
-        harvest.specimens.push_back(
-            {sheet.name(), sheet.fold(), {.class_number = *sheet.class_number}, false});
     } else {
         const Found& stone =
             *std::ranges::max_element(pieces, {}, [](const Found& found) { return found.piece.area; });
         harvest.specimens.push_back(specimen_of(read, stone, *sheet.class_number, sheet.name()));
         harvest.extra_pieces =
             static_cast<std::size_t>(std::ranges::count_if(pieces, [&](const Found& found) {
-                return &found != &stone && !(ignores_slivers && found.piece.is_sliver_beside(stone.piece));
+                return &found != &stone &&
+                       !(finder.recipe.pieces->ignores_slivers && found.piece.is_sliver_beside(stone.piece));
             }));
     }
     return harvest;
@@ -122,7 +124,8 @@ public:
         recipe.pieces->is_stream = feed_.is_stream();
         recipe.accepted_classes = feed_.accepted();
         taught_.move_limit = [](Recipe& moved, double shift) {
-            moved.accept.on(Feature::score).least = std::ceil((usual_limit + shift) * 10'000 - 1e-6) / 10'000;
+            moved.accept.on(Feature::score).least =
+                std::ceil((Classifier::even_score + shift) * 10'000 - 1e-6) / 10'000;
         };
         return std::move(taught_);
     }
@@ -136,12 +139,11 @@ private:
         const int step = finder_.recipe.taught->step;
         std::vector<Harvest> harvests(sheets.size());
         taught_.faults = feed_.visit(sheets, step, [&](std::size_t place, const ReadSheet& read) {
-            std::vector<Found> pieces = finder_.find_in(read);
+            const std::vector<Found> pieces = finder_.find_in(read);
             if (read.sheet->labels) {
                 harvests[place] = harvest_labels(feed_, read, pieces, step);
             } else if (read.sheet->class_number) {
-                harvests[place] = harvest_bucket(read, std::move(pieces), finder_.sizes.is_one_a_frame,
-                                                 finder_.recipe.pieces->ignores_slivers);
+                harvests[place] = harvest_bucket(read, pieces, finder_, feed_.is_stream());
             } else {
                 harvests[place].extra_pieces = pieces.size();
             }
@@ -170,8 +172,7 @@ private:
             if (found >= static_cast<long>(folds)) continue;
             throw Error(
                 "only {} {} pieces were found in {}, and at least {} are needed; record 50 or more, and "
-                "check "
-                "that they stand out from the background",
+                "check that they stand out from the background",
                 found, good ? "good" : "bad",
                 (good ? feed_.buckets().front() : feed_.buckets().back())->folder().string(), folds);
         }
@@ -193,7 +194,7 @@ private:
         Piece piece{.is_cut = specimen.example.is_cut};
         classifier.classify(specimen.example.traits, feed_.accepted(), piece);
         if (piece.is_unknown) return trial;
-        trial.margin = piece.score - usual_limit;
+        trial.margin = piece.score - Classifier::even_score;
         trial.had_its_class = piece.class_number == specimen.example.class_number;
         return trial;
     }

@@ -267,6 +267,9 @@ private:
                 taught_.trials.push_back({stone.name, stone.is_good, cut.margin(value_of(index))});
         }
         if (fold < folds) return;
+        // A sheet or a lump is no stone, whatever its colour.
+        taught_.recipe.accept.on(Feature::area).most =
+            with_three_digits(5.0 * std::ranges::max(pieces, {}, &Piece::area).area);
         taught_.move_limit = [cut, feature](Recipe& recipe, double shift) {
             const double limit = with_three_digits(std::max(cut.value_at(shift), 0.0));
             Limit& own = recipe.accept.on(feature);

@@ -45,7 +45,7 @@ std::vector<std::vector<Found>> find_in_sample(const Recipe& recipe, Sample samp
 
 Knobs usual_knobs(const PieceSizes& sizes) {
     const double dust =
-        sizes.is_one_a_frame ? std::min(sizes.smallest / 2, sizes.typical / 8) : sizes.typical / 20;
+        sizes.is_one_a_frame ? std::min(sizes.smallest / 2, sizes.typical / 14) : sizes.typical / 20;
     return {{.smoothing =
                  sizes.typical < small_piece ? 0 : std::clamp(cvRound(std::sqrt(sizes.typical) / 25), 1, 4),
              .largest_hole = cvRound(sizes.typical / (sizes.is_one_a_frame ? 1 : 30))},
@@ -185,7 +185,11 @@ Finder teach_at_step(const Feed& feed, int step, const Listener& listener) {
     for_each_in_parallel(
         folds,
         [&](std::size_t, std::size_t fold) {
-            finder.without_fold[fold] = learn_finder(feed, outside(fold), step).recipe;
+            const auto sample = outside(fold);
+            const bool shows_pieces =
+                std::ranges::any_of(sample, [](const ReadSheet* each) { return !each->sheet->is_empty(); });
+            finder.without_fold[fold] =
+                shows_pieces ? learn_finder(feed, sample, step).recipe : finder.recipe;
         },
         2);
     return finder;

@@ -19,6 +19,8 @@ struct Lesson {
 
     Path empty;  ///< optional, like the rest
     bool is_stream = false;
+    /// Even where a colour rule would sort as well.
+    bool wants_classifier = false;
     Aim aim;
     Decoding decoding;
     /// Masks that mark the telling pixels of some `accept` frames, laid out and named like those.

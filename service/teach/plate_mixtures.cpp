@@ -75,8 +75,8 @@ int contrast_of_clutter(const cv::Mat3b& picture, std::span<const Plate> plates)
 
 /// Shadows are a small part of the background, but about as common as pieces. So they get clusters of their
 /// own, unless they would hide a class that looks like them.
-Mixture spread_around(const cv::Mat3b& picture, std::span<const Plate> plates, float shadow_below,
-                      int shadow_reach, bool hides_a_class) {
+void fit_spreads(Background& background, const cv::Mat3b& picture, std::span<const Plate> plates,
+                 float shadow_below, int shadow_reach, bool hides_a_class) {
     constexpr float weight_of_shadows = 0.3F;
     const auto fit_to = [&](std::map<const Plate*, cv::Mat>& masks) {
         std::vector<cv::Vec4f> excesses;
@@ -94,14 +94,13 @@ Mixture spread_around(const cv::Mat3b& picture, std::span<const Plate> plates, f
         cv::Mat near;
         cv::dilate(plate.classes, near, cv::Mat(), {-1, -1}, shadow_reach);
         shadows[&plate] = plate.clear & (near > 0) & (excess < shadow_below);
-        plain[&plate] = plate.clear & ~shadows[&plate] & (excess >= 2 * shadow_below);
+        plain[&plate] = plate.clear & ~shadows[&plate];
+        // Such pieces are easily overlooked in labelling.
+        if (hides_a_class) plain[&plate] &= excess >= 2 * shadow_below;
     }
-    Mixture spread = fit_to(plain);
-    for (Cluster cluster : hides_a_class ? Mixture() : fit_to(shadows)) {
-        cluster.weight *= weight_of_shadows;
-        spread.push_back(cluster);
-    }
-    return spread;
+    background.spread = fit_to(plain);
+    if (!hides_a_class) background.shadows = fit_to(shadows);
+    for (Cluster& cluster : background.shadows) cluster.weight *= weight_of_shadows;
 }
 
 }  // namespace
@@ -137,8 +136,8 @@ PlateMixtures learn_mixtures(const cv::Mat3b& picture, std::span<const Plate> pl
     background.quiet = 1 + (least_contrasts.empty() ? 0 : std::ranges::min(least_contrasts) / 2);
     background.loud =
         std::min(std::max(contrast_of_clutter(picture, plates) * 2, background.quiet * 3 / 2 + 8), 255);
-    background.spread = spread_around(picture, plates, shadow_below, 2 + cvRound(std::sqrt(typical_area) / 4),
-                                      mixtures.shadow_material > 0);
+    fit_spreads(background, picture, plates, shadow_below, 2 + cvRound(std::sqrt(typical_area) / 4),
+                mixtures.shadow_material > 0);
     return mixtures;
 }
 

@@ -23,8 +23,7 @@ void settle_back_view(Finder& finder, const Feed& feed) {
     if (!view) {
         throw Error(
             "the two cameras' outlines agree in no one way, so a piece's back cannot be found; check that "
-            "the "
-            "frames of a pair show the same pieces, or teach from the front frames alone");
+            "the frames of a pair show the same pieces, or teach from the front frames alone");
     }
     auto model = std::make_shared<Model>(*recipe.model);
     model->mirrors_back = view->is_mirrored;
@@ -49,15 +48,19 @@ bool does_as_well(const Taught& colours, const Taught& classifier) {
 Taught best_rule(const Lesson& lesson, const Feed& feed, const Finder& finder, const Listener& listener) {
     if (lesson.gives_colours()) return teach_colours(lesson, feed, finder, listener);
     Taught classifier = teach_classifier(feed, finder, listener);
-    if (!finder.sizes.is_one_a_frame) return classifier;
+    if (lesson.wants_classifier || !finder.sizes.is_one_a_frame) return classifier;
     try {
         Taught colours = teach_colours(lesson, feed, finder, listener);
+        colours.notes.emplace_back(
+            "a colour rule sorts these as well as a classifier, and faster. It accepts anything of the good "
+            "pieces' size and colours, and parts pieces only at a neck; --classifier does more");
         if (does_as_well(colours, classifier)) return colours;
         classifier.notes.push_back(fmt::format(
             "a colour rule was tried too: it was {:.1f}% right, and found {} things that are no piece",
             100 * Figures(colours.trials).balanced_accuracy(), colours.extra_pieces + colours.false_pieces));
-    } catch (const Error& error) {
-        classifier.notes.push_back(fmt::format("a colour rule was tried too: {}", error.what()));
+    } catch (const Error&) {
+        classifier.notes.emplace_back(
+            "a colour rule was tried too, but no one threshold and set of colours serves");
     }
     return classifier;
 }

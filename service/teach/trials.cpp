@@ -40,6 +40,10 @@ bool Figures::shows_separation() const {
     return accuracy > std::max(0.7, 0.5 + 2.5 * error_of_guessing);
 }
 
+double Figures::missed_share() const {
+    return std::max(share_of(good.missed, good.all()), share_of(bad.missed, bad.all()));
+}
+
 double shift_for(const Aim& aim, std::span<const Trial> trials) {
     if (!aim.purity && !aim.recovery) return 0;
     std::vector<const Trial*> order;

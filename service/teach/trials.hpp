@@ -47,6 +47,8 @@ struct Figures {
     [[nodiscard]] double balanced_accuracy() const;
     /// Whether the pieces that were found were judged clearly better than by guessing.
     [[nodiscard]] bool shows_separation() const;
+    /// Of the good pieces or of the bad ones, whichever is larger.
+    [[nodiscard]] double missed_share() const;
 
     Fates good;
     Fates bad;

@@ -44,7 +44,7 @@ protected:
     std::string_view judge(const Stone& seen_front, const Stone& seen_back, Clock::duration gap = {}) {
         Outline with_wall = seen_back.outline();
         for (std::uint32_t& row : with_wall) row |= 3U;
-        const Result result{.outcome = Verdict{.decision = Decision::reject}};
+        const Result result;
         health::Monitor::Outcome outcome{result, recipe->model.get(), now};
         outcome.frames[front] = {now, seen_front.outline()};
         outcome.frames[back] = {now + gap, with_wall};
@@ -79,7 +79,13 @@ protected:
     Clock::time_point now = some_time;
     Alarms alarms;
     SharedRecipe recipe = std::make_shared<Recipe>(Recipe{.model = std::make_shared<Model>()});
-    health::Monitor monitor{{}, {"main"}, recipe, alarms, now};
+    /// Odd pairs and mixed ones also show a stone in one camera alone.
+    health::Settings settings = [] {
+        health::Settings own;
+        own.ignored[health::Ailment::pieces_missed] = true;
+        return own;
+    }();
+    health::Monitor monitor{settings, {"main"}, recipe, alarms, now};
 };
 
 TEST_F(LaneMonitor, OutlinesAloneShowMixedPairsSoonAndTheirEnd) {

@@ -17,7 +17,7 @@ class Commissioning : public Line {
 protected:
     enum class Content { nothing, plain, patched };
 
-    /// Synthetic frames with noise, a lit wall on the front, and dirt of the patch's colour on the back.
+    /// Synthetic frames with noise, and in the patch's colour a wall on the front and dirt on the back.
     void fill(const std::string& bucket, const Material& material, Content content, int pairs = 12,
               double light = 1) {
         for (int id = 1; id <= pairs; ++id) {
@@ -25,8 +25,7 @@ protected:
             const int radius = random_.uniform(30, 60);
             for (const Side side : both_sides) {
                 cv::Mat frame(270, 320, CV_32FC3, material.background);
-                frame(side == front ? cv::Rect(0, 0, 20, 270) : cv::Rect(290, 21, 7, 7)) =
-                    side == front ? material.stone : material.patch;
+                frame(side == front ? cv::Rect(0, 0, 20, 270) : cv::Rect(290, 21, 7, 7)) = material.patch;
                 if (content != Content::nothing) {
                     cv::circle(frame, centre, radius, material.stone, cv::FILLED);
                 }

@@ -100,7 +100,7 @@ TEST_F(Image, APrefilterGivesTheNumbersOfFilteredFramesEverywhere) {
     EXPECT_THAT(oresight({"explain", folder / "accept", "1", "--recipe", folder / "model/recipe.yaml",
                           "--out", folder / "why.png"})
                     .out,
-                HasSubstr("sum " + right.at("sum").dump()));
+                HasSubstr("sum " + right.at("pieces").at(0).at("sum").dump()));
 }
 
 }  // namespace

@@ -175,6 +175,43 @@ TEST_F(CoalAndGangue, AFailedLessonLeavesTheWorkingRecipe) {
     EXPECT_EQ(content_of(folder / "recipe.yaml"), before);
 }
 
+TEST_F(CoalAndGangue, WithNoColourNoiseATintMakesNoStrangersAndAMissedStoneIsSuspect) {
+    cameras_in_use = 2;
+    cv::Scalar tint = cv::Scalar::all(1);
+    std::optional<Side> misses;
+    camera = [&](cv::Mat3b& picture, Side side) {
+        if (side == misses) cv::flip(picture_of({}), picture, side == back ? 1 : 0);
+        cv::transform(picture, picture, cv::Matx33f::all(1.0F / 3));
+        cv::multiply(picture, tint, picture);
+    };
+    teach_buckets();
+    tint = {0.85, 1, 1.15};
+    EXPECT_THAT(decisions_on(8, [&] { return Stones{coal()}; }), are_all("accept"));
+    for (const Side side : both_sides) {
+        misses = side;
+        EXPECT_THAT(decisions_on(4, [&] { return Stones{coal()}; }), are_all("pieces_missed"));
+    }
+}
+
+TEST_F(CoalAndGangue, AGreyStoneIsNotTakenForAShadowNorASlabForTheLight) {
+    background.setTo(cv::Scalar::all(210));
+    const auto with_shadow = [&](const cv::Scalar& colour) {
+        const DrawnStone stone = round_stone(colour, 4);
+        DrawnStone shadow =
+            at(round_stone(cv::Scalar::all(160), 0), stone.centre + cv::Point(5, 5), stone.half_axes.height);
+        return Stones{shadow, stone};
+    };
+    record("good", 20, [&] { return with_shadow({40, 110, 150}); });
+    record("bad", 20, [&] { return with_shadow({90, 40, 40}); });
+    ASSERT_EQ(teach({"--classifier"}).status, 0);
+    EXPECT_THAT(across(result_on({round_stone(cv::Scalar::all(160), 0)}), "class"), ElementsAre("unknown"));
+    EXPECT_EQ(result_on({}).at("decision"), "empty");
+
+    const Json slab = result_on({at(round_stone(cv::Scalar::all(110), 0), {160, 132}, 140)});
+    EXPECT_THAT(across(slab, "class"), ElementsAre("unknown"));
+    EXPECT_THAT(across(slab, "x"), ElementsAre(testing::AllOf(testing::Gt(150), testing::Lt(170))));
+}
+
 using Pebbles = DrawnFeed;
 
 TEST_F(Pebbles, AreToldApartByShapeFromCrowdedBucketsAndALongOneIsNotCutUp) {
@@ -374,7 +411,7 @@ TEST_F(SpottedOre, WithNoReferenceAChangeOfLightOrToGreyStopsTheLane) {
     await_alarm("camera_grey");
 }
 
-TEST_F(SpottedOre, AFrontCameraThatMissesStonesMakesThemSuspectAndACollapseIsAnAlarm) {
+TEST_F(SpottedOre, ACameraThatMissesStonesMakesThemSuspectAndACollapseIsAnAlarm) {
     cameras_in_use = 2;
     teach_colours();
     start_with(listening);
@@ -384,12 +421,12 @@ TEST_F(SpottedOre, AFrontCameraThatMissesStonesMakesThemSuspectAndACollapseIsAnA
     for (int pair = 0; pair < 50; ++pair) send(cameras, {waste()});
     await_alarm("accept_rate_low");
 
-    bool misses = false;
+    std::optional<Side> misses;
     camera = [&](cv::Mat3b& picture, Side side) {
-        if (side == front && misses) picture = picture_of({});
+        if (side == misses) picture = picture_of({});
     };
-    for (int pair = 0; pair < 18; ++pair) {
-        misses = pair % 3 == 0;
+    for (int pair = 0; pair < 21; ++pair) {
+        misses = pair % 3 > 0 ? std::nullopt : std::optional(pair < 6 ? back : front);
         const Json result = send(cameras, {ore()});
         EXPECT_TRUE(!misses || result.contains("suspect")) << result;
     }

@@ -56,8 +56,7 @@ std::string reason_for(const Piece& piece, const Limit& limit, const Recipe& rec
 
 std::vector<std::string> reasons_for(const Verdict& verdict, const Recipe& recipe) {
     std::vector<std::string> lines{fmt::format("decision: {}", name_of(verdict.decision))};
-    if (verdict.lighting == Lighting::lost)
-        lines.emplace_back("suspect: the light is too far from that of teaching");
+    if (!verdict.doubt().empty()) lines.push_back(fmt::format("suspect: {}", verdict.doubt()));
     if (verdict.pieces) {
         const auto accepted = std::ranges::count(*verdict.pieces, Decision::accept, &Piece::decision);
         lines.push_back(fmt::format("pieces: {}", verdict.pieces->size()));

@@ -55,23 +55,25 @@ teach::Taught teach_showing_progress(const teach::Lesson& lesson) {
                                      }});
 }
 
+bool misses_most(const teach::Figures& figures) {
+    return figures.missed_share() > 0.6;
+}
+
 Exit refuse_recipe(const teach::Taught& taught, const teach::Lesson& lesson, const Path& out) {
     const teach::Figures figures(taught.trials);
     print_findings(taught, lesson);
     print_trials(taught, {.labelled = lesson.labelled}, 0);
-    const bool misses_many =
-        3 * (figures.good.missed + figures.bad.missed) > figures.good.all() + figures.bad.all();
     print_line("");
-    print_line(printable(
-        fmt::format("{} Nothing was written{}.",
-                    misses_many ? "Too many pieces were not found at all. They need more light, or a "
-                                  "background that is less like them."
-                    : lesson.gives_colours()
-                        ? "These colours cannot separate the classes. Try without --painted and --colours."
-                        : "Colour, texture, size and shape cannot separate these classes, or there are too "
-                          "few pieces to tell. "
-                          "Check the labels, record more, or try another light.",
-                    exists(out / "recipe.yaml") ? ", and the recipe that is there stays" : "")));
+    print_line(printable(fmt::format(
+        "{} Nothing was written{}.",
+        misses_most(figures) ? "Too many pieces were not found at all. They need more light, or a "
+                               "background that is less like them."
+        : lesson.gives_colours()
+            ? "These colours cannot separate the classes. Try without --painted and --colours."
+            : "Colour, texture, size and shape cannot separate these classes, or there are too "
+              "few pieces to tell. "
+              "Check the labels, record more, or try another light.",
+        exists(out / "recipe.yaml") ? ", and the recipe that is there stays" : "")));
     return Exit::some_faults;
 }
 
@@ -85,7 +87,9 @@ Exit run_teach(const TeachJob& job) {
     const teach::Lesson lesson = lesson_of(job);
     teach::Taught taught = teach_showing_progress(lesson);
     for (const std::string& fault : taught.faults) log::warning("left out {}", fault);
-    if (!teach::Figures(taught.trials).shows_separation()) return refuse_recipe(taught, lesson, job.out);
+    if (const teach::Figures figures(taught.trials); !figures.shows_separation() || misses_most(figures)) {
+        return refuse_recipe(taught, lesson, job.out);
+    }
     const double shift = shift_for(lesson.aim, taught.trials);
 
     Recipe& recipe = taught.recipe;
@@ -96,9 +100,9 @@ Exit run_teach(const TeachJob& job) {
     save_recipe(recipe, job.out, lesson.files);
     print_line(
         printable(fmt::format("Wrote {}, which {}", (job.out / "recipe.yaml").string(),
-                              recipe.has_classifier() ? "judges by colour, texture, size and shape"
-                              : recipe.accept.all().front().least ? "lists colours of the good pieces"
-                                                                  : "lists colours of the bad pieces")));
+                              recipe.has_classifier()            ? "judges by colour, texture, size and shape"
+                              : recipe.accept.all().back().least ? "lists colours of the good pieces"
+                                                                 : "lists colours of the bad pieces")));
     print_recipe(recipe);
     const bool has_warnings = print_findings(taught, lesson);
     print_trials(taught, lesson, shift);
@@ -141,11 +145,15 @@ void add_teach_command(Command program) {
                    "Set the limit so that this much of what is accepted is good")
         .excludes(add_aim_option(command, "--recovery", lesson.aim.recovery,
                                  "Or so that this much of what is good is accepted"));
+    const Option classifier =
+        command.flag("--classifier", lesson.wants_classifier, "Even where a colour rule sorts as well");
     command.path("--painted", lesson.painted, "Masks that mark the telling pixels of some --accept frames")
+        .excludes(classifier)
         .excludes(labelled)
         .excludes(stream);
     Option where = command.text("--where", job.colours_where, "COLUMN=VALUE: its telling rows");
     where.needs(command.path("--colours", lesson.colours, "A CSV table of colours")
+                    .excludes(classifier)
                     .excludes(labelled)
                     .excludes(stream));
     for (const Side side : both_sides) {

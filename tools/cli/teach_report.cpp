@@ -48,6 +48,11 @@ void print_trials(const teach::Taught& taught, const teach::Lesson& lesson, doub
         print_line(fmt::format("Without --{}, they would be {} and {}",
                                lesson.aim.purity ? "purity" : "recovery", as_percent(usual.recovery()),
                                as_percent(usual.purity())));
+        if (usual.recovery() - figures.recovery() > 0.2) {
+            print_line(
+                "That is costly. A few wrong labels can set such a limit, so look at the accepted bad pieces "
+                "below");
+        }
     }
     if (!lesson.labelled.empty()) {
         print_line(
@@ -82,7 +87,9 @@ bool print_findings(const teach::Taught& taught, const teach::Lesson& lesson) {
     const Recipe& recipe = taught.recipe;
     if (lesson.empty.empty() && !recipe.has_classifier())
         print_item("  note", "without --empty, glowing dirt is not masked");
-    return 4 * taught.false_pieces > taught.empty_pairs || !taught.faults.empty();
+    // Labels also outline what is buried in a heap, so with those some are always missed.
+    const bool misses_many = lesson.labelled.empty() && teach::Figures(taught.trials).missed_share() > 0.3;
+    return misses_many || 4 * taught.false_pieces > taught.empty_pairs || !taught.faults.empty();
 }
 
 }  // namespace oresight::tools
