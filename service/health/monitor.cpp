@@ -92,6 +92,7 @@ void Monitor::observe(const Inspection& inspection, const Recipe& recipe, Measur
     std::unique_lock glancing(camera.glance_mutex);
     const StillWatch::Signs signs =
         camera.still.note(inspection.frame, recipe, measured, camera.chute_is_black);
+    camera.is_blank = signs.is_blank;
     camera.depth.note(inspection.frame, recipe.decoding);
     {
         const std::scoped_lock lock(mutex_);
@@ -224,7 +225,8 @@ bool Monitor::check_verdict(const Outcome& outcome, const Verdict& verdict, Cloc
         if (missed_by != (verdict.present() ? Side::back : Side::front)) missed_by.reset();
     }
     if (!suspect().empty()) missed_by.reset();  // a graver alarm explains it
-    verdicts_.note(verdict, missed_by, now);
+    // Black frames have an alarm of their own.
+    verdicts_.note(verdict, missed_by && cameras_[*missed_by].is_blank ? std::nullopt : missed_by, now);
     show_verdicts(now);
     return missed_by.has_value();
 }

@@ -89,6 +89,7 @@ private:
         SpeckWatch specks;
 
         std::atomic<bool> saw_piece = false;
+        std::atomic<bool> is_blank = false;
         std::atomic<bool> chute_is_black = false;
     };
 

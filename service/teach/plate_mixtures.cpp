@@ -133,9 +133,10 @@ PlateMixtures learn_mixtures(const cv::Mat3b& picture, std::span<const Plate> pl
         if (!cells.empty()) least_contrasts.push_back(percentile_of(contrasts, 2));
         background.materials.push_back(fit_mixture(std::move(shades), {8, 8, 8, 100}));
     }
-    background.quiet = 1 + (least_contrasts.empty() ? 0 : std::ranges::min(least_contrasts) / 2);
-    background.loud =
-        std::min(std::max(contrast_of_clutter(picture, plates) * 2, background.quiet * 3 / 2 + 8), 255);
+    const int faint = 1 + (least_contrasts.empty() ? 0 : std::ranges::min(least_contrasts) / 2);
+    constexpr int faintest_stranger = 24;  // which may stand out far less than all that was taught
+    background.quiet = std::min(faint, faintest_stranger);
+    background.loud = std::min(std::max(contrast_of_clutter(picture, plates) * 2, faint * 3 / 2 + 8), 255);
     fit_spreads(background, picture, plates, shadow_below, 2 + cvRound(std::sqrt(typical_area) / 4),
                 mixtures.shadow_material > 0);
     return mixtures;

@@ -170,9 +170,8 @@ TEST_F(FieldFaults, AStepOfTheWallClockChangesNeitherTimeoutsNorOrder) {
     got.push_back(client.next());
     EXPECT_THAT(briefs(got), ElementsAre("0 accept 180", "1 accept 180", "2 missing_back"));
     EXPECT_LT(got[1].value("time", ""), got[0].value("time", ""));
-    asker.write("SINCE 0\n");
+    asker.write("SUBSCRIBE 0\n");
     EXPECT_EQ(asker.next(3), got);
-    asker.next();
     folder.write("clock", "-900d\n");
     EXPECT_GE(asker.ask("LATEST").value("age_ms", -1), 0);
 }
