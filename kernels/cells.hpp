@@ -19,8 +19,9 @@ public:
 
     /// All rows have one length.
     Rows(std::vector<Item> items, Size grid) : items_(std::move(items)) {
-        for (int row = 1; row <= grid.height; ++row)
+        for (int row = 1; row <= grid.height; ++row) {
             ends_.push_back(static_cast<std::uint32_t>(row * grid.width));
+        }
     }
 
     [[nodiscard]] int size() const { return static_cast<int>(ends_.size()); }

@@ -68,8 +68,9 @@ int take_whole_vectors(const ImageView& frame, int step, int row, Swatch* swatch
     for (; x + lanes <= frame.size.width; x += lanes) {
         const auto load = [&](int at, std::array<hn::Vec<Pixels>, 3>& channels) HWY_ATTR {
             const std::uint8_t* pixels = frame.row(at) + std::ptrdiff_t{x} * bytes_per_pixel;
-            for (int line = 0; line < lanes * bytes_per_pixel; line += 64)
+            for (int line = 0; line < lanes * bytes_per_pixel; line += 64) {
                 hwy::Prefetch(pixels + ahead + line);
+            }
             hn::LoadInterleaved3(Pixels(), pixels, channels[0], channels[1], channels[2]);
         };
         std::array<hn::Vec<Pixels>, 3> upper;

@@ -48,8 +48,9 @@ const Ink& ink_for(Decision decision) {
 std::vector<Region> regions_in(const Recipe& recipe, Size frame, const Cells& cells) {
     std::vector<Region> regions;
     if (recipe.has_classifier()) {
-        for (Found& found : find_on_side(recipe, frame, Side::front, cells.swatches).pieces)
+        for (Found& found : find_on_side(recipe, frame, Side::front, cells.swatches).pieces) {
             regions.push_back(std::move(found.region));
+        }
         return regions;
     }
     const auto note_ended = [&](Labeller<BlobRuns>::Blob& blob) {
@@ -60,8 +61,9 @@ std::vector<Region> regions_in(const Recipe& recipe, Size frame, const Cells& ce
     };
     Labeller<BlobRuns> labeller(max_frame_side);
     for (int row = 0; row < cells.solid.size(); ++row) {
-        for (const auto& [run, label] : labeller.add_row(cells.solid[row]))
+        for (const auto& [run, label] : labeller.add_row(cells.solid[row])) {
             labeller.content_of(label).runs.push_back({row, run});
+        }
         labeller.end_row(note_ended);
     }
     labeller.close(note_ended);
@@ -105,8 +107,9 @@ void Overlay::draw(cv::Mat3b& picture, Side side, const ImageView& frame) {
         tint(picture, cv::Mat(picture_of(*mask, size).pixels).reshape(1, size.height) == 0, masked_ink, 0.4);
     }
     if (!recipe_.has_classifier()) {
-        if (side == Side::front)
+        if (side == Side::front) {
             tint(picture, at_frame_size(solid, step, size), solid_ink, recipe_.pieces ? 0.12 : 0.25);
+        }
         tint(picture, picture_of(cells.counts, size.width), counted_ink, recipe_.pieces ? 0.3 : 0.85);
     }
 
@@ -115,8 +118,9 @@ void Overlay::draw(cv::Mat3b& picture, Side side, const ImageView& frame) {
             size_ = size;
             for (const Region& region : regions_in(recipe_, size, cells)) trace(region);
         }
-        if (size == size_ && !(side == Side::back && recipe_.pieces->is_back_apart))
+        if (size == size_ && (side == Side::front || !recipe_.pieces->is_back_apart)) {
             draw_pieces(picture, side, size);
+        }
     } else if (const cv::Rect column = longest_column(solid, static_cast<int>(totals.span));
                !column.empty()) {
         const double scale = static_cast<double>(step) * picture.cols / size.width;

@@ -138,8 +138,9 @@ std::optional<Side> OutlineWatch::missed_by() const {
     for (const Side side : sides_of(do_agree ? 2 : 1)) {
         const double seen = previous_[other(side)][Trait::size].value_or(0);
         if (seen >= std::max(smallest_size, sizes.spreads[other(side)].mean / 2) &&
-            previous_[side][Trait::size] < seen / 4)
+            previous_[side][Trait::size] < seen / 4) {
             return side;
+        }
     }
     return std::nullopt;
 }

@@ -51,8 +51,9 @@ std::string_view VerdictWatch::cause_of(Ailment ailment, Side side, Clock::time_
     using enum Ailment;
     // On a fast line, a lump of waste is many verdicts long.
     constexpr std::chrono::seconds lump_of_waste(3);
-    if (!stands_[ailment] || (ailment == accept_rate_low && now - collapsed_since_ < lump_of_waste))
+    if (!stands_[ailment] || (ailment == accept_rate_low && now - collapsed_since_ < lump_of_waste)) {
         return {};
+    }
     if (side != (ailment == pieces_missed ? last_to_miss_ : Side::front)) return {};
     switch (ailment) {
         case reference_lost:

@@ -33,8 +33,9 @@ void CountingFinder::add_row(std::span<const Run> solid, std::span<const CellCou
         count(Side::back, back, settings_.back_right / step_);
     }
     if (settings_.neck > 0) {
-        for (const auto& [run, label] : runs)
+        for (const auto& [run, label] : runs) {
             labeller_.content_of(label).runs.push_back({labeller_.rows(), run});
+        }
     }
     labeller_.end_row([this](Blobs::Blob& blob) { note_ended(blob); });
 }
@@ -50,8 +51,9 @@ void CountingFinder::count(Side side, std::span<const CellCount> counts, int shi
     for (CellCount cell : counts) {
         const Blobs::Label owner = owner_of(cell);
         cell.column = static_cast<std::uint16_t>(cell.column + shift);
-        if (owner != Blobs::nobody)
+        if (owner != Blobs::nobody) {
             labeller_.content_of(owner).cells.push_back({labeller_.rows(), cell, side});
+        }
     }
 }
 
@@ -76,8 +78,9 @@ void CountingFinder::note_ended(Blobs::Blob& blob) {
 }
 
 void CountingFinder::note_piece(const Extent& extent, const Counts& counts) {
-    if (extent.area > settings_.area_above && ended_.size() <= most_pieces)
+    if (extent.area > settings_.area_above && ended_.size() <= most_pieces) {
         ended_.emplace_back(extent, counts);
+    }
 }
 
 void CountingFinder::add(Each<Side, Cells>& waiting) {

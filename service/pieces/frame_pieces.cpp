@@ -19,10 +19,12 @@ Verdict judge_by_classifier(const Recipe& recipe, Size size, const Cells& front,
     const auto is_surely_a_stone = [&](const Piece& piece) {
         return !piece.is_cut && piece.area > 2 * recipe.pieces->area_above;
     };
-    if (!verdict.present() && std::ranges::any_of(behind, is_surely_a_stone, &Found::piece))
+    if (!verdict.present() && std::ranges::any_of(behind, is_surely_a_stone, &Found::piece)) {
         verdict.missed_by = Side::front;
-    if (behind.empty() && std::ranges::any_of(*verdict.pieces, is_surely_a_stone))
+    }
+    if (behind.empty() && std::ranges::any_of(*verdict.pieces, is_surely_a_stone)) {
         verdict.missed_by = Side::back;
+    }
     return verdict;
 }
 

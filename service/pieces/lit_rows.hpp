@@ -19,8 +19,9 @@ public:
 
     /// The nearest that there is.
     [[nodiscard]] std::span<const Swatch> operator[](std::int64_t row) const {
-        if (unchanged_ != nullptr)
+        if (unchanged_ != nullptr) {
             return (*unchanged_)[static_cast<int>(std::clamp<std::int64_t>(row, 0, end() - 1))];
+        }
         return rows_.begin()[std::clamp(row, first_, end() - 1) - first_];
     }
     [[nodiscard]] std::int64_t end() const { return first_ + std::ssize(rows_); }

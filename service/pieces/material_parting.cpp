@@ -69,8 +69,9 @@ cv::Mat1i counts_around(const cv::Mat1b& cells, int reach, Counted counted) {
     for (int y = reach + 1; y < sums.rows; ++y) {
         int* const sum = sums[y];
         std::fill_n(sum, sums.cols, 0);
-        if (y - reach - 1 < cells.rows)
+        if (y - reach - 1 < cells.rows) {
             std::transform(cells[y - reach - 1], cells[y - reach - 1] + cells.cols, sum + reach + 1, counted);
+        }
         std::partial_sum(sum, sum + sums.cols, sum);
         std::transform(sum, sum + sums.cols, sums[y - 1], sum, std::plus());
     }
@@ -79,8 +80,9 @@ cv::Mat1i counts_around(const cv::Mat1b& cells, int reach, Counted counted) {
         const int* const above = sums[y];
         const int* const below = sums[y + side];
         int* const count = counts[y];
-        for (int x = 0, end = cells.cols; x < end; ++x)
+        for (int x = 0, end = cells.cols; x < end; ++x) {
             count[x] = below[x + side] - below[x] - above[x + side] + above[x];
+        }
     }
     return counts;
 }
@@ -123,8 +125,9 @@ std::vector<int> claim_cores(const Claims& claims, const cv::Mat1b& winners, con
                 claimed.insert(claimed.end(), core.begin(), core.end());
                 continue;
             }
-            for (const int small : core)
+            for (const int small : core) {
                 std::tie(claims[small], counts(small)) = std::pair(Claims::unclaimed, 0);
+            }
         }
     }
     return claimed;
@@ -185,8 +188,9 @@ std::optional<std::pair<int, int>> next_to_join(const std::vector<Patch>& patche
             if (other.area > patch.area) continue;
             const double share =
                 patch.material == other.material ? 1 : static_cast<double>(border) / other.outline;
-            if (share > contact || (!best && blend_into_each_other(patch, other, border)))
+            if (share > contact || (!best && blend_into_each_other(patch, other, border))) {
                 best = {number, other_number};
+            }
             contact = std::max(contact, share);
         }
     }
@@ -216,8 +220,9 @@ std::vector<int> join_into_parts(std::vector<Patch>& patches, double contact) {
         std::ranges::replace(numbers, pair->second, pair->first);
     }
     std::map<int, int> parts;
-    for (int& number : numbers)
+    for (int& number : numbers) {
         number = parts.try_emplace(number, static_cast<int>(parts.size())).first->second;
+    }
     return numbers;
 }
 

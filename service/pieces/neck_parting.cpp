@@ -24,8 +24,9 @@ std::vector<int> deepest_first(const cv::Mat1w& depths) {
     const auto cells = all.size() - static_cast<std::size_t>(starts.front());
     std::exclusive_scan(starts.rbegin(), starts.rend(), starts.rbegin(), 0);
     std::vector<int> places(all.size());
-    for (int place = 0; place < std::ssize(all); ++place)
+    for (int place = 0; place < std::ssize(all); ++place) {
         places.begin()[starts[all.begin()[place]]++] = place;
+    }
     places.resize(cells);
     return places;
 }
@@ -109,8 +110,9 @@ private:
 std::optional<Parts> part_at_necks(const Region& region, double neck, std::uint32_t area_above) {
     // Most pieces lie alone, and then have too few dents for a neck.
     const std::int64_t area = region.extent().area;
-    if (neck == 0 || area <= 2L * area_above || region.hull().cells - area < 3 + area / 32)
+    if (neck == 0 || area <= 2L * area_above || region.hull().cells - area < 3 + area / 32) {
         return std::nullopt;
+    }
 
     cv::Mat1f distances;
     cv::distanceTransform(region.mask(), distances, cv::DIST_L2, cv::DIST_MASK_3);
@@ -141,8 +143,9 @@ std::optional<Parts> part_at_necks(const Region& region, double neck, std::uint3
         for (const std::uint32_t beside : around) others |= beside == 0 ? 0 : beside ^ own;
         if ((others & basin_mask) == 0) continue;
         for (const std::uint32_t beside : around) {
-            if (beside != 0 && (beside & basin_mask) != own)
+            if (beside != 0 && (beside & basin_mask) != own) {
                 basins.meet(static_cast<int>(own), static_cast<int>(beside & basin_mask), depth_at[place]);
+            }
         }
     }
     if (basins.count() == 1) return std::nullopt;

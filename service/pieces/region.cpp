@@ -52,8 +52,9 @@ Region::Region(std::vector<RowRun> runs, const Extent& whole) : runs_(std::move(
 cv::Mat1b Region::mask() const {
     cv::Mat1b cells(extent_.height() + 2, extent_.width() + 2);
     std::fill_n(cells.data, cells.total(), 0);
-    for (const auto& [row, run] : runs_)
+    for (const auto& [row, run] : runs_) {
         std::fill_n(&cells(place_of(run.first, row)), run.end - run.first, 255);
+    }
     return cells;
 }
 

@@ -80,10 +80,12 @@ void SurfaceGauge::take_on(const Region& region, const Ellipse& ellipse) {
     region_ = &region;
     pitch_ = static_cast<std::size_t>(region.extent().width()) + texture_scales.back();
     size_ = round_up(static_cast<std::size_t>(region.extent().height() + 1) * pitch_, vector_bytes);
-    for (Plane* plane : {&inside_, &core_, &outwards_})
+    for (Plane* plane : {&inside_, &core_, &outwards_}) {
         plane->assign(size_ + texture_scales.back() * pitch_, 0);
-    for (const auto& [row, run] : region.runs())
+    }
+    for (const auto& [row, run] : region.runs()) {
         std::fill_n(&inside_[index_of(run.first, row)], run.end - run.first, 255);
+    }
 
     const std::uint8_t* __restrict inside = inside_.data();
     std::uint8_t* __restrict core = core_.data();

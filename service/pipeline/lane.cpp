@@ -251,8 +251,9 @@ void Lane::hand_on(Judged& judged) {
         result->suspect = result->is_closing ? monitor->report().suspect
                                              : monitor->note(outcome_of(pair, *result), Clock::now());
     }
-    if (result && result->suspect.empty() && result->verdict() != nullptr)
+    if (result && result->suspect.empty() && result->verdict() != nullptr) {
         result->suspect = result->verdict()->doubt();
+    }
     sink_(pair, std::move(result));
     // A worker may still hold a half, but only those who want its evidence should hold that.
     for (const SharedHalf& half : pair.halves) {

@@ -37,8 +37,9 @@ void read_by_class(Value value, Feature feature, End end, const ClassNames& name
 void read_bound(Value value, Feature feature, End end, const Recipe& recipe, Limits& limits) {
     const FeatureInfo& info = info_of(feature);
     if (info.needs_pieces && !recipe.pieces) value.refuse("only a recipe with 'pieces' measures this");
-    if (info.needs_classifier && !recipe.has_classifier())
+    if (info.needs_classifier && !recipe.has_classifier()) {
         value.refuse("only a taught classifier gives this");
+    }
     if (recipe.has_classifier() && (feature == Feature::sum || feature == Feature::grade)) {
         value.refuse("a recipe with a classifier counts no colours");
     }

@@ -131,6 +131,10 @@ void read_model(Value value, Recipe& recipe, Model& model) {
     }
 }
 
+void require_back_camera(const YamlValue& value, const Recipe& recipe) {
+    if (recipe.cameras == 1) value.refuse("a recipe with 'cameras: 1' has no back camera");
+}
+
 Mask read_mask(const Path& path, int rotation, int step, const std::optional<Rescaling>& rescaling) {
     try {
         auto picture =
@@ -153,9 +157,7 @@ LoadedRecipe read_recipe(const Path& file, MissingBack missing_back) {
     Recipe& recipe = loaded.recipe;
     CubeColumns columns;
     const auto load_mask = [&](Value v, Side side, std::optional<Mask>& mask) {
-        if (side == Side::back && recipe.cameras == 1) {
-            v.refuse("a recipe with 'cameras: 1' has no back camera");
-        }
+        if (side == Side::back) require_back_camera(v, recipe);
         v.blame([&, path = v.path()] {
             mask = read_mask(path, loaded.mask_rotation, model->sampling.step,
                              recipe.decoding_for(side).rescaling);
@@ -168,8 +170,9 @@ LoadedRecipe read_recipe(const Path& file, MissingBack missing_back) {
     };
     bool has_cube = false;
     const auto load_cube = [&](Value v) {
-        if (recipe.has_classifier())
+        if (recipe.has_classifier()) {
             v.refuse("the model's classifier judges the pieces, so it needs no cube");
+        }
         has_cube = true;
         CubeFile cube = v.blame([&, path = v.path()] { return read_cube(path, columns); });
         model->cube = std::move(cube.cube);
@@ -187,14 +190,14 @@ LoadedRecipe read_recipe(const Path& file, MissingBack missing_back) {
         {"single_channel", [&](Value v) { recipe.decoding.single_channel = v.choice<SingleChannel>(); }},
         {"back_single_channel",
          [&](Value v) {
-             if (recipe.cameras == 1) v.refuse("a recipe with 'cameras: 1' has no back camera");
+             require_back_camera(v, recipe);
              recipe.decoding.back_single_channel = v.choice<SingleChannel>();
          }},
         {"bit_depth", [&](Value v) { recipe.decoding.bit_depth = v.integer(8, 16); }},
         {"frame", [&](Value v) { recipe.frame_size = read_size(v); }},
         {"back_frame",
          [&](Value v) {
-             if (recipe.cameras == 1) v.refuse("a recipe with 'cameras: 1' has no back camera");
+             require_back_camera(v, recipe);
              if (!recipe.frame_size) v.refuse("give the front camera's size too, as 'frame'");
              const Size size = read_size(v);
              if (size != recipe.frame_size) recipe.decoding.rescaling = {size, *recipe.frame_size};

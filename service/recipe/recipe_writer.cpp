@@ -94,8 +94,9 @@ std::string settings_of(const Recipe& recipe) {
             recipe.decoding.single_channel);
     top.add("bit_depth", recipe.decoding.bit_depth);
     if (recipe.frame_size) top.add("frame", size_as_yaml(*recipe.frame_size));
-    if (const auto& rescaling = recipe.decoding.rescaling)
+    if (const auto& rescaling = recipe.decoding.rescaling) {
         top.add("back_frame", size_as_yaml(rescaling->from));
+    }
     if (const auto& raw = recipe.decoding.raw) top.add("raw_format", std::optional(raw->format));
     top.add("presence", presence.in_braces());
     top.add("accept", limits_as_yaml(recipe));

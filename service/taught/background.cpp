@@ -30,8 +30,9 @@ void CellTables::tabulate_background(const Background& background) {
     constexpr double growth = 0.3;
     constexpr double knee = 4;
     std::vector<float> centres;
-    for (int bin = -reach; bin <= reach; ++bin)
+    for (int bin = -reach; bin <= reach; ++bin) {
         centres.push_back(static_cast<float>(knee * std::sinh(bin * growth)));
+    }
     std::size_t stride = 8;
     for (const Aspect aspect : {redness, blueness, brightness}) {
         for (int difference = -255; difference <= 255; ++difference) {

@@ -23,8 +23,9 @@ constexpr int clipped_level = 254;
 int logarithm_of(std::uint8_t level) {
     static const auto logarithms = [] {
         std::array<int, 256> table{};
-        for (int each = 1; each < 256; ++each)
+        for (int each = 1; each < 256; ++each) {
             table.begin()[each] = static_cast<int>(std::lround(256 * std::log2(each)));
+        }
         return table;
     }();
     return logarithms[level];

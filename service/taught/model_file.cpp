@@ -128,15 +128,17 @@ Background read_background(const ModelJson& json, const Path& picture_file) {
                           .spread = read_mixture(json.at("spread")),
                           .shadows = read_mixture(json.at("shadows"))};
     require_that(json.at("materials").size() <= most_classes, "its materials");
-    for (const ModelJson& material : json.at("materials"))
+    for (const ModelJson& material : json.at("materials")) {
         background.materials.push_back(read_mixture(material));
+    }
     const std::string file = read_file(picture_file, max_payload_bytes);
     try {
         const Picture picture =
             decode({.bytes = bytes_of(file)}, {.single_channel = SingleChannel::grey}, allocate_pages);
         background.size = picture.view.size;
-        for (const cv::Vec3b& colour : to_matrix(picture.view))
+        for (const cv::Vec3b& colour : to_matrix(picture.view)) {
             background.picture.push_back({colour[0], colour[1], colour[2], 0});
+        }
     } catch (const FrameError& error) {
         throw Error("{}: {}", picture_file.string(), error.what());
     }

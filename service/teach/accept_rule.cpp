@@ -47,8 +47,9 @@ std::vector<AcceptRule> candidates(Stones pieces, const ColourTable& background,
         }
         const ColourTable good = mean_colours(pieces, true, quantity);
         const ColourTable bad = mean_colours(pieces, false, quantity);
-        for (const float ratio : ratios)
+        for (const float ratio : ratios) {
             rules.push_back({good.telling_bins(bad, background, ratio), quantity});
+        }
     }
     return rules;
 }

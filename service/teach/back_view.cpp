@@ -25,8 +25,9 @@ cv::Mat1b solid_cells(const Recipe& recipe, Side side, const ImageView& frame, I
     recipe.require_fit(side, frame.size);
     const Rows<Swatch> swatches = inspect_whole(inspector, {recipe.model, side, frame}).cells.swatches;
     cv::Mat1b solid(grid.height, grid.width, std::uint8_t{0});
-    for (const Found& found : find_on_side(recipe, frame.size, side, swatches).pieces)
+    for (const Found& found : find_on_side(recipe, frame.size, side, swatches).pieces) {
         paint(solid, found.region, 255);
+    }
     return solid;
 }
 

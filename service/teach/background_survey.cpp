@@ -87,8 +87,9 @@ CameraSurvey survey_camera(const Feed& feed, std::span<const ReadSheet* const> s
     TaughtModel model = blank;
     CameraSurvey survey;
     std::vector<Plate> plates;
-    for (const ReadSheet* sheet : sheets)
+    for (const ReadSheet* sheet : sheets) {
         plates.push_back({sheet, relit_swatches(*sheet, side, model, grid)});
+    }
 
     const bool is_outlined = feed.is_labelled() && side == Side::front;
     const cv::Mat1b guess = is_outlined ? cv::Mat1b() : first_guess_at_clear_cells(plates);
@@ -105,8 +106,9 @@ CameraSurvey survey_camera(const Feed& feed, std::span<const ReadSheet* const> s
         picture = background_picture(plates, feed.is_stream());
         model.light[side] = survey.light = choose_light_probes(picture, plates);
         for (Plate& plate : plates) plate.swatches = relit_swatches(*plate.read, side, model, grid);
-        if (!is_outlined)
+        if (!is_outlined) {
             survey.sizes = mark_rough_pieces(plates, picture, !feed.is_stream() && !feed.is_labelled());
+        }
     }
     survey.mixtures = learn_mixtures(picture, plates, static_cast<int>(feed.classes()->size()),
                                      survey.sizes.value_or(PieceSizes()).typical);

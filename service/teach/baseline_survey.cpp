@@ -56,8 +56,9 @@ Baseline survey_baseline(std::span<const Bucket* const> buckets, const Model& mo
 
     Baseline baseline{};
     for (const Side side : both_sides) {
-        for (const Reading reading : all<Reading>)
+        for (const Reading reading : all<Reading>) {
             baseline[side][reading] = range_in(looks, side, reading, model);
+        }
         // A feed may be all of one class. Only buckets of one class each show how far that takes the pieces'
         // readings.
         for (const Reading reading : {pieces, piece_red_tint, piece_blue_tint}) {

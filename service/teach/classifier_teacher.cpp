@@ -44,9 +44,10 @@ Harvest harvest_bucket(const ReadSheet& read, std::span<const Found> pieces, con
     Harvest harvest;
     if (pieces.empty()) {
         // Strips are recorded whether anything passes or not.
-        if (!is_stream)
+        if (!is_stream) {
             harvest.specimens.push_back(
                 {sheet.name(), sheet.fold(), {.class_number = *sheet.class_number}, false});
+        }
     } else if (!finder.sizes.is_one_a_frame) {
         for (const Found& found : pieces) {
             harvest.specimens.push_back(specimen_of(read, found, *sheet.class_number,
@@ -69,8 +70,9 @@ Harvest harvest_bucket(const ReadSheet& read, std::span<const Found> pieces, con
 std::optional<int> prevailing_class(const Region& region, const cv::Mat1b& classes) {
     std::array<std::int64_t, most_classes + 1> cells{};
     for (const auto& [row, run] : region.runs()) {
-        for (int column = run.first; column < run.end; ++column)
+        for (int column = run.first; column < run.end; ++column) {
             ++cells.at(classes(static_cast<int>(row), column));
+        }
     }
     const auto* most = std::max_element(cells.begin() + 1, cells.end());
     return 3 * *most > 2 * region.extent().area ? std::optional(static_cast<int>(most - cells.begin()) - 1)
@@ -183,8 +185,9 @@ private:
         for (const Specimen& specimen : specimens_) {
             if (specimen.was_found && specimen.fold != fold) examples.push_back(&specimen.example);
         }
-        if (examples.empty())
+        if (examples.empty()) {
             throw Error("the pieces lie in too few frames to be tried on each other; record more");
+        }
         return train_classifier(examples, feed_.classes(), finder_.recipe.cameras, settings);
     }
 
@@ -206,8 +209,9 @@ private:
         for_each_in_parallel(settings_tried.size() * folds, [&](std::size_t, std::size_t task) {
             const Classifier classifier = train_without(task % folds, settings_tried.at(task / folds));
             for (std::size_t index = 0; index < specimens_.size(); ++index) {
-                if (specimens_[index].fold == task % folds)
+                if (specimens_[index].fold == task % folds) {
                     trials[task / folds][index] = try_out(classifier, specimens_[index]);
+                }
             }
         });
         std::size_t best = 0;

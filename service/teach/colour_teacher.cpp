@@ -73,8 +73,9 @@ public:
             rules[fold] = choose_rule(stones_outside(fold), background, given ? &*given : nullptr);
             models[fold] = model_with(cube_of(rules[fold].bins));
         });
-        if (models.back()->cube.count() == 0)
+        if (models.back()->cube.count() == 0) {
             throw Error("none of these colours shows on the pieces and not elsewhere");
+        }
         const auto measured = measure(models);
         for (std::size_t fold = 0; fold < rules.size(); ++fold) conclude(fold, rules[fold], measured[fold]);
         // Until here, the buckets did the filtering.
@@ -245,8 +246,9 @@ private:
                     measured[model][first + place] = std::ranges::max(*verdict.pieces, {}, &Piece::area);
                 }
             });
-            if (!faults.empty())
+            if (!faults.empty()) {
                 throw Error("a recording changed while it was being read: {}", faults.front());
+            }
             first += pairs.size();
         }
         return measured;
@@ -263,8 +265,9 @@ private:
         const Cut cut = best_cut(stones_outside(fold), seen, rule.lists_good_colours);
         for (std::size_t index = 0; index < pieces.size(); ++index) {
             const Stone& stone = sightings_[index].stone;
-            if (stone.fold == fold)
+            if (stone.fold == fold) {
                 taught_.trials.push_back({stone.name, stone.is_good, cut.margin(value_of(index))});
+            }
         }
         if (fold < folds) return;
         // A sheet or a lump is no stone, whatever its colour.

@@ -52,8 +52,9 @@ ReadSheet read_sheet(const Sheet& sheet, int step) {
             throw FrameError(FaultCode::wrong_size, "the strips after it differ in width");
         }
         read.frame = {size.width, read.frame.height + size.height};
-        for (const Side side : sheet.bucket->sides())
+        for (const Side side : sheet.bucket->sides()) {
             add_swatches(read.swatches[side], pictures[side].view, step);
+        }
     }
     if (sheet.labels && sheet.labels->size.value_or(read.frame) != read.frame) {
         throw Error("the labels of {} were drawn on a picture of {}, and the frame is {}", sheet.name(),
@@ -194,8 +195,9 @@ void Feed::settle_classes() {
         }
         accepted_.set(static_cast<std::size_t>(known - names.begin()));
     }
-    if (accepted_.count() == names.size())
+    if (accepted_.count() == names.size()) {
         throw Error("--accept-class names every class, so nothing would be rejected");
+    }
     classes_ = std::make_shared<std::vector<std::string>>(std::move(names));
 }
 
@@ -207,8 +209,9 @@ std::vector<const Sheet*> Feed::spread(std::size_t most) const {
     std::vector<const Sheet*> chosen;
     for (const std::vector<Sheet>& sheets : sheets_) {
         const std::size_t count = std::min(most, sheets.size());
-        for (std::size_t place = 0; place < count; ++place)
+        for (std::size_t place = 0; place < count; ++place) {
             chosen.push_back(&sheets[place * sheets.size() / count]);
+        }
     }
     return chosen;
 }

@@ -172,8 +172,9 @@ Finder teach_at_step(const Feed& feed, int step, const Listener& listener) {
     const auto outside = [&](std::size_t fold) {
         std::vector<const ReadSheet*> sample;
         for (const ReadSheet& each : read) {
-            if (each.sheet != nullptr && (!each.sheet->labels || each.sheet->fold() != fold))
+            if (each.sheet != nullptr && (!each.sheet->labels || each.sheet->fold() != fold)) {
                 sample.push_back(&each);
+            }
         }
         return sample;
     };

@@ -53,8 +53,9 @@ cv::Mat1b what_never_moves(const cv::Mat1f& counts, std::size_t frames) {
     if (frames < fewest_frames) return fixed;
     cv::Mat1i labels;
     std::vector<int> balances(static_cast<std::size_t>(cv::connectedComponents(counts > all / 2, labels, 4)));
-    for (int cell = 0; cell < counts.size().area(); ++cell)
+    for (int cell = 0; cell < counts.size().area(); ++cell) {
         balances.begin()[labels(cell)] += counts(cell) > 0.9F * all ? 1 : -3;
+    }
     balances.front() = balances.begin()[labels(counts.rows / 2, counts.cols / 2)] = 0;
     std::transform(labels.begin(), labels.end(), fixed.begin(),
                    [&](int label) { return balances.begin()[label] > 0 ? 255 : 0; });

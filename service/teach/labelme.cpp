@@ -32,7 +32,9 @@ std::vector<cv::Point2d> corners_of(const std::string& kind, std::vector<cv::Poi
 
 Polygon polygon_of(const Json& shape) {
     const std::string label(trimmed(shape.at("label").get<std::string>()));
-    if (label.empty() || label.size() > 64) throw Error("a label has 1 to 64 bytes");
+    if (label.empty() || label.size() > 64 || printable(label) != label) {
+        throw Error("a label has 1 to 64 bytes, and no control characters");
+    }
     if (lower_case(label) == unknown_class) {
         throw Error("'{}' is what results call a piece that is like no class; choose another label", label);
     }

@@ -15,7 +15,7 @@ constexpr std::size_t cells_in_a_mixture = 4000;
 constexpr int clusters_in_a_mixture = 4;
 
 /// `least` is added to each variance, for the width of the tables' bins and for what the sample lacks.
-Mixture fit_mixture(std::vector<cv::Vec4f> shades, cv::Vec4f least) {
+Mixture fit_mixture(const std::vector<cv::Vec4f>& shades, const cv::Vec4f& least) {
     constexpr int cells_a_cluster = 50;
     const int clusters = std::min(clusters_in_a_mixture, static_cast<int>(shades.size()) / cells_a_cluster);
     if (clusters == 0) return {};
@@ -84,7 +84,7 @@ void fit_spreads(Background& background, const cv::Mat3b& picture, std::span<con
              some_cells(plates, cells_in_a_mixture, [&](const Plate& plate) { return masks[&plate]; })) {
             excesses.push_back(excess_of(cell, picture));
         }
-        return fit_mixture(std::move(excesses), {1.5, 3, 3, 100});
+        return fit_mixture(excesses, {1.5, 3, 3, 100});
     };
     std::map<const Plate*, cv::Mat> plain;
     std::map<const Plate*, cv::Mat> shadows;
@@ -128,10 +128,11 @@ PlateMixtures learn_mixtures(const cv::Mat3b& picture, std::span<const Plate> pl
                                     std::hypot(excess[blueness], excess[redness]) < like_tint;
             shadowy += is_shadowy ? 1 / static_cast<double>(cells.size()) : 0;
         }
-        if (shadowy > most_shadowy)
+        if (shadowy > most_shadowy) {
             std::tie(most_shadowy, mixtures.shadow_material) = std::pair(shadowy, number);
+        }
         if (!cells.empty()) least_contrasts.push_back(percentile_of(contrasts, 2));
-        background.materials.push_back(fit_mixture(std::move(shades), {8, 8, 8, 100}));
+        background.materials.push_back(fit_mixture(shades, {8, 8, 8, 100}));
     }
     const int faint = 1 + (least_contrasts.empty() ? 0 : std::ranges::min(least_contrasts) / 2);
     constexpr int faintest_stranger = 24;  // which may stand out far less than all that was taught

@@ -27,8 +27,9 @@ struct Spots {
     /// 0 where there is none.
     [[nodiscard]] int largest() const {
         int best = 0;
-        for (int label = 1; label < end(); ++label)
+        for (int label = 1; label < end(); ++label) {
             best = best == 0 || area(label) > area(best) ? label : best;
+        }
         return best;
     }
     /// 255 on those that are `chosen`.
@@ -116,12 +117,14 @@ std::vector<float> levels_of(const Spots& spots, const cv::Mat1f& contrast) {
     std::vector<std::vector<float>> middles(deepest.size());
     for (int cell = 0; cell < depths.size().area(); ++cell) {
         const int label = spots.labels(cell);
-        if (label > 0 && depths(cell) >= 0.4F * deepest.begin()[label])
+        if (label > 0 && depths(cell) >= 0.4F * deepest.begin()[label]) {
             middles.begin()[label].push_back(contrast(cell));
+        }
     }
     std::vector<float> levels(deepest.size());
-    for (std::size_t label = 1; label < levels.size(); ++label)
+    for (std::size_t label = 1; label < levels.size(); ++label) {
         levels[label] = percentile_of(std::move(middles[label]), 25);
+    }
     return levels;
 }
 
@@ -188,8 +191,9 @@ private:
         visit_spots([&](std::size_t index, int label) { totals[index] += spots_[index].area(label); });
         int balance = 0;
         for (std::size_t index = 0; index < totals.size(); ++index) {
-            if (totals[index] > 0)
+            if (totals[index] > 0) {
                 balance += spots_[index].area(spots_[index].largest()) > 0.7 * totals[index] ? 1 : -4;
+            }
         }
         return balance > 0;
     }

@@ -78,8 +78,9 @@ std::vector<Classifier::Input> choose_inputs(std::span<const Examples> by_class,
         inputs.push_back(input);
         total += weight;
     }
-    for (Classifier::Input& input : inputs)
+    for (Classifier::Input& input : inputs) {
         input.scale *= static_cast<float>(std::sqrt(settings.gamma / total));
+    }
     return inputs;
 }
 
@@ -171,10 +172,12 @@ Classifier train_classifier(std::span<const Example* const> examples, const Clas
         }
     }
     for (const auto& [vector, weights] : supports) {
-        for (std::size_t input = 0; input < vector.size(); ++input)
+        for (std::size_t input = 0; input < vector.size(); ++input) {
             classifier.inputs[input].supports.push_back(vector[input]);
-        for (std::size_t number = 0; number < by_class.size(); ++number)
+        }
+        for (std::size_t number = 0; number < by_class.size(); ++number) {
             classifier.classes[number].weights.push_back(weights.at(number));
+        }
     }
     return classifier;
 }

@@ -67,8 +67,9 @@ double shift_for(const Aim& aim, std::span<const Trial> trials) {
         const double reached = aim.purity ? figures.purity() : figures.recovery();
         const std::pair merit(aim.purity ? figures.recovery() : figures.purity(), reached);
         most_reached = std::max(most_reached, reached);
-        if (reached < (aim.purity ? aim.purity : aim.recovery) || (best_shift && merit <= best_merit))
+        if (reached < (aim.purity ? aim.purity : aim.recovery) || (best_shift && merit <= best_merit)) {
             continue;
+        }
         best_merit = merit;
         best_shift = next == order.end() ? margin : (margin + (*next)->margin) / 2;
     }

@@ -82,8 +82,8 @@ void expect_right_swatches(Backend& backend, std::uint32_t cases, int most_pixel
         inspection.cores = Cores::idle;
         const Size grid = swatch_grid(inspection.frame.size, step);
         std::vector<Swatch> right;
-        for (int cell = 0; cell < grid.width * grid.height; ++cell) {
-            right.push_back(swatch_at(inspection.frame, cell % grid.width, cell / grid.width, step));
+        for (int y = 0; y < grid.height; ++y) {
+            for (int x = 0; x < grid.width; ++x) right.push_back(swatch_at(inspection.frame, x, y, step));
         }
         inspector->inspect(inspection);
         ASSERT_TRUE(inspector->take_cells().swatches == Rows(right, grid)) << drawn.description();
@@ -158,8 +158,9 @@ TEST(OpenClBackend, AgreesWithTheReferenceReadingInPlace) {
 }
 
 TEST(OpenClBackend, TakesTheRightSwatches) {
-    for (const bool copies : {false, true})
+    for (const bool copies : {false, true}) {
         expect_right_swatches(*best_opencl({.always_copy = copies}), 60, 100'000);
+    }
 }
 
 TEST(OpenClBackend, AgreesWithTheReferenceOnCopies) {

@@ -25,8 +25,9 @@ Json labels_of(const std::vector<DrawnStone>& stones) {
 
 void DrawnFeed::use_uneven_belt() {
     background.create(264, 320);
-    for (int x = 0; x < background.cols; ++x)
+    for (int x = 0; x < background.cols; ++x) {
         background.col(x).setTo(cv::Scalar::all(70 + x * 0.22 + (x / 12 % 3) * 5));
+    }
 }
 
 void DrawnFeed::use_dark_chute() {
@@ -103,8 +104,9 @@ std::vector<Json> DrawnFeed::replay(const std::string& name, const std::string& 
 std::multiset<std::string> DrawnFeed::decisions_on(int frames, const Draw& draw) {
     record("unseen", frames, draw);
     std::multiset<std::string> decisions;
-    for (const Json& result : replay("unseen"))
+    for (const Json& result : replay("unseen")) {
         decisions.insert(result.value("suspect", result.value("decision", "")));
+    }
     EXPECT_EQ(decisions.size(), frames);
     return decisions;
 }

@@ -293,14 +293,16 @@ TEST_F(MixedFeed, TeachesAStreamWhosePiecesAreTheSameHoweverItIsCut) {
     const auto pieces_in_strips_of = [&](int rows) {
         const std::string name = fmt::format("strips{}", rows);
         for (int top = 0; top < belt[front].rows; top += rows) {
-            for (const Side side : both_sides)
+            for (const Side side : both_sides) {
                 put(name, side, top / rows, belt[side].rowRange(top, top + rows));
+            }
         }
         std::set<Json> pieces;
         for (const Json& result : replay(name)) {
             for (Json piece : result.at("pieces")) {
-                for (const char* row : {"y", "top"})
+                for (const char* row : {"y", "top"}) {
                     piece[row] = piece.value(row, 0) + rows * std::stoi(result.value("frame", ""));
+                }
                 EXPECT_EQ(piece.at("decision") == "reject", piece.value("class", "").starts_with("rubber"));
                 pieces.insert(piece);
             }
@@ -328,6 +330,7 @@ TEST_F(MixedFeed, ALabelThatCannotBeUsedIsRefusedWithItsCause) {
             kind);
     };
     EXPECT_THAT(with("2.json", shape("brick", "line")), HasSubstr("2.json: shape 1: a line"));
+    EXPECT_THAT(with("2.json", shape("brick\\u0000", "rectangle")), HasSubstr("no control characters"));
     EXPECT_THAT(with("2.json", shape("Brick", "rectangle")), HasSubstr("spell them alike"));
     EXPECT_THAT(with("2.json", "{\"shapes\": ["), HasSubstr("2.json: it is not a whole LabelMe file"));
     EXPECT_THAT(with("2.json", R"({"shapes": [], "imageWidth": 160, "imageHeight": 132})"),
@@ -356,8 +359,9 @@ protected:
     int pairs_until(const char* alarm, Client& cameras) {
         int pairs = 1;
         while (send(cameras, {pairs % 2 == 0 ? ore() : waste()}).value("suspect", "") != alarm &&
-               pairs < 1000)
+               pairs < 1000) {
             ++pairs;
+        }
         return pairs;
     }
 };
@@ -398,8 +402,9 @@ TEST_F(SpottedOre, WithNoReferenceAChangeOfLightOrToGreyStopsTheLane) {
     teach_colours();
     start_with(listening);
     Client cameras = sender();
-    for (int pair = 0; pair < 100; ++pair)
+    for (int pair = 0; pair < 100; ++pair) {
         ASSERT_FALSE(send(cameras, {pair < 30 ? ore() : waste()}).contains("suspect"));
+    }
     light = {0.85, 1, 1.15};
     EXPECT_LT(pairs_until("light_changed", cameras), 1000);
     EXPECT_EQ(lane_status().at("ready"), false);

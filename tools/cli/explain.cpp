@@ -113,8 +113,9 @@ void print_pieces(const Verdict& verdict, const Recipe& recipe, std::span<const 
     for (const Piece& piece : verdict.listed_pieces()) {
         std::string line = fmt::format("piece {} at {}, {}{}: {}", number + 1, piece.x, piece.y,
                                        piece.is_cut ? ", cut" : "", name_of(piece.decision));
-        if (recipe.has_classifier())
+        if (recipe.has_classifier()) {
             line += fmt::format("; class {}{}", verdict.class_of(piece), features[number]);
+        }
         for (const Limit& limit : recipe.accept.all()) line += "; " + reason_for(piece, limit, recipe);
         print_line(printable(line));
         ++number;

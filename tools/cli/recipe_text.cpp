@@ -16,8 +16,9 @@ void print_piece_settings(const Recipe& recipe) {
                model.sampling.step, pieces.area_above, pieces.is_stream ? ", in a stream of strips" : "");
     std::vector<std::string> partings;
     if (pieces.neck > 0) partings.push_back(fmt::format("at necks below {} of their breadth", pieces.neck));
-    if (recipe.has_classifier() && recipe.taught->outlining.contact > 0)
+    if (recipe.has_classifier() && recipe.taught->outlining.contact > 0) {
         partings.emplace_back("between materials");
+    }
     if (!partings.empty()) print_item("  parted", "{}", fmt::join(partings, ", and "));
     if (pieces.ignores_slivers) print_item("  slivers", "of neighbours at the frame's edge are ignored");
     if (pieces.is_back_apart) {

@@ -144,8 +144,9 @@ void add_yield(std::vector<std::string>& summary, std::span<const Replayed> pair
         fmt::format("recovery {}, purity {}", as_percent(now.recovery), as_percent(now.purity)));
     const auto missed = std::ranges::count_if(
         pairs, [&](const Replayed& pair) { return pair.is_good == true && is_missed(pair, recipe); });
-    if (missed > 0)
+    if (missed > 0) {
         summary.back() += fmt::format("; {} good pairs were empty or faults, and count as lost", missed);
+    }
     summary.push_back(fmt::format("{:>12}{:>10}{:>10}", MainLimit(recipe).key(), "recovery", "purity"));
     for (const Yield& point : yield_curve(pairs, recipe, 11)) {
         summary.push_back(fmt::format("{:>12.7g}{:>10}{:>10}{}", point.limit, as_percent(point.recovery),

@@ -114,8 +114,9 @@ Option add_aim_option(Command command, const std::string& name, std::optional<do
     const auto parse = [&share, name](std::string_view text) {
         if (text.ends_with('%')) text.remove_suffix(1);
         const auto percent = parse_number<double>(text);
-        if (!(percent > 1 && percent <= 100))
+        if (!(percent > 1 && percent <= 100)) {
             throw Error("{}: give a percentage above 1, as in 95 or 99.5", name);
+        }
         share = *percent / 100;
     };
     return command.parsed(name, parse, help).value_name("PERCENT");

@@ -85,8 +85,9 @@ bool print_findings(const teach::Taught& taught, const teach::Lesson& lesson) {
                    taught.false_pieces, taught.empty_pairs, lesson.empty.string());
     }
     const Recipe& recipe = taught.recipe;
-    if (lesson.empty.empty() && !recipe.has_classifier())
+    if (lesson.empty.empty() && !recipe.has_classifier()) {
         print_item("  note", "without --empty, glowing dirt is not masked");
+    }
     // Labels also outline what is buried in a heap, so with those some are always missed.
     const bool misses_many = lesson.labelled.empty() && teach::Figures(taught.trials).missed_share() > 0.3;
     return misses_many || 4 * taught.false_pieces > taught.empty_pairs || !taught.faults.empty();
