@@ -12,6 +12,10 @@
 namespace oresight {
 namespace {
 
+void require_back_camera(const YamlValue& value, int cameras) {
+    if (cameras == 1) value.refuse("a recipe with 'cameras: 1' has no back camera");
+}
+
 using Value = const YamlValue&;
 
 void read_presence(Value presence, Recipe& recipe, Sampling& sampling) {
@@ -52,7 +56,7 @@ void read_pieces(Value value, MissingBack missing_back, LoadedRecipe& loaded, Mo
     PieceSettings& pieces = loaded.recipe.pieces.emplace();
     bool has_back = false;
     const auto of_back = [cameras](Value v) -> Value {
-        if (cameras == 1) v.refuse("a recipe with 'cameras: 1' has no back camera");
+        require_back_camera(v, cameras);
         return v;
     };
     value.read_keys({
@@ -131,10 +135,6 @@ void read_model(Value value, Recipe& recipe, Model& model) {
     }
 }
 
-void require_back_camera(const YamlValue& value, const Recipe& recipe) {
-    if (recipe.cameras == 1) value.refuse("a recipe with 'cameras: 1' has no back camera");
-}
-
 Mask read_mask(const Path& path, int rotation, int step, const std::optional<Rescaling>& rescaling) {
     try {
         auto picture =
@@ -157,7 +157,7 @@ LoadedRecipe read_recipe(const Path& file, MissingBack missing_back) {
     Recipe& recipe = loaded.recipe;
     CubeColumns columns;
     const auto load_mask = [&](Value v, Side side, std::optional<Mask>& mask) {
-        if (side == Side::back) require_back_camera(v, recipe);
+        if (side == Side::back) require_back_camera(v, recipe.cameras);
         v.blame([&, path = v.path()] {
             mask = read_mask(path, loaded.mask_rotation, model->sampling.step,
                              recipe.decoding_for(side).rescaling);
@@ -190,14 +190,14 @@ LoadedRecipe read_recipe(const Path& file, MissingBack missing_back) {
         {"single_channel", [&](Value v) { recipe.decoding.single_channel = v.choice<SingleChannel>(); }},
         {"back_single_channel",
          [&](Value v) {
-             require_back_camera(v, recipe);
+             require_back_camera(v, recipe.cameras);
              recipe.decoding.back_single_channel = v.choice<SingleChannel>();
          }},
         {"bit_depth", [&](Value v) { recipe.decoding.bit_depth = v.integer(8, 16); }},
         {"frame", [&](Value v) { recipe.frame_size = read_size(v); }},
         {"back_frame",
          [&](Value v) {
-             require_back_camera(v, recipe);
+             require_back_camera(v, recipe.cameras);
              if (!recipe.frame_size) v.refuse("give the front camera's size too, as 'frame'");
              const Size size = read_size(v);
              if (size != recipe.frame_size) recipe.decoding.rescaling = {size, *recipe.frame_size};
