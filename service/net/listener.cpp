@@ -65,9 +65,12 @@ public:
 private:
     void accept_next() {
         acceptor_.async_accept(peer_, [this](const boost::system::error_code& error, Stream::socket socket) {
-            if (!error) welcome(socket);
+            if (!error) {
+                welcome(socket);
+                return accept_next();
+            }
             // Out of descriptors, the same error would come again at once.
-            pause_.expires_after(Milliseconds(error ? 100 : 0));
+            pause_.expires_after(Milliseconds(100));
             pause_.async_wait([this](const boost::system::error_code&) { accept_next(); });
         });
     }
