@@ -64,8 +64,7 @@ std::string_view VerdictWatch::cause_of(Ailment ailment, Side side, Clock::time_
                    "presence";
         case mostly_unknown:
             return "most pieces are like nothing that was taught, and are rejected; check the feed, the "
-                   "recipe, the "
-                   "light and the focus";
+                   "recipe, the light and the focus";
         case accept_rate_low:
             return "far fewer pieces are accepted than usual; check the feed, the light and the cameras' "
                    "colours";

@@ -8,23 +8,15 @@ namespace {
 
 Verdict judge_by_classifier(const Recipe& recipe, Size size, const Cells& front, const Cells& back) {
     const FrameFinds finds = find_in_frame(recipe, size, front.swatches, back.swatches);
-    std::vector<Piece> pieces(finds.pieces.size());
-    std::ranges::transform(finds.pieces, pieces.begin(), &Found::piece);
+    std::vector<Piece> pieces = pieces_of(finds.pieces);
     require_few_enough(pieces);
     Verdict verdict = recipe.judge(std::move(pieces), std::nullopt);
     verdict.lighting = finds.lighting;
     // A missing back makes a piece unknown, so only those frames and the empty ones need a second look.
     if (recipe.cameras == 1 || !std::ranges::all_of(*verdict.pieces, &Piece::is_unknown)) return verdict;
     const auto behind = find_on_side(recipe, size, Side::back, back.swatches).pieces;
-    const auto is_surely_a_stone = [&](const Piece& piece) {
-        return !piece.is_cut && piece.area > 2 * recipe.pieces->area_above;
-    };
-    if (!verdict.present() && std::ranges::any_of(behind, is_surely_a_stone, &Found::piece)) {
-        verdict.missed_by = Side::front;
-    }
-    if (behind.empty() && std::ranges::any_of(*verdict.pieces, is_surely_a_stone)) {
-        verdict.missed_by = Side::back;
-    }
+    if (!verdict.present() && shows_a_stone(recipe, behind)) verdict.missed_by = Side::front;
+    if (behind.empty() && shows_a_stone(recipe, finds.pieces)) verdict.missed_by = Side::back;
     return verdict;
 }
 

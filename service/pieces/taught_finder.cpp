@@ -17,11 +17,8 @@ FrameFinds find_all(const Recipe& recipe, Size frame, Side side, const Rows<Swat
         return {finder.take_found(0), finder.take_lighting()};
     };
     FrameFinds finds = find(Shadows::expected);
-    const auto is_stone = [&](const Found& found) {
-        return !found.piece.is_cut && found.piece.area > 2 * recipe.pieces->area_above;
-    };
     if (recipe.taught->scenery[side]->background.shadows.empty() || recipe.taught->light_rows > 0 ||
-        std::ranges::any_of(finds.pieces, is_stone)) {
+        shows_a_stone(recipe, finds.pieces)) {
         return finds;
     }
     // With nothing there to cast it, what looks like a shadow is a grey stone.
@@ -30,8 +27,7 @@ FrameFinds find_all(const Recipe& recipe, Size frame, Side side, const Rows<Swat
         return std::transform_reduce(each.pieces.begin(), each.pieces.end(), 0U, std::plus(),
                                      [](const Found& found) { return found.piece.area; });
     };
-    const bool is_new =
-        std::ranges::any_of(unshaded.pieces, is_stone) && cells_in(unshaded) > 3 * cells_in(finds);
+    const bool is_new = shows_a_stone(recipe, unshaded.pieces) && cells_in(unshaded) > 3 * cells_in(finds);
     return std::move(is_new ? unshaded : finds);
 }
 
@@ -58,6 +54,18 @@ void add_back_surfaces(std::span<Found> front, std::span<Found> back) {
 }
 
 }  // namespace
+
+std::vector<Piece> pieces_of(std::span<const Found> found) {
+    std::vector<Piece> pieces(found.size());
+    std::ranges::transform(found, pieces.begin(), &Found::piece);
+    return pieces;
+}
+
+bool shows_a_stone(const Recipe& recipe, std::span<const Found> found) {
+    return std::ranges::any_of(found, [&](const Found& each) {
+        return !each.piece.is_cut && each.piece.area > 2 * recipe.pieces->area_above;
+    });
+}
 
 FrameFinds find_on_side(const Recipe& recipe, Size frame, Side side, const Rows<Swatch>& swatches) {
     return find_all(recipe, frame, side, swatches, nullptr);
@@ -196,9 +204,7 @@ void TaughtFinder::close(Each<Side, Cells>& waiting) {
 std::vector<Piece> TaughtFinder::take(std::int64_t origin) {
     std::vector<Found> found = take_found(origin);
     classify_all(recipe_, found);
-    std::vector<Piece> pieces(found.size());
-    std::ranges::transform(found, pieces.begin(), &Found::piece);
-    return pieces;
+    return pieces_of(found);
 }
 
 std::int64_t TaughtFinder::depends_from() const {

@@ -71,4 +71,9 @@ private:
     std::vector<Found> ended_;
 };
 
+std::vector<Piece> pieces_of(std::span<const Found> found);
+
+/// Whether any of them is whole, and far too large for dust.
+bool shows_a_stone(const Recipe& recipe, std::span<const Found> found);
+
 }  // namespace oresight
