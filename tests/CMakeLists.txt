@@ -43,7 +43,7 @@ target_compile_definitions(system_support PUBLIC ORESIGHT_PROGRAM="$<TARGET_FILE
 
 add_executable(system_tests
     system/crash_debris_test.cpp system/formats_test.cpp system/names_test.cpp system/pieces_test.cpp
-    system/drawn_feed.cpp system/set_up_test.cpp system/teaching_test.cpp
+    system/drawn_feed.cpp system/set_up_test.cpp system/taught_colours_test.cpp system/teaching_test.cpp
     system/age_test.cpp system/hung_share_test.cpp system/pairs_test.cpp system/signals_test.cpp
     system/slow_disk_test.cpp system/state_test.cpp system/upgrade_test.cpp
     system/commands_test.cpp system/commissioning_test.cpp system/durability_test.cpp system/field_faults_test.cpp

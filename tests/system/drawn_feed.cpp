@@ -23,6 +23,19 @@ Json labels_of(const std::vector<DrawnStone>& stones) {
 
 }  // namespace
 
+std::vector<Json> across(const Json& result, const char* field) {
+    std::vector<Json> pieces = result.at("pieces");
+    std::ranges::sort(pieces, {}, [](const Json& piece) { return piece.value("x", 0); });
+    for (Json& piece : pieces) piece = Json(piece.value(field, Json()));
+    return pieces;
+}
+
+DrawnStone at(DrawnStone stone, cv::Point centre, int radius) {
+    stone.centre = centre;
+    stone.half_axes = {radius, radius};
+    return stone;
+}
+
 void DrawnFeed::use_uneven_belt() {
     background.create(264, 320);
     for (int x = 0; x < background.cols; ++x) {

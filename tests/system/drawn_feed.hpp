@@ -18,6 +18,17 @@ struct DrawnStone {
     std::string label;
 };
 
+using Stones = std::vector<DrawnStone>;
+
+DrawnStone at(DrawnStone stone, cv::Point centre, int radius);
+
+/// Each piece's value of one field, left to right.
+std::vector<Json> across(const Json& result, const char* field);
+
+inline auto are_all(const char* decision) {
+    return testing::Each(std::string(decision));
+}
+
 /// Synthetic frames of stones on a noisy background, and what the real program makes of them.
 class DrawnFeed : public Line {
 protected:
