@@ -18,6 +18,10 @@ inline constexpr std::size_t megabyte = std::size_t{1} << 20U;
 inline Bytes bytes_of(std::string_view text) {
     return {reinterpret_cast<const std::uint8_t*>(text.data()), text.size()};
 }
+template <typename Plain>
+Bytes bytes_in(const Plain& value) {
+    return {reinterpret_cast<const std::uint8_t*>(&value), sizeof value};
+}
 inline std::string_view text_of(Bytes bytes) {
     return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <sched.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -11,6 +12,16 @@ inline void stand_back_for_verdicts(int niceness) {
     const sched_param no_priority{};
     sched_setscheduler(0, SCHED_OTHER, &no_priority);
     if (niceness > 0) setpriority(PRIO_PROCESS, static_cast<id_t>(gettid()), niceness);
+}
+
+/// For a thread that does little, but must do it on time. False where the system denies real-time priority.
+inline bool keep_time_closely() {
+    prctl(PR_SET_TIMERSLACK, 1);
+    // One above the rest, where the whole process has a real-time policy.
+    sched_param priority{};
+    sched_getparam(0, &priority);
+    ++priority.sched_priority;
+    return sched_setscheduler(0, SCHED_FIFO, &priority) == 0;
 }
 
 /// For work that takes long and holds no lock that a verdict needs.

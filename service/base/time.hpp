@@ -12,6 +12,14 @@ using Microseconds = std::chrono::microseconds;
 using Seconds = std::chrono::duration<double>;
 using WallTime = std::chrono::sys_time<Microseconds>;
 
+inline Clock::duration to_ticks(Seconds time) {
+    return std::chrono::round<Clock::duration>(time);
+}
+
+inline double in_ms(Seconds time) {
+    return 1000 * time.count();
+}
+
 inline WallTime wall_now() {
     return std::chrono::floor<Microseconds>(std::chrono::system_clock::now());
 }

@@ -168,6 +168,14 @@ double YamlValue::non_negative() const {
     return std::abs(*number);  // -0 is 0
 }
 
+double YamlValue::number(double least, double most) const {
+    const auto number = finite_number(text());
+    if (!number || *number < least || *number > most) {
+        refuse(fmt::format("'{}' is not a number from {} to {}", text(), least, most));
+    }
+    return *number;
+}
+
 // yaml-cpp would read 015 as octal.
 std::int64_t YamlValue::whole_number(std::int64_t least, std::int64_t most) const {
     const auto number = finite_number(text());

@@ -38,6 +38,8 @@ public:
     [[nodiscard]] Path folder() const { return file_.parent_path(); }
     [[nodiscard]] bool boolean() const;
     [[nodiscard]] double non_negative() const;
+    /// Both ends are allowed.
+    [[nodiscard]] double number(double least, double most) const;
 
     template <typename Integer>
     [[nodiscard]] Integer integer(Integer least, Integer most) const {

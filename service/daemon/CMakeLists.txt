@@ -1,5 +1,5 @@
 add_library(oresight_daemon
-    config.cpp daemon.cpp dispatcher.cpp live_lane.cpp outlet_config.cpp pair_keeper.cpp
+    config.cpp daemon.cpp dispatcher.cpp firings_file.cpp lane_nozzles.cpp live_lane.cpp nozzle_config.cpp outlet_config.cpp pair_keeper.cpp
     recipe_menu.cpp recipe_selection.cpp serve.cpp)
 target_link_libraries(oresight_daemon
     PUBLIC oresight_sources oresight_pipeline oresight_outlets

@@ -4,7 +4,9 @@
 
 #include "service/base/guard_thread.hpp"
 #include "service/base/text.hpp"
+#include "service/daemon/nozzle_config.hpp"
 #include "service/daemon/outlet_config.hpp"
+#include "service/eject/valves/valve_driver.hpp"
 
 namespace oresight {
 namespace {
@@ -84,6 +86,13 @@ LaneConfig read_lane(Value value, const Config& config) {
              if (!config.modbus) v.refuse("a PLC needs the daemon's 'modbus' port");
              read_plc(v, lane);
          }},
+        {"geometry", [&](Value v) { lane.geometry = read_geometry(v); }},
+        {"nozzles",
+         [&](Value v) {
+             if (!lane.geometry)
+                 v.refuse("nozzles need the lane's 'geometry', as in {mm_per_pixel: 1, speed_m_s: 2}");
+             lane.nozzles = read_nozzles(v);
+         }},
     };
     std::ranges::move(watch_keys(watch), std::back_inserter(keys));
     std::ranges::move(port_keys(port), std::back_inserter(keys));
@@ -130,6 +139,10 @@ public:
         claim(value, resolved(absolute(watch.root / "front")).string(), part);
     }
 
+    void claim(Value value, const eject::DriverSettings& driver, const std::string& part) {
+        claim(value, eject::describe(driver), "the bank of " + part);
+    }
+
 private:
     std::map<std::string, std::string> owners_;
 };
@@ -147,6 +160,7 @@ void read_lanes(Value lanes, Config& config) {
         std::visit(
             [&](const auto& source) { places.claim(item, source, fmt::format("the lane '{}'", lane.name)); },
             lane.source);
+        if (lane.nozzles) places.claim(item, lane.nozzles->driver, fmt::format("the lane '{}'", lane.name));
         if (config.lanes.size() == most_lanes) {
             item.refuse(fmt::format("a daemon has at most {} lanes", most_lanes));
         }
@@ -161,10 +175,28 @@ std::optional<Milliseconds> LaneConfig::time_limit() const {
     return policy.eject_on ? std::min(policy.max_age, deadline.value_or(policy.max_age)) : deadline;
 }
 
+std::optional<Milliseconds> LaneConfig::useful_life() const {
+    if (!nozzles) return time_limit();
+    // What is far from an area camera's last row has longer than the way to the nozzles.
+    const Milliseconds transit =
+        std::max(std::chrono::ceil<Milliseconds>(geometry->time_to(nozzles->distance_mm)), Milliseconds(100));
+    return std::min(transit, time_limit().value_or(transit));
+}
+
 Milliseconds LaneConfig::wait_for_partner() const {
-    const bool is_too_long =
-        policy.on_fault == eject::Action::eject && 4 * pair_timeout > 3 * time_limit().value();
-    return is_too_long ? std::max(*time_limit() / 2, Milliseconds(1)) : pair_timeout;
+    const bool blows_faults = nozzles && nozzles->policy.on_fault == eject::Action::eject;
+    if (!blows_faults && policy.on_fault != eject::Action::eject) return pair_timeout;
+    const Milliseconds limit = (blows_faults ? useful_life() : time_limit()).value();
+    return 4 * pair_timeout > 3 * limit ? std::max(limit / 2, Milliseconds(1)) : pair_timeout;
+}
+
+const LaneConfig& Config::lane_named(const std::string& name) const {
+    if (name.empty() && lanes.size() == 1) return lanes.front();
+    const auto lane = std::ranges::find(lanes, name, &LaneConfig::name);
+    if (lane != lanes.end()) return *lane;
+    std::string names;
+    for (const LaneConfig& one : lanes) names += (names.empty() ? "" : ", ") + one.name;
+    throw Error("give --lane with one of {}'s lanes: {}", file.string(), names);
 }
 
 Config read_config(const Path& file) {

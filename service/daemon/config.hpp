@@ -2,7 +2,8 @@
 
 #include <variant>
 
-#include "service/eject/policy.hpp"
+#include "service/domain/geometry.hpp"
+#include "service/eject/nozzle_settings.hpp"
 #include "service/health/ailment.hpp"
 #include "service/outlets/modbus/settings.hpp"
 #include "service/outlets/mqtt/settings.hpp"
@@ -27,9 +28,14 @@ struct LaneConfig {
     eject::Policy policy;
     std::size_t plc_queue = 16;
     std::vector<Path> plc_recipes;
+    std::optional<Geometry> geometry;
+    /// Only with a `geometry`.
+    std::optional<eject::NozzleSettings> nozzles;
 
     /// From a frame's exposure until its stone is past the ejector, where that is known.
     [[nodiscard]] std::optional<Milliseconds> time_limit() const;
+    /// How long a frame is worth inspecting. Nozzles shorten it, though each shot is late by its own time.
+    [[nodiscard]] std::optional<Milliseconds> useful_life() const;
     /// The pair timeout, cut short where a missing frame must be known in time to eject its stone.
     [[nodiscard]] Milliseconds wait_for_partner() const;
 
@@ -46,6 +52,9 @@ struct Config {
     std::optional<modbus::Settings> modbus;
     std::optional<mqtt::Settings> mqtt;
     std::vector<LaneConfig> lanes;
+
+    /// The only one needs no name. Throws `Error`.
+    [[nodiscard]] const LaneConfig& lane_named(const std::string& name) const;
 
     friend bool operator==(const Config&, const Config&) = default;
 };

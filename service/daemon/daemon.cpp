@@ -19,7 +19,7 @@ constexpr std::chrono::seconds longest_inspection(10);
 /// A stall matters once it takes a good part of some lane's time.
 Clock::duration shortest_stall(const Config& config) {
     Milliseconds limit(1000);
-    for (const LaneConfig& lane : config.lanes) limit = std::min(limit, lane.time_limit().value_or(limit));
+    for (const LaneConfig& lane : config.lanes) limit = std::min(limit, lane.useful_life().value_or(limit));
     return std::max(limit / 4, Milliseconds(10));
 }
 
@@ -113,7 +113,10 @@ void Daemon::open_sources() {
 void Daemon::tick() {
     const auto now = Clock::now();
     recorder_->tick(now);
-    for (LiveLane& lane : lanes_) lane.tick(now);
+    for (LiveLane& lane : lanes_) {
+        lane.tick(now);
+        lane.set_stopped(!trouble_of(lane).empty());
+    }
 }
 
 bool Daemon::stop() {
@@ -122,7 +125,10 @@ bool Daemon::stop() {
     recorder_->stop_waiting_for_locks();
     std::vector<LiveLane*> lanes;
     lanes.reserve(lanes_.size());
-    for (LiveLane& lane : lanes_) lanes.push_back(&lane);
+    for (LiveLane& lane : lanes_) {
+        lane.set_stopped(true);
+        lanes.push_back(&lane);
+    }
     lanes = with_each(lanes, [](LiveLane& lane) { lane.close(); });
     // Clients get the last results before their ports close.
     recorder_->finish();
@@ -131,6 +137,7 @@ bool Daemon::stop() {
     lock.unlock();
     outlets.clear();
     saver_ = {};
+    for (LiveLane& lane : lanes_) lane.dispatcher().record_last_fates();
     recorder_->close();
     return with_each(lanes, [](LiveLane& lane) { lane.dispatcher().finish(); }).size() == lanes_.size();
 }
@@ -171,16 +178,26 @@ void Daemon::reload() {
     }
 }
 
+std::string_view Daemon::trouble_of(const LiveLane& lane) const {
+    if (lane.stuck_for(Clock::now()) > longest_inspection) return stuck;
+    return alarms_.stands(folder_unavailable, lane.name()) ? folder_unavailable : "";
+}
+
 LaneStatus Daemon::lane_status(std::size_t lane) const {
     LaneStatus status = lanes_.at(lane).status();
-    for (const Alarm& alarm : alarms_.active()) {
-        if (!alarm.lane.empty() && alarm.lane != status.name) continue;
-        status.has_alarm = true;
-        if (alarm.name == folder_unavailable) status.obstacle = folder_unavailable;
-    }
-    if (lanes_[lane].stuck_for(Clock::now()) > longest_inspection) status.obstacle = stuck;
+    status.has_alarm = std::ranges::any_of(alarms_.active(), [&](const Alarm& alarm) {
+        return alarm.lane.empty() || alarm.lane == status.name;
+    });
+    if (const std::string_view trouble = trouble_of(lanes_[lane]); !trouble.empty())
+        status.obstacle = trouble;
     if (const char* obstacle = obstacle_) status.obstacle = obstacle;
     return status;
+}
+
+bool Daemon::set_speed(std::size_t lane, std::uint16_t mm_s) {
+    LaneNozzles* nozzles = lanes_.at(lane).dispatcher().nozzles();
+    if (nozzles != nullptr) nozzles->set_speed(mm_s);
+    return nozzles != nullptr || mm_s == 0;
 }
 
 Status Daemon::status() const {

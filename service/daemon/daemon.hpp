@@ -43,6 +43,7 @@ public:
     bool select_recipe(std::size_t lane, std::size_t number) override {
         return lanes_.at(lane).select_recipe(number);
     }
+    bool set_speed(std::size_t lane, std::uint16_t mm_s) override;
 
 private:
     explicit Daemon(Config config);
@@ -50,6 +51,8 @@ private:
     void open_outlets();
     void open_sources();
     void tick();
+    /// Why it is not ready, where the lane cannot see that itself.
+    [[nodiscard]] std::string_view trouble_of(const LiveLane& lane) const;
     /// False where a lane's thread had to be left behind.
     bool stop();
 

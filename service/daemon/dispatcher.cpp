@@ -26,6 +26,7 @@ Dispatcher::Dispatcher(const LaneConfig& lane, const Config& config, Recorder& r
     : lane_(lane.name),
       time_limit_(lane.time_limit()),
       recorder_(recorder),
+      nozzles_(lane.nozzles ? std::make_unique<LaneNozzles>(lane, config.state, alarms) : nullptr),
       ages_(alarms, lane.name),
       keeper_(make_archive(lane, config.state, alarms)) {
     if (config.modbus) {
@@ -39,10 +40,24 @@ Dispatcher::Dispatcher(const LaneConfig& lane, const Config& config, Recorder& r
 }
 
 void Dispatcher::wait_for_room() const {
-    if (!handshake_) std::ignore = unpublished_.reserve(0);
+    if (!handshake_ && !nozzles_) std::ignore = unpublished_.reserve(0);
+}
+
+void Dispatcher::record_fates(Clock::time_point now) {
+    Change change{.recipient = this};
+    if (handshake_) change.fates = handshake_->take_fates(now);
+    if (nozzles_) std::ranges::move(nozzles_->bank().take_fates(), std::back_inserter(change.fates));
+    if (!change.fates.empty()) recorder_.submit(std::move(change));
+}
+
+void Dispatcher::record_last_fates() {
+    if (handshake_) handshake_->give_up();
+    if (nozzles_) nozzles_->bank().stop();
+    record_fates(Clock::now());
 }
 
 void Dispatcher::finish() {
+    if (nozzles_) nozzles_->save();
     keeper_.finish();
     judged_files_.reset();
 }
@@ -64,6 +79,9 @@ void Dispatcher::dispatch(Pair& pair, std::optional<Result> result) {
     change.record = record_of(pair, std::move(*result), now);
 
     Record& record = *change.record;
+    std::optional<eject::Plan> plan;
+    if (nozzles_) plan = nozzles_->plan(pair, *record.result);
+
     const Sequence::Turn turn = recorder_.sequence().next();
     record.seq = record.result->publication->seq = turn.seq;
     record.time = record.result->publication->time = wall_now();
@@ -73,6 +91,9 @@ void Dispatcher::dispatch(Pair& pair, std::optional<Result> result) {
         handshake_->add(*record.result, now);
     }
     recorder_.submit(std::move(change));
+    if (!plan) return;
+    plan->seq = turn.seq;
+    nozzles_->bank().add(std::move(*plan));
 }
 
 std::shared_ptr<Record> Dispatcher::record_of(const Pair& pair, Result result, Clock::time_point now) {

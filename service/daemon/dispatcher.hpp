@@ -3,6 +3,7 @@
 #include "service/base/budget.hpp"
 #include "service/base/guarded.hpp"
 #include "service/daemon/config.hpp"
+#include "service/daemon/lane_nozzles.hpp"
 #include "service/daemon/pair_keeper.hpp"
 #include "service/eject/handshake.hpp"
 #include "service/pipeline/age_watch.hpp"
@@ -24,9 +25,13 @@ public:
 
     /// The lane calls it, one thread at a time. It never blocks.
     void dispatch(Pair& pair, std::optional<Result> result);
-    /// Keeps a flood on this lane from queueing in front of other lanes' results. A lane with a PLC never
-    /// waits.
+    /// Keeps a flood on this lane from queueing in front of other lanes' results. A lane with a PLC or
+    /// nozzles never waits.
     void wait_for_room() const;
+    /// Has the journal note what the ejectors have done since the last call.
+    void record_fates(Clock::time_point now);
+    /// The same for all that is still open. Call it once the PLC's port has closed.
+    void record_last_fates();
     /// Waits for the evidence that is still to be saved, and the files that are still to be moved or deleted.
     /// Call it once the recorder has closed.
     void finish();
@@ -34,6 +39,8 @@ public:
     // Any thread may call these.
     [[nodiscard]] const std::string& lane() const override { return lane_; }
     [[nodiscard]] eject::Handshake& handshake() { return handshake_.value(); }
+    /// Null where the lane has none.
+    [[nodiscard]] LaneNozzles* nozzles() const { return nozzles_.get(); }
     [[nodiscard]] JudgedFiles& judged_files() { return judged_files_.value(); }
     [[nodiscard]] std::shared_ptr<const Archive> archive() const { return keeper_.archive(); }
     [[nodiscard]] std::vector<KeptPair> preview() const { return keeper_.preview(); }
@@ -49,6 +56,7 @@ private:
     const std::optional<Milliseconds> time_limit_;
     Recorder& recorder_;
     std::optional<eject::Handshake> handshake_;
+    const std::unique_ptr<LaneNozzles> nozzles_;
     const Budget unpublished_{{.frames = 256}};
     AgeWatch ages_;
     Clock::time_point log_window_start_;

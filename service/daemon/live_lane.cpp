@@ -35,6 +35,7 @@ LiveLane::LiveLane(const LaneConfig& config, RecipeMenu menu, const LaneContext&
                 if (result && result->suspect.empty() && selection_.get().is_lost) {
                     result->suspect = selection_lost;
                 }
+                hold_nozzles_unless_ready();
                 dispatcher_.dispatch(pair, std::move(result));
             }) {
     baselines_.load(monitored_);
@@ -47,7 +48,7 @@ LaneSettings LiveLane::lane_settings() {
     const int share = 2 * cores / static_cast<int>(context_.config.lanes.size());
     return {.name = name(),
             .pair_timeout = config_.wait_for_partner(),
-            .time_limit = config_.time_limit(),
+            .time_limit = config_.useful_life(),
             .workers = std::clamp(share, 2, std::max(cores, 2)),
             .keeps_evidence = config_.archive.has_value(),
             .keeps_previews = context_.config.http.has_value(),
@@ -123,6 +124,19 @@ void LiveLane::save() {
         baselines_.load(monitored_ = recipe);
     }
     baselines_.save_now_and_then(Clock::now());
+    if (LaneNozzles* nozzles = dispatcher_.nozzles()) nozzles->save_now_and_then(Clock::now());
+}
+
+void LiveLane::hold_nozzles_unless_ready() {
+    LaneNozzles* nozzles = dispatcher_.nozzles();
+    if (nozzles == nullptr) return;
+    const std::scoped_lock lock(holding_mutex_);
+    nozzles->bank().hold(is_stopped_ || selection_.get().is_lost || !monitor_.report().suspect.empty());
+}
+
+void LiveLane::set_stopped(bool is_stopped) {
+    is_stopped_ = is_stopped;
+    hold_nozzles_unless_ready();
 }
 
 bool LiveLane::folder_hangs(Clock::time_point now) const {
@@ -131,6 +145,8 @@ bool LiveLane::folder_hangs(Clock::time_point now) const {
 
 void LiveLane::tick(Clock::time_point now) {
     monitor_.tick(now);
+    if (LaneNozzles* nozzles = dispatcher_.nozzles()) nozzles->tick(now);
+    dispatcher_.record_fates(now);
     const bool has_hung = std::exchange(folder_hung_, folder_hangs(now));
     if (folder_hung_) {
         folder_alarm_.raise(
@@ -154,6 +170,10 @@ LaneStatus LiveLane::status() const {
                       .skipped_triggers = losses.skipped_triggers,
                       .backlog = lane_.backlog(),
                       .cameras = health.cameras};
+    if (const LaneNozzles* nozzles = dispatcher_.nozzles()) {
+        status.nozzles = nozzles->status();
+        if (!status.nozzles->is_connected) status.obstacle = nozzles_lost;
+    }
     if (const auto archive = dispatcher_.archive()) {
         status.archive_saved = archive->counts().saved;
         status.archive_dropped = archive->counts().dropped;
@@ -167,6 +187,7 @@ void LiveLane::close() {
 }
 
 void LiveLane::open_source() {
+    if (LaneNozzles* nozzles = dispatcher_.nozzles()) nozzles->bank().await_first_contact();
     source_ = std::visit([this](const auto& settings) { return source_for(settings); }, config_.source);
     source_description_.set(source_->description());
 }

@@ -39,6 +39,8 @@ public:
 
     /// One thread calls it about once a second. It touches no disk.
     void tick(Clock::time_point now);
+    /// Where the daemon sees a reason of its own why the lane is not ready. Its valves are then closed.
+    void set_stopped(bool is_stopped);
     /// Brings the lane's files in the state folder up to date.
     void save();
 
@@ -59,6 +61,7 @@ private:
     [[nodiscard]] FileNames file_names() const;
     void preload(const RecipeMenu& menu) const;
     void change_to(const Choice& choice, NewFrameSize new_size);
+    void hold_nozzles_unless_ready();
     void note_rejection(const AlarmSwitch& alarm, std::string_view cause) const;
 
     std::unique_ptr<Source> source_for(const PortSettings& port);
@@ -80,6 +83,8 @@ private:
     health::BaselineFiles baselines_;
     SharedRecipe monitored_;
 
+    std::mutex holding_mutex_;
+    std::atomic<bool> is_stopped_ = false;
     Dispatcher dispatcher_;
     Lane lane_;
     std::unique_ptr<Source> source_;

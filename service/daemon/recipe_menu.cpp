@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "service/daemon/nozzle_config.hpp"
+
 namespace oresight {
 namespace {
 
@@ -19,10 +21,15 @@ RecipeMenu::RecipeMenu(const LaneConfig& lane, RecipeShelf& shelf) : files_{lane
         if (recipe.files != FileNames{} && recipe.files != recipes_.front()->files) {
             throw Error("{}: 'files' differs from that of lane {}'s own recipe", file.string(), lane.name);
         }
-        if (lane.policy.eject_on && !recipe.has_limits()) {
+        if ((lane.policy.eject_on || lane.nozzles) && !recipe.has_limits()) {
             throw Error(
                 "{}: lane {} has 'eject_on', and with no limits under 'accept' every stone would be accepted",
                 file.string(), lane.name);
+        }
+        try {
+            if (lane.nozzles) require_fit_for_nozzles(lane, recipe);
+        } catch (const Error& error) {
+            throw Error("{}: {}", file.string(), error.what());
         }
         file = absolute(file).lexically_normal();
     }

@@ -33,6 +33,11 @@ void Alarms::clear(const std::string& name, const std::string& lane) {
     if (std::erase_if(active_, matching(name, lane)) > 0) log::info("{} is over", title(name, lane));
 }
 
+bool Alarms::stands(const std::string& name, const std::string& lane) const {
+    const std::scoped_lock lock(mutex_);
+    return std::ranges::any_of(active_, matching(name, lane));
+}
+
 std::vector<Alarm> Alarms::active() const {
     const std::scoped_lock lock(mutex_);
     return active_;

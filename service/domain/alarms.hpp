@@ -1,6 +1,7 @@
 #pragma once
 
 #include <mutex>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -20,12 +21,14 @@ inline constexpr const char* folder_unavailable = "folder_unavailable";
 inline constexpr const char* journal_unwritable = "journal_unwritable";
 inline constexpr const char* journal_slow = "journal_slow";
 inline constexpr const char* selection_lost = "selection_lost";
+inline constexpr const char* nozzles_lost = "nozzles_lost";
 
 /// The conditions that need a person. Each is logged as it starts and as it ends. Any thread may call it.
 class Alarms {
 public:
     void raise(Alarm alarm);
     void clear(const std::string& name, const std::string& lane);
+    [[nodiscard]] bool stands(const std::string& name, const std::string& lane) const;
     [[nodiscard]] std::vector<Alarm> active() const;
 
 private:
@@ -51,6 +54,27 @@ private:
     Alarms& alarms_;
     std::string name_;
     std::string lane_;
+};
+
+/// An alarm about single events, which stands until some time after the last. One thread at a time uses it.
+class LingeringAlarm {
+public:
+    LingeringAlarm(AlarmSwitch alarm, Clock::duration lasts) : alarm_(std::move(alarm)), lasts_(lasts) {}
+
+    void raise(std::string message, Clock::time_point now) {
+        last_ = now;
+        alarm_.raise(std::move(message));
+    }
+    void end_if_old(Clock::time_point now) {
+        if (!last_ || now - *last_ <= lasts_) return;
+        last_.reset();
+        alarm_.clear();
+    }
+
+private:
+    AlarmSwitch alarm_;
+    Clock::duration lasts_;
+    std::optional<Clock::time_point> last_;
 };
 
 }  // namespace oresight

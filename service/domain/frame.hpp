@@ -44,6 +44,13 @@ struct Payload {
 /// Gives a frame's bytes, or throws `FrameError`. It runs once, on a worker.
 using Fetch = std::function<Payload(const Allocate&)>;
 
+/// When a frame's last row was taken, as closely as can be told.
+struct Timestamp {
+    Clock::time_point time;
+    /// Its source says so. Otherwise that is when the frame was first seen, and the truth is no later.
+    bool is_stated = false;
+};
+
 /// One camera's picture of one trigger.
 struct Frame {
     std::string id;
@@ -57,6 +64,8 @@ struct Frame {
     Clock::time_point arrival = Clock::now();
     /// When it was taken, as well as its source can tell. Its age runs from here.
     Clock::time_point exposure = arrival;
+    /// Set where `exposure` errs towards old, which is safe for an age but would spoil the aim of nozzles.
+    std::optional<Timestamp> stamp;
     /// Only its place among the other frames is known, and `exposure` is the earliest that it can be.
     bool is_undated = false;
     /// It is from a time in which nobody watched, so its stone is gone.

@@ -1,11 +1,13 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "kernels/class_cube.hpp"
 #include "service/base/names.hpp"
+#include "service/base/time.hpp"
 
 namespace oresight {
 
@@ -18,6 +20,18 @@ inline constexpr auto names_of<Decision> = spelled("accept", "reject", "empty", 
 using ClassCounts = std::array<std::uint32_t, most_classes>;
 /// In the order of their numbers, which is alphabetical. Null where the cube has no classes.
 using ClassNames = std::shared_ptr<const std::vector<std::string>>;
+
+/// The air that is planned for a piece.
+struct Shot {
+    /// Counted from 0.
+    int first_nozzle = 0;
+    int last_nozzle = 0;
+    /// After its frame's last row was taken.
+    Microseconds open{};
+    Microseconds length{};
+
+    friend bool operator==(const Shot&, const Shot&) = default;
+};
 
 /// What the accept limits judge. Places and sizes are in pixels, and `area` is in cells.
 struct Piece {
@@ -41,6 +55,9 @@ struct Piece {
     int class_number = 0;
     /// From 0 to 1, and above a half where it is most like an accepted class.
     double score = 0;
+    /// A lane's nozzles set these two. A repeat also shows in another frame, and is counted there.
+    std::optional<Shot> shot;
+    bool is_repeat = false;
 
     [[nodiscard]] std::uint32_t sum() const { return sum_front + sum_back; }
     [[nodiscard]] double grade() const { return share_of(sum()); }

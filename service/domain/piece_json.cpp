@@ -55,6 +55,13 @@ void append_piece(std::string& json, std::span<const std::string> class_keys,
         (json += R"(,"class":)") += piece_classes.begin()[piece.class_number];
     }
     if (piece.is_cut) json += R"(,"cut":true)";
+    if (piece.is_repeat) json += R"(,"repeat":true)";
+    if (const auto& shot = piece.shot) {
+        append_number(json += R"(,"first_nozzle":)", shot->first_nozzle);
+        append_number(json += R"(,"last_nozzle":)", shot->last_nozzle);
+        append_number(json += R"(,"open_us":)", shot->open.count());
+        append_number(json += R"(,"for_us":)", shot->length.count());
+    }
     ((json += R"(,"decision":")") += name_of(piece.decision)) += "\"}";
 }
 

@@ -24,7 +24,7 @@ struct Record {
     /// About what it takes in memory, even before it has its `json`.
     [[nodiscard]] std::size_t bytes() const {
         // A piece, and its text at its longest but for long names of classes.
-        constexpr std::size_t bytes_a_piece = sizeof(Piece) + 256;
+        constexpr std::size_t bytes_a_piece = sizeof(Piece) + 320;
         const Verdict* verdict = result ? result->verdict() : nullptr;
         const std::size_t pieces = verdict != nullptr ? verdict->listed_pieces().size() : 0;
         return sizeof(Record) + std::max(json.size(), sizeof(Result) + pieces * bytes_a_piece);

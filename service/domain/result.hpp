@@ -39,6 +39,8 @@ struct Verdict {
     Lighting lighting = Lighting::corrected;
     /// The camera that shows no piece, where a classifier's recipe has found one in the other.
     std::optional<Side> missed_by;
+    /// Its lane has nozzles.
+    bool has_shots = false;
 
     /// The name of the alarm under which the pair itself shows that it is suspect, or nothing.
     [[nodiscard]] std::string_view doubt() const {

@@ -20,12 +20,16 @@ std::string cell_of(const Json& value) {
 
 ResultCsv::ResultCsv(bool is_live, const ResultShape& shape)
     : fields_(field_names(is_live)), classes_(shape.classes) {
-    if (!shape.has_pieces) return;
-    fields_.insert(fields_.end(), {"frame_decision", "piece"});
-    for (const FeatureInfo& feature : feature_table) {
-        if (feature.needs_pieces) fields_.emplace_back(feature.name);
+    if (shape.has_pieces) {
+        fields_.insert(fields_.end(), {"frame_decision", "piece"});
+        for (const FeatureInfo& feature : feature_table) {
+            if (feature.needs_pieces) fields_.emplace_back(feature.name);
+        }
+        fields_.insert(fields_.end(), {"class", "cut"});
     }
-    fields_.insert(fields_.end(), {"class", "cut"});
+    if (shape.has_shots)
+        fields_.insert(fields_.end(), {"repeat", "first_nozzle", "last_nozzle", "open_us", "for_us"});
+    if (shape.has_fates) fields_.insert(fields_.end(), {"plc", "fate"});
 }
 
 std::string ResultCsv::header() const {
@@ -37,23 +41,22 @@ std::string ResultCsv::header() const {
 }
 
 std::string ResultCsv::rows(std::string_view json) const {
-    Json row = Json::parse(json);
+    Json result = Json::parse(json);
+    const Json pieces = std::move(result["pieces"]);
+    if (pieces.is_array()) result["frame_decision"] = Json(result["decision"]);
     std::string lines;
-    const auto add_row = [&] {
+    const auto add_row = [&](Json row) {
         for (const std::string& field : fields_) lines += cell_of(row[field]) + ',';
         for (const std::string& name : classes_) lines += cell_of(row["classes"][name]) + ',';
         lines.back() = '\n';
     };
-    const Json pieces = std::move(row["pieces"]);
-    if (pieces.is_array()) row["frame_decision"] = Json(row["decision"]);
-    if (pieces.empty()) add_row();
-    std::size_t number = 0;
+    if (pieces.empty()) add_row(result);
     // A piece's own numbers and decision take the place of its frame's.
-    for (const Json& piece : pieces) {
-        row["piece"] = ++number;
-        row["cut"] = nullptr;
-        row.update(piece);
-        add_row();
+    for (std::size_t index = 0; index < pieces.size(); ++index) {
+        Json row = result;
+        row["piece"] = index + 1;
+        row.update(pieces[index]);
+        add_row(std::move(row));
     }
     lines.pop_back();
     return lines;

@@ -9,6 +9,8 @@ namespace oresight {
 /// What results have beyond the fields of one stone.
 struct ResultShape {
     bool has_pieces = false;
+    bool has_shots = false;
+    bool has_fates = false;
     std::set<std::string> classes;
 
     void add(bool with_pieces, const ClassNames& names) {

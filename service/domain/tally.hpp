@@ -22,6 +22,7 @@ struct Tally {
             return;
         }
         for (const Piece& piece : result.verdict()->listed_pieces()) {
+            if (piece.is_repeat) continue;
             ++pieces[piece.decision];
             if (piece.is_cut) ++cut_pieces;
         }

@@ -11,7 +11,7 @@ constexpr std::chrono::seconds alarm_lasts(10);
 Handshake::Handshake(const Policy& policy, std::size_t capacity, Seq first_seq, AlarmSwitch alarm)
     : policy_(policy),
       capacity_(capacity),
-      alarm_(std::move(alarm)),
+      alarm_(std::move(alarm), alarm_lasts),
       last_ticket_(static_cast<std::uint16_t>(first_seq % tickets)) {}
 
 void Handshake::add(const Result& result, Clock::time_point now) {
@@ -42,13 +42,16 @@ void Handshake::withdraw_first(std::deque<Entry>& queue, Clock::time_point now) 
         note_loss("results are not acknowledged in time, so stones go unsorted; check the PLC and its link",
                   now);
     }
+    settle_first(queue, PlcFate::missed);
+}
+
+void Handshake::settle_first(std::deque<Entry>& queue, PlcFate fate) {
+    if (has_plc()) fates_.push_back({queue.front().result.publication->seq, fate});
     queue.pop_front();
 }
 
 void Handshake::note_loss(const char* advice, Clock::time_point now) {
-    if (!policy_.eject_on && !plc_) return;
-    last_loss_ = now;
-    alarm_.raise(advice);
+    if (has_plc()) alarm_.raise(advice, now);
 }
 
 Handshake::View Handshake::show(std::optional<Client> reader, Clock::time_point now) {
@@ -90,14 +93,11 @@ void Handshake::acknowledge(std::uint16_t ticket, Client client, Clock::time_poi
     const std::scoped_lock lock(mutex_);
     if (queue_.empty() || !queue_.front().was_shown || queue_.front().ticket != ticket) return;
     plc_ = client;
-    if (Entry& entry = queue_.front(); entry.was_read_late && !entry.read_in_time_by.contains(client)) {
-        count_late_read(entry, now);
-    }
-    queue_.pop_front();
-    if (last_loss_ && now - *last_loss_ > alarm_lasts) {
-        last_loss_.reset();
-        alarm_.clear();
-    }
+    Entry& entry = queue_.front();
+    const bool was_late = entry.was_read_late && !entry.read_in_time_by.contains(client);
+    if (was_late) count_late_read(entry, now);
+    settle_first(queue_, was_late ? PlcFate::late : PlcFate::taken);
+    alarm_.end_if_old(now);
 }
 
 void Handshake::clear_overrun() {
@@ -108,7 +108,20 @@ void Handshake::clear_overrun() {
 std::optional<Handshake::Losses> Handshake::losses(Clock::time_point now) {
     const std::scoped_lock lock(mutex_);
     withdraw_old(now);
-    return policy_.eject_on || plc_ ? std::optional(losses_) : std::nullopt;
+    return has_plc() ? std::optional(losses_) : std::nullopt;
+}
+
+std::vector<Fates> Handshake::take_fates(Clock::time_point now) {
+    const std::scoped_lock lock(mutex_);
+    withdraw_old(now);
+    return std::exchange(fates_, {});
+}
+
+void Handshake::give_up() {
+    const std::scoped_lock lock(mutex_);
+    for (auto* queue : {&spare_, &queue_}) {
+        while (!queue->empty()) settle_first(*queue, PlcFate::missed);
+    }
 }
 
 }  // namespace oresight::eject

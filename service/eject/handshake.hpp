@@ -5,6 +5,7 @@
 #include <set>
 
 #include "service/domain/alarms.hpp"
+#include "service/domain/fate.hpp"
 #include "service/domain/tally.hpp"
 #include "service/eject/policy.hpp"
 
@@ -51,6 +52,10 @@ public:
     void clear_overrun();
     /// Nothing for a lane that has no ejector and whose results nobody has ever taken.
     [[nodiscard]] std::optional<Losses> losses(Clock::time_point now);
+    /// Of the results that have left the queue since the last call. Such a lane has none either.
+    [[nodiscard]] std::vector<Fates> take_fates(Clock::time_point now);
+    /// For a stop: no PLC will take those that still wait.
+    void give_up();
 
 private:
     struct Entry {
@@ -69,18 +74,20 @@ private:
     void withdraw_old(Clock::time_point now);
     void withdraw_first(std::deque<Entry>& queue, Clock::time_point now);
     void note_loss(const char* advice, Clock::time_point now);
+    void settle_first(std::deque<Entry>& queue, PlcFate fate);
+    [[nodiscard]] bool has_plc() const { return policy_.eject_on || plc_; }
 
     const Policy policy_;
     const std::size_t capacity_;
-    const AlarmSwitch alarm_;
     std::mutex mutex_;
+    LingeringAlarm alarm_;
     /// Its first is on offer.
     std::deque<Entry> queue_;
     std::deque<Entry> spare_;
     std::uint16_t last_ticket_;
     /// The last to acknowledge.
     std::optional<Client> plc_;
-    std::optional<Clock::time_point> last_loss_;
+    std::vector<Fates> fates_;
     bool has_overrun_ = false;
     Losses losses_;
     Tally tally_;

@@ -19,6 +19,8 @@ struct Policy {
 
     [[nodiscard]] bool is_late(const Result& result, Clock::time_point now) const;
     [[nodiscard]] bool fires(const Result& result, Clock::time_point now) const;
+    /// Whether that result's piece is one to eject, however late it is.
+    [[nodiscard]] bool ejects(const Result& result, Decision piece) const;
 
     friend bool operator==(const Policy&, const Policy&) = default;
 };

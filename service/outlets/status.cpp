@@ -44,6 +44,14 @@ Json camera_json(const Each<Reading, health::Monitor::Dial>& dials) {
     return camera;
 }
 
+Json nozzles_json(const NozzleStatus& nozzles) {
+    Json json{
+        {"connected", nozzles.is_connected}, {"speed_m_s", nozzles.speed_m_s}, {"resends", nozzles.resends}};
+    add_counts(json["pieces"], nozzles.pieces);
+    json["firings"] = nozzles.firings;
+    return json;
+}
+
 Json lane_json(Lane lane) {
     Json json{
         {"name", lane.name},           {"ready", lane.obstacle.empty()},   {"source", lane.source},
@@ -64,6 +72,7 @@ Json lane_json(Lane lane) {
             (name.starts_with(nested) ? json["archive"][name.substr(nested.size())] : json[name]) = *count;
         }
     }
+    if (lane.nozzles) json["nozzles"] = nozzles_json(*lane.nozzles);
     for (const Side side : sides_of(lane.recipe->cameras)) {
         json["cameras"][std::string(name_of(side))] = camera_json(lane.cameras[side]);
     }

@@ -2,6 +2,7 @@
 
 #include "service/base/json.hpp"
 #include "service/domain/alarms.hpp"
+#include "service/domain/fate.hpp"
 #include "service/domain/tally.hpp"
 #include "service/health/monitor.hpp"
 
@@ -9,6 +10,15 @@ namespace oresight {
 
 /// The obstacle of a lane that has been at one frame for far too long.
 inline constexpr std::string_view stuck = "stuck";
+
+struct NozzleStatus {
+    bool is_connected = false;
+    double speed_m_s = 0;
+    Each<ShotFate, std::uint64_t> pieces{};
+    /// Of each valve, across restarts.
+    std::vector<std::uint64_t> firings;
+    std::uint64_t resends = 0;
+};
 
 struct LaneStatus {
     std::string name;
@@ -29,6 +39,7 @@ struct LaneStatus {
     std::optional<std::uint64_t> archive_dropped;
     std::optional<std::uint64_t> plc_missed;
     std::optional<std::uint64_t> plc_late;
+    std::optional<NozzleStatus> nozzles;
     Each<Side, Each<Reading, health::Monitor::Dial>> cameras;
 
     /// Now, or under an earlier recipe.

@@ -3,21 +3,16 @@
 namespace oresight {
 
 void AgeWatch::note(const Result& result, Clock::time_point now) {
-    constexpr std::chrono::seconds overload_alarm_lasts(10);
     constexpr int in_a_row = 10;
 
     if (const Fault* fault = result.fault()) {
-        if (fault->code != FaultCode::overloaded || std::exchange(last_shed_, now)) return;
-        overload_alarm_.raise(
+        if (fault->code != FaultCode::overloaded) return;
+        return overload_alarm_.raise(
             "frames come faster than they can be inspected, so old ones are shed and their stones go "
-            "unsorted; "
-            "lower the rate, or send raw pixels");
-        return;
+            "unsorted; lower the rate, or send raw pixels",
+            now);
     }
-    if (last_shed_ && now - *last_shed_ > overload_alarm_lasts) {
-        last_shed_.reset();
-        overload_alarm_.clear();
-    }
+    overload_alarm_.end_if_old(now);
     const Publication& publication = result.publication.value();
     if (std::exchange(is_late_, late_.note(publication.late, in_a_row, in_a_row)) == is_late_) return;
     if (!is_late_) return late_alarm_.clear();

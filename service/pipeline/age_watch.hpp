@@ -10,15 +10,15 @@ namespace oresight {
 class AgeWatch {
 public:
     AgeWatch(Alarms& alarms, const std::string& lane)
-        : overload_alarm_(alarms, "overloaded", lane), late_alarm_(alarms, "results_late", lane) {}
+        : overload_alarm_({alarms, "overloaded", lane}, std::chrono::seconds(10)),
+          late_alarm_(alarms, "results_late", lane) {}
 
     /// For each live result, once it has its `publication`.
     void note(const Result& result, Clock::time_point now);
 
 private:
-    const AlarmSwitch overload_alarm_;
+    LingeringAlarm overload_alarm_;
     const AlarmSwitch late_alarm_;
-    std::optional<Clock::time_point> last_shed_;
     health::Streak late_;
     bool is_late_ = false;
 };

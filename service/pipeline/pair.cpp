@@ -37,6 +37,16 @@ Clock::time_point Pair::exposure() const {
     return first;
 }
 
+Timestamp Pair::stamp() const {
+    Timestamp best{Clock::time_point::max()};
+    for (const auto& half : halves) {
+        if (!half) continue;
+        best = std::ranges::min(best, half->frame.stamp.value_or(Timestamp{half->frame.exposure}), {},
+                                [](Timestamp one) { return std::pair(!one.is_stated, one.time); });
+    }
+    return best;
+}
+
 Clock::time_point Pair::last_arrival() const {
     auto last = Clock::time_point::min();
     for (const auto& half : halves) last = half ? std::max(last, half->frame.arrival) : last;

@@ -73,6 +73,8 @@ struct Pair {
     [[nodiscard]] bool is_stale() const;
     [[nodiscard]] bool is_inspected() const;
     [[nodiscard]] Clock::time_point exposure() const;
+    /// The earlier of its frames', where a stated one goes first.
+    [[nodiscard]] Timestamp stamp() const;
     [[nodiscard]] Clock::time_point last_arrival() const;
     // These only once it `is_inspected`.
     /// Why it can have no verdict.

@@ -9,7 +9,6 @@ namespace {
 constexpr int steps_that_make_a_counter = 3;
 // A larger jump is a counter that was set anew.
 constexpr std::uint64_t largest_skip = 1000;
-constexpr std::chrono::minutes skip_alarm_lasts(10);
 
 }  // namespace
 
@@ -44,17 +43,14 @@ void SkipWatch::listened(Clock::duration time) {
     std::erase_if(holes_, [this](const Hole& hole) {
         if (listened_ - hole.since < pair_timeout_) return false;
         skipped_ += hole.last - hole.first + 1;
-        last_skip_ = listened_;
         alarm_.raise(
             fmt::format("neither camera delivered ids {} to {}, so those stones had no verdict; check the "
                         "trigger rate and the links",
-                        hole.first, hole.last));
+                        hole.first, hole.last),
+            listened_);
         return true;
     });
-    if (last_skip_ && listened_ - *last_skip_ > skip_alarm_lasts) {
-        last_skip_.reset();
-        alarm_.clear();
-    }
+    alarm_.end_if_old(listened_);
 }
 
 }  // namespace oresight

@@ -11,7 +11,7 @@ namespace oresight {
 class SkipWatch {
 public:
     SkipWatch(AlarmSwitch alarm, Milliseconds pair_timeout)
-        : alarm_(std::move(alarm)), pair_timeout_(pair_timeout) {}
+        : alarm_(std::move(alarm), std::chrono::minutes(10)), pair_timeout_(pair_timeout) {}
 
     void note(const Frame& frame);
     void listened(Clock::duration time);
@@ -21,19 +21,19 @@ private:
     struct Hole {
         std::uint64_t first = 0;
         std::uint64_t last = 0;
-        Clock::duration since{};
+        Clock::time_point since;
     };
     void fill(std::uint64_t id);
 
-    AlarmSwitch alarm_;
+    LingeringAlarm alarm_;
     Milliseconds pair_timeout_;
-    Clock::duration listened_{};
+    /// It stands still while the sources are held up.
+    Clock::time_point listened_;
 
     std::optional<std::uint64_t> highest_id_;
     int steps_of_one_ = 0;
     std::vector<Hole> holes_;
     std::uint64_t skipped_ = 0;
-    std::optional<Clock::duration> last_skip_;
 };
 
 }  // namespace oresight

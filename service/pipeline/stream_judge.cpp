@@ -22,9 +22,10 @@ Pair shadow_of(const Pair& pair) {
                                                                  .number = frame.number,
                                                                  .arrival = frame.arrival,
                                                                  .exposure = frame.exposure,
+                                                                 .stamp = frame.stamp,
                                                                  .is_stale = pair.is_stale()},
                                                                 treatment,
-                                                                Finding()});
+                                                                Finding{.size = half->finding->size}});
     }
     return shadow;
 }
@@ -45,12 +46,13 @@ Result result_of(const Pair& pair, std::vector<Piece> pieces, const std::string&
 StreamJudge::StreamJudge(Alarms& alarms, const std::string& lane)
     : cpu_(make_cpu_backend(1)),
       seams_(cpu_->make_inspector()),
-      broken_alarm_(alarms, "stream_broken", lane),
-      overlong_alarm_(alarms, "piece_too_long", lane) {}
+      broken_alarm_({alarms, "stream_broken", lane}, std::chrono::minutes(1)),
+      overlong_alarm_({alarms, "piece_too_long", lane}, std::chrono::minutes(1)) {}
 
 void StreamJudge::judge(Pair pair, std::vector<Judged>& out) {
     const Frame& frame = pair.any_half().frame;
-    end_old_alarms(frame.arrival);
+    broken_alarm_.end_if_old(frame.arrival);
+    overlong_alarm_.end_if_old(frame.arrival);
     if (!pair.treatment().recipe->is_stream()) {
         close(out);
         Result result = pair.result();
@@ -104,10 +106,7 @@ Result StreamJudge::add_strip(OpenCourse& course, Pair& pair, std::uint64_t numb
                                  ? ""
                                  : fmt::format("strip {} follows strip {}", pair.any_half().frame.id,
                                                course->last.any_half().frame.id);
-    if (is_out_of_turn) {
-        last_break_ = now;
-        broken_alarm_.raise(sign + ", so the pieces across that seam are cut");
-    }
+    if (is_out_of_turn) broken_alarm_.raise(sign + ", so the pieces across that seam are cut", now);
     if (course && (number != course->next || !course->stream.takes(*recipe, strip))) close(course, out);
     if (!course) {
         course = std::make_unique<Course>(Course{PieceStream(recipe, size, *seams_), ++courses_});
@@ -128,11 +127,11 @@ Result StreamJudge::add_strip(OpenCourse& course, Pair& pair, std::uint64_t numb
     pair.reach = {earlier, static_cast<int>(heights.size())};
 
     if (course->stream.take_overlong()) {
-        last_overlong_ = now;
         overlong_alarm_.raise(
             fmt::format("something was in view for {} rows, and so was cut; mask a lit wall, or clean the "
                         "window and the belt",
-                        longest_piece));
+                        longest_piece),
+            now);
     }
     if (breaks_in_a_row_ < most_breaks_in_a_row) {
         return result_of(pair, std::move(pieces), course->backend, course->stream.take_lighting());
@@ -160,16 +159,6 @@ void StreamJudge::close(OpenCourse& course, std::vector<Judged>& out) {
     }
     result.is_closing = true;
     out.push_back({std::move(ending->last), std::move(result)});
-}
-
-void StreamJudge::end_old_alarms(Clock::time_point now) {
-    const auto end_if_old = [now](std::optional<Clock::time_point>& last, const AlarmSwitch& alarm) {
-        if (!last || now - *last < std::chrono::minutes(1)) return;
-        last.reset();
-        alarm.clear();
-    };
-    end_if_old(last_break_, broken_alarm_);
-    end_if_old(last_overlong_, overlong_alarm_);
 }
 
 }  // namespace oresight

@@ -36,7 +36,6 @@ private:
     OpenCourse& course_for(const Frame& frame, std::optional<std::uint64_t> number, std::vector<Judged>& out);
     Result add_strip(OpenCourse& course, Pair& pair, std::uint64_t number, std::vector<Judged>& out);
     static void close(OpenCourse& course, std::vector<Judged>& out);
-    void end_old_alarms(Clock::time_point now);
 
     const std::shared_ptr<Backend> cpu_;
     const std::unique_ptr<Inspector> seams_;
@@ -46,10 +45,8 @@ private:
     std::uint64_t courses_ = 0;
     int breaks_in_a_row_ = 0;
 
-    const AlarmSwitch broken_alarm_;
-    const AlarmSwitch overlong_alarm_;
-    std::optional<Clock::time_point> last_break_;
-    std::optional<Clock::time_point> last_overlong_;
+    LingeringAlarm broken_alarm_;
+    LingeringAlarm overlong_alarm_;
 };
 
 }  // namespace oresight

@@ -36,12 +36,23 @@ void draw_piece(const SyntheticFeed::TruePiece& piece, Side side, Size size, std
 
 }  // namespace
 
+int SyntheticFeed::rows_a_frame() const {
+    return settings_.is_stream ? settings_.size.height : settings_.size.height / tile * tile;
+}
+
+std::int64_t SyntheticFeed::top_of(std::uint64_t trigger) const {
+    return static_cast<std::int64_t>(trigger % longest_belt) * rows_a_frame();
+}
+
 std::vector<SyntheticFeed::TruePiece> SyntheticFeed::pieces_in(std::uint64_t trigger) const {
+    return pieces_from(top_of(trigger));
+}
+
+std::vector<SyntheticFeed::TruePiece> SyntheticFeed::pieces_from(std::int64_t top) const {
     const auto [width, height] = settings_.size;
-    const int rows = settings_.is_stream ? height : height / tile * tile;
-    const auto top = static_cast<std::int64_t>(trigger % longest_belt) * rows;
+    const std::int64_t end = std::min(top + rows_a_frame(), settings_.rows / tile * tile);
     std::vector<TruePiece> pieces;
-    for (std::int64_t row = top / tile; row * tile < top + rows; ++row) {
+    for (std::int64_t row = top / tile; row * tile < end; ++row) {
         std::seed_seq seeds{std::int64_t{settings_.seed}, row, row >> 32U};
         std::minstd_rand random(seeds);
         const auto between = [&](int least, int most) {
@@ -54,7 +65,8 @@ std::vector<SyntheticFeed::TruePiece> SyntheticFeed::pieces_in(std::uint64_t tri
             piece.y = static_cast<int>(row * tile - top) +
                       between(gap + piece.half_height, tile - gap - piece.half_height);
             piece.mineral = static_cast<Mineral>(std::max(between(-1, 2), 0));
-            const bool is_there = between(1, 8) > 1 && !settings_.left_out[piece.mineral];
+            const bool is_there =
+                between(1, 8) > 8 - settings_.eighths_filled && !settings_.left_out[piece.mineral];
             if (is_there && piece.y + piece.half_height > 0 && piece.y - piece.half_height < height) {
                 pieces.push_back(piece);
             }
@@ -64,10 +76,15 @@ std::vector<SyntheticFeed::TruePiece> SyntheticFeed::pieces_in(std::uint64_t tri
 }
 
 void SyntheticFeed::draw(std::uint64_t trigger, Side side, std::span<std::uint8_t> pixels) const {
+    draw_from(top_of(trigger), trigger, side, pixels);
+}
+
+void SyntheticFeed::draw_from(std::int64_t top, std::uint64_t trigger, Side side,
+                              std::span<std::uint8_t> pixels) const {
     belt_.draw(4 * trigger, side, pixels);  // every fourth of its frames has no stone
     std::seed_seq seeds{trigger, static_cast<std::uint64_t>(side)};
     std::minstd_rand random(seeds);
-    for (const TruePiece& piece : pieces_in(trigger)) draw_piece(piece, side, settings_.size, pixels, random);
+    for (const TruePiece& piece : pieces_from(top)) draw_piece(piece, side, settings_.size, pixels, random);
 }
 
 }  // namespace oresight

@@ -19,6 +19,10 @@ public:
         /// Frames are strips of one endless belt. Otherwise each has pieces of its own, all of them whole.
         bool is_stream = false;
         Each<Mineral, bool> left_out{};
+        /// Of every eight places, so many hold a piece.
+        int eighths_filled = 7;
+        /// The belt is bare from about there on.
+        std::int64_t rows = std::numeric_limits<std::int64_t>::max();
     };
 
     struct TruePiece {
@@ -37,7 +41,14 @@ public:
     /// All that show in that frame, in its own rows. On a strip, a centre may lie outside it.
     [[nodiscard]] std::vector<TruePiece> pieces_in(std::uint64_t trigger) const;
 
+    /// The same for a frame that starts at any row of the belt. The trigger only seeds its noise.
+    void draw_from(std::int64_t top, std::uint64_t trigger, Side side, std::span<std::uint8_t> pixels) const;
+    [[nodiscard]] std::vector<TruePiece> pieces_from(std::int64_t top) const;
+
 private:
+    [[nodiscard]] int rows_a_frame() const;
+    [[nodiscard]] std::int64_t top_of(std::uint64_t trigger) const;
+
     Settings settings_;
     SyntheticCamera belt_;
 };

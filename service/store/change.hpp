@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "service/domain/fate.hpp"
 #include "service/domain/receipt.hpp"
 #include "service/domain/record.hpp"
 
@@ -21,7 +22,8 @@ public:
     virtual void note_durable(std::span<const FileMark> marks, Seq seq) = 0;
 };
 
-/// What must reach the journal in one transaction. An amendment of the ledger has no record.
+/// What must reach the journal in one transaction. An amendment of the ledger has no record, and nor have
+/// fates.
 struct Change {
     Recipient* recipient = nullptr;
     std::shared_ptr<Record> record;
@@ -29,6 +31,8 @@ struct Change {
     std::shared_ptr<Dues> dues;
     /// The journal has this record already, with other `json`.
     bool is_correction = false;
+    /// Of earlier results.
+    std::vector<Fates> fates;
 };
 
 }  // namespace oresight

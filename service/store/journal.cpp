@@ -66,9 +66,15 @@ struct Journal::Database {
 
     /// So that a table of results can have its columns without reading them all first.
     void enter_shape(const std::string& lane, const Verdict& verdict) {
-        if (verdict.pieces) Query(shape, lane, 1, std::string()).step();
+        if (verdict.pieces) Query(shape, lane, "pieces", "").step();
+        if (verdict.has_shots) Query(shape, lane, "shots", "").step();
         if (!verdict.class_names) return;
-        for (const std::string& name : *verdict.class_names) Query(shape, lane, 0, name).step();
+        for (const std::string& name : *verdict.class_names) Query(shape, lane, "class", name).step();
+    }
+
+    void enter(const Fates& fates) {
+        Query(settle, fates.seq, std::string(fates.plc ? name_of(*fates.plc) : ""), letters_of(fates.shots))
+            .step();
     }
 
     void enter(const std::string& lane, const FileMark& change) {
@@ -109,6 +115,11 @@ struct Journal::Database {
     SQLite::Statement insert{writer, "INSERT INTO results VALUES (?, ?, ?, ?, ?, ?, ?)"};
     SQLite::Statement correct{writer, "UPDATE results SET json = ? WHERE seq = ?"};
     SQLite::Statement shape{writer, "INSERT OR IGNORE INTO shapes VALUES (?, ?, ?)"};
+    // The PLC and the nozzles each report their own part.
+    SQLite::Statement settle{writer,
+                             "INSERT INTO fates VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET plc = max(plc, "
+                             "?2), shots = max(shots, ?3)"};
+    SQLite::Statement prune_fates{writer, "DELETE FROM fates WHERE seq < (SELECT min(seq) FROM results)"};
     SQLite::Statement mark{writer, "REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?)"};
     SQLite::Statement unmark{writer, "DELETE FROM files WHERE lane = ? AND side = ? AND name = ?"};
     SQLite::Statement prune{
@@ -152,6 +163,7 @@ void Journal::commit(std::span<const Change> changes) {
     db.write([&] {
         for (const Change& change : changes) {
             for (const FileMark& mark : change.marks) db.enter(change.recipient->lane(), mark);
+            for (const Fates& fates : change.fates) db.enter(fates);
             if (change.is_correction) {
                 Query(db.correct, change.record->json, change.record->seq).step();
             } else if (change.record) {
@@ -199,7 +211,10 @@ bool Journal::prune_some(const JournalBounds& bounds) try {
     const std::int64_t keep = db.used_bytes() > bounds.bytes() ? 1 : bounds.results;
     const std::int64_t excess = std::min(db.results - keep, step);
     if (excess <= 0) return false;
-    db.write([&] { Query(db.prune, excess).step(); });
+    db.write([&] {
+        Query(db.prune, excess).step();
+        Query(db.prune_fates).step();
+    });
     db.results -= excess;
     return true;
 } catch (const SQLite::Exception& error) {

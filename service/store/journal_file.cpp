@@ -36,9 +36,13 @@ constexpr std::array<const char*, journal_version> migrations{R"(
     ALTER TABLE files ADD COLUMN digest INTEGER NOT NULL DEFAULT 0;
     CREATE TABLE shapes (
         lane TEXT NOT NULL,
-        has_pieces INTEGER NOT NULL,
+        kind TEXT NOT NULL,
         class TEXT NOT NULL,
-        PRIMARY KEY (lane, has_pieces, class)) WITHOUT ROWID;
+        PRIMARY KEY (lane, kind, class)) WITHOUT ROWID;
+    CREATE TABLE fates (
+        seq INTEGER PRIMARY KEY,
+        plc TEXT NOT NULL,
+        shots TEXT NOT NULL);
 )"};
 
 Path damage_marker(const Path& state) {

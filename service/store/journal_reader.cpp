@@ -84,16 +84,28 @@ SharedRecord JournalReader::newest(const std::optional<std::string>& lane,
 ResultShape JournalReader::shape_of(const std::string& lane) try {
     ResultShape shape;
     if (database_->is_format_1) return shape;
-    SQLite::Statement select(database_->reader,
-                             "SELECT has_pieces, class FROM shapes WHERE ?1 IN (lane, '')");
+    SQLite::Statement select(database_->reader, "SELECT kind, class FROM shapes WHERE ?1 IN (lane, '')");
     for (Query query(select, lane); query.step();) {
-        if (query[0].getInt() != 0) {
-            shape.has_pieces = true;
-        } else {
-            shape.classes.insert(query[1].getString());
-        }
+        const std::string kind = query[0].getString();
+        if (kind == "pieces") shape.has_pieces = true;
+        if (kind == "shots") shape.has_shots = true;
+        if (kind == "class") shape.classes.insert(query[1].getString());
     }
     return shape;
+} catch (const SQLite::Exception& error) {
+    rethrow_noting_damage(database_->state, error);
+}
+
+std::map<Seq, Fates> JournalReader::fates_of(Seq first, Seq last) try {
+    std::map<Seq, Fates> found;
+    if (database_->is_format_1) return found;
+    SQLite::Statement select(database_->reader,
+                             "SELECT seq, plc, shots FROM fates WHERE seq BETWEEN ? AND ?");
+    for (Query query(select, first, last); query.step();) {
+        const Seq seq = query[0].getInt64();
+        found[seq] = {seq, named<PlcFate>(query[1].getString()), fates_from(query[2].getString())};
+    }
+    return found;
 } catch (const SQLite::Exception& error) {
     rethrow_noting_damage(database_->state, error);
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "service/domain/result_csv.hpp"
 #include "service/store/journal.hpp"
 
@@ -20,6 +22,8 @@ public:
 
     /// Of all that the lane has ever recorded, or with no name, any lane.
     ResultShape shape_of(const std::string& lane);
+    /// For the results from `first` to `last` on which an ejector has reported.
+    std::map<Seq, Fates> fates_of(Seq first, Seq last);
 
     std::optional<FileStamp> stamp_of(const std::string& lane, const WatchedFile& file);
     std::vector<WatchedFile> files_after(const std::string& lane, const WatchedFile& file);

@@ -78,6 +78,9 @@ void Recorder::close() {
     if (!keeper_) return;
     finish();
     reserving_ = {};
+    for (Change& change : unpublished_.take(unpublished_.size())) {
+        unrecorded_.add({.recipient = change.recipient, .fates = std::move(change.fates)});
+    }
     if (unrecorded_.size() > 0) commit_oldest(unrecorded_.size());
     if (unrecorded_.results() > 0) {
         log::error("the last {} results could not be recorded", unrecorded_.results());
@@ -143,8 +146,11 @@ void Recorder::record(std::span<Change> changes) {
             change.record->frame = as_published(change.record->frame);
             bring_up_to_date(*change.record, Clock::now());
         }
-        if (change.record || !change.marks.empty()) {
-            unrecorded_.add({change.recipient, change.record, std::move(change.marks)});
+        if (change.record || !change.marks.empty() || !change.fates.empty()) {
+            unrecorded_.add({.recipient = change.recipient,
+                             .record = change.record,
+                             .marks = std::move(change.marks),
+                             .fates = std::move(change.fates)});
         }
     }
     try {

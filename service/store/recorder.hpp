@@ -26,9 +26,9 @@ public:
 
     /// From now on, results no longer wait for another program's lock.
     void stop_waiting_for_locks() { waits_for_locks_ = false; }
-    /// Publishes all that was submitted, and takes no more.
+    /// Publishes all that was submitted, and takes no more results.
     void finish();
-    /// Also syncs it.
+    /// Also records the fates that have come since, and syncs.
     void close();
 
     [[nodiscard]] Feed& feed() { return feed_; }

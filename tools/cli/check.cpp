@@ -1,5 +1,6 @@
 #include "service/base/text.hpp"
 #include "service/daemon/recipe_menu.hpp"
+#include "service/eject/valves/valve_driver.hpp"
 #include "service/outlets/modbus/registers.hpp"
 #include "service/pipeline/engine.hpp"
 #include "service/teach/recipe_fit.hpp"
@@ -74,6 +75,18 @@ void print_plc(const LaneConfig& lane, std::size_t index) {
     }
 }
 
+void print_nozzles(const Geometry& geometry, const eject::NozzleSettings& nozzles) {
+    print_item("  geometry", "{} at {} m/s; {} mm a pixel, {} mm a row, which is {:.0f} rows a second",
+               name_of(geometry.motion), geometry.speed_m_s, geometry.mm_per_pixel, geometry.mm_per_row,
+               1 / geometry.row_period().count());
+    print_item("  nozzles", "{} on {}; eject on {}, on a fault {}, when suspect {}", nozzles.count,
+               eject::describe(nozzles.driver), name_of(nozzles.policy.eject_on.value()),
+               name_of(nozzles.policy.on_fault), name_of(nozzles.policy.on_suspect));
+    print_item("  nozzles", "{} mm or {:.1f} ms after the camera, with a lead of {:g} ms; {}",
+               nozzles.distance_mm, in_ms(geometry.time_to(nozzles.distance_mm)), in_ms(nozzles.lead),
+               nozzles.spares_neighbours ? "neighbours are spared" : "neighbours are not spared");
+}
+
 Exit check(const CheckJob& job) {
     if (job.config.empty() && job.recipe.empty()) throw Error("give --config FILE or --recipe FILE");
     if (job.config.empty()) {
@@ -103,6 +116,7 @@ Exit check(const CheckJob& job) {
     for (const LaneConfig& lane : config.lanes) {
         print_lane(lane);
         if (config.modbus) print_plc(lane, static_cast<std::size_t>(&lane - config.lanes.data()));
+        if (lane.nozzles) print_nozzles(*lane.geometry, *lane.nozzles);
         // Only trying it on frames needs to know how its files were spelled.
         exit = std::max(exit, check_recipe(job.recording.empty() ? LoadedRecipe{*shelf.get(lane.recipe)}
                                                                  : read_recipe(lane.recipe),

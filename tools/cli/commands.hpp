@@ -16,6 +16,8 @@ void add_query_command(Command program);
 void add_export_command(Command program);
 void add_send_command(Command program);
 void add_simulate_command(Command program);
+void add_sorter_command(Command program);
+void add_pulse_command(Command program);
 void add_bench_command(Command program);
 void add_devices_command(Command program);
 

@@ -126,10 +126,11 @@ Verdict verdict_on(const Recording& recording, std::size_t pair, const SharedRec
     Alarms alarms;
     Engine engine({.kind = BackendKind::cpu}, alarms);
     Result found;
-    replay_recording(recording, {pair, pair + 1}, recipe, engine, alarms, [&](Result result) {
-        found = std::move(result);
-        return true;
-    });
+    replay_recording(recording, {pair, pair + 1}, recipe, engine, alarms,
+                     [&](Result result, const eject::Exposure&) {
+                         found = std::move(result);
+                         return true;
+                     });
     if (const Fault* fault = found.fault()) throw Error("{}", fault->message);
     return *found.verdict();
 }

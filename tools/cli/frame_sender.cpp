@@ -10,7 +10,7 @@ void send_frame(const Connection& connection, std::uint64_t id, Side side, const
                 bool asks_for_result) {
     FrameHeader header = header_for(id, side, payload);
     if (asks_for_result) header.flags = FrameHeader::asks_for_result;
-    connection.send({reinterpret_cast<const std::uint8_t*>(&header), sizeof header}, payload.bytes);
+    connection.send(bytes_in(header), payload.bytes);
 }
 
 FrameSender::FrameSender(const std::string& address)

@@ -28,6 +28,8 @@ Exit run_command(int argc, char** argv) {
     add_export_command(line.program());
     add_send_command(line.program());
     add_simulate_command(line.program());
+    add_sorter_command(line.program());
+    add_pulse_command(line.program());
     add_bench_command(line.program());
     add_devices_command(line.program());
     return line.run(argc, argv);

@@ -2,13 +2,14 @@
 
 #include "service/base/log.hpp"
 #include "service/base/text.hpp"
-#include "service/recipe/recipe_reader.hpp"
+#include "service/daemon/recipe_menu.hpp"
 #include "service/report/html_report.hpp"
 #include "service/report/piece_changes.hpp"
 #include "service/teach/depth_fit.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/output.hpp"
 #include "tools/cli/replay_recording.hpp"
+#include "tools/cli/replay_shots.hpp"
 #include "tools/cli/result_printer.hpp"
 #include "tools/cli/shared_options.hpp"
 
@@ -25,6 +26,10 @@ struct ReplayJob {
     Path against;
     Path report;
     std::string shard;
+    Path config;
+    std::string lane;
+    double rate = 0;
+    Path pulses;
 };
 
 using report::as_percent;
@@ -64,6 +69,12 @@ std::vector<Input> inputs_of(const ReplayJob& job, const Recipe& recipe) {
     return inputs;
 }
 
+void count_pieces(const Result& result, Each<Decision, std::size_t>& counts) {
+    if (result.verdict() == nullptr) return;
+    for (const Piece& piece : result.verdict()->listed_pieces())
+        counts[piece.decision] += piece.is_repeat ? 0 : 1;
+}
+
 class Replay {
 public:
     Replay(const ReplayJob& job, const Recipe& recipe)
@@ -83,8 +94,9 @@ public:
                 shape};
     }
 
-    /// Returns the summary. `take` gets the pairs in order, and may print.
-    std::string run(const SharedRecipe& recipe, const std::function<void(Replayed)>& take) {
+    /// Returns the summary. `take` gets the pairs in order, and may print. `shots` may be null.
+    std::string run(const SharedRecipe& recipe, ReplayShots* shots,
+                    const std::function<void(Replayed)>& take) {
         const auto started = Clock::now();
         Each<Decision, std::size_t> counts{};
         Each<Decision, std::size_t> pieces{};
@@ -94,21 +106,22 @@ public:
             const auto advice =
                 teach::advice_on_black_frames(input.recording, recipe->decoding, "bit_depth: ");
             std::size_t next_pair = input.pairs.first;
-            replay_recording(input.recording, input.pairs, recipe, engine_, alarms_, [&](Result result) {
-                if (!advice.empty() && result.verdict() != nullptr) {
-                    result.outcome = Fault{FaultCode::unsupported, advice};
-                }
-                Replayed replayed{std::move(result), input.is_good, &input.recording, next_pair++};
-                replayed.result.frame.insert(0, input.prefix());
-                ++counts[replayed.result.decision()];
-                if (const Verdict* verdict = replayed.result.verdict()) {
-                    for (const Piece& piece : verdict->listed_pieces()) ++pieces[piece.decision];
-                }
-                progress.make_way();
-                take(std::move(replayed));
-                progress.show(++done);
-                return !output_has_failed();
-            });
+            replay_recording(
+                input.recording, input.pairs, recipe, engine_, alarms_,
+                [&](Result result, const eject::Exposure& exposure) {
+                    if (!advice.empty() && result.verdict() != nullptr) {
+                        result.outcome = Fault{FaultCode::unsupported, advice};
+                    }
+                    if (shots != nullptr) shots->plan(result, exposure);
+                    Replayed replayed{std::move(result), input.is_good, &input.recording, next_pair++};
+                    replayed.result.frame.insert(0, input.prefix());
+                    ++counts[replayed.result.decision()];
+                    count_pieces(replayed.result, pieces);
+                    progress.make_way();
+                    take(std::move(replayed));
+                    progress.show(++done);
+                    return !output_has_failed();
+                });
         }
         flush_output();
 
@@ -155,13 +168,25 @@ void add_yield(std::vector<std::string>& summary, std::span<const Replayed> pair
     }
 }
 
+/// The recipe, and the nozzles where it is that of a lane with any.
+std::pair<SharedRecipe, std::unique_ptr<ReplayShots>> set_up(const ReplayJob& job) {
+    if (job.config.empty() && job.recipe.empty()) throw Error("give --recipe FILE or --config FILE");
+    if (job.config.empty()) return {std::make_shared<Recipe>(read_recipe(job.recipe).recipe), nullptr};
+    const LaneConfig lane = read_config(job.config).lane_named(job.lane);
+    if (!lane.nozzles && (job.rate > 0 || !job.pulses.empty()))
+        throw Error("lane {} has no nozzles", lane.name);
+    RecipeShelf shelf;
+    return {RecipeMenu(lane, shelf)[0],
+            lane.nozzles ? std::make_unique<ReplayShots>(lane, job.rate) : nullptr};
+}
+
 Exit replay(const ReplayJob& job) {
-    const SharedRecipe recipe = std::make_shared<Recipe>(read_recipe(job.recipe).recipe);
+    const auto [recipe, shots] = set_up(job);
     const SharedRecipe other =
         job.against.empty() ? nullptr : std::make_shared<Recipe>(read_recipe(job.against).recipe);
     if (other && other->cameras != recipe->cameras) throw Error("the two recipes differ in 'cameras'");
     Replay replay(job, *recipe);
-    ResultShape shape;
+    ResultShape shape{.has_shots = shots != nullptr};
     for (const SharedRecipe& one : {recipe, other}) {
         if (one) shape.add(one->pieces.has_value(), one->class_names);
     }
@@ -169,17 +194,18 @@ Exit replay(const ReplayJob& job) {
 
     const bool is_labelled = !job.accept.empty();
     std::vector<Replayed> kept;
-    std::vector<std::string> summary{replay.run(recipe, [&](Replayed pair) {
+    std::vector<std::string> summary{replay.run(recipe, shots.get(), [&](Replayed pair) {
         if (!other) printer.print(pair.result);
         if (other || is_labelled || !job.report.empty()) kept.push_back(std::move(pair));
     })};
+    if (shots) summary.push_back(shots->finish(job.pulses));
     if (is_labelled) add_yield(summary, kept, *recipe);
 
     if (other) {
         std::vector<Replayed> after;
         std::size_t changes = 0;
         summary.push_back(
-            fmt::format("with {}: {}", job.against.string(), replay.run(other, [&](Replayed pair) {
+            fmt::format("with {}: {}", job.against.string(), replay.run(other, nullptr, [&](Replayed pair) {
                 Result before = kept[after.size()].result;
                 Result now = after.emplace_back(std::move(pair)).result;
                 const std::size_t changed = report::keep_changes(before, now);
@@ -214,17 +240,24 @@ void add_replay_command(Command program) {
     Command command = program.subcommand("replay", "Inspect a recording");
     ReplayJob& job = command.runs(replay);
     const Option recording = add_recording_argument(command, job.recording);
-    add_recipe_option(command, job.recipe);
+    const Option recipe = command.path("--recipe", job.recipe, "The recipe file");
+    Option config =
+        command.path("--config", job.config, "Or a service configuration: its lane's recipe and shots");
+    command.text("--lane", job.lane, "Which lane, where it has several").needs(config);
+    command.amount("--rate", job.rate, "An area camera's frames a second, where they share pieces")
+        .needs(config);
+    command.path("--pulses", job.pulses, "Also write each opening of a valve, as CSV").needs(config);
     add_backend_options(command, job.backend);
     add_format_option(command, job.format, {Format::table, Format::jsonl, Format::csv});
     Option accept = command.path("--accept", job.accept,
                                  "In place of the recording: good pieces, for recovery and purity");
     const Option reject = command.path("--reject", job.reject, "And bad pieces").needs(accept);
     accept.excludes(recording).needs(reject);
-    command.path("--against", job.against,
-                 "List only the pairs or pieces that this other recipe decides otherwise");
+    const Option against = command.path(
+        "--against", job.against, "List only the pairs or pieces that this other recipe decides otherwise");
     command.path("--report", job.report, "Also write one HTML page");
-    command.text("--shard", job.shard, "I/N: only the Ith of N parts, counted from 1");
+    const Option shard = command.text("--shard", job.shard, "I/N: only the Ith of N parts, counted from 1");
+    config.excludes(recipe).excludes(accept).excludes(against).excludes(shard);
 }
 
 }  // namespace oresight::tools

@@ -1,5 +1,6 @@
 #include "tools/cli/replay_recording.hpp"
 
+#include "service/daemon/lane_nozzles.hpp"
 #include "service/pipeline/lane.hpp"
 #include "service/taught/taught_model.hpp"
 
@@ -39,26 +40,27 @@ PairRange with_neighbours(const Recording& recording, PairRange strips, const Re
 }  // namespace
 
 void replay_recording(const Recording& recording, PairRange pairs, const SharedRecipe& recipe, Engine& engine,
-                      Alarms& alarms, const std::function<bool(Result)>& take) {
+                      Alarms& alarms, const std::function<bool(Result, const eject::Exposure&)>& take) {
     const PairRange played = recipe->is_stream() ? with_neighbours(recording, pairs, *recipe) : pairs;
     std::size_t next = played.first;
     std::atomic<bool> goes_on = true;
     // The last strip with a verdict, which a closing may follow, and the faults since.
-    std::vector<Result> held;
+    std::vector<std::pair<Result, eject::Exposure>> held;
     const auto release = [&] {
-        for (Result& result : std::exchange(held, {})) {
-            if (next >= pairs.first && next < pairs.end) goes_on = take(std::move(result));
+        for (auto& [result, exposure] : std::exchange(held, {})) {
+            if (next >= pairs.first && next < pairs.end) goes_on = take(std::move(result), exposure);
             ++next;
         }
     };
     Lane lane({}, recipe, engine, alarms, [&](const Pair& pair, std::optional<Result> result) {
         if (result->is_closing) {
-            add_closing(held.at(0), *result, *recipe);
+            add_closing(held.at(0).first, *result, *recipe);
             return release();
         }
         if (pair.reach) release();
         const bool is_held = pair.reach || !held.empty();
-        held.push_back(std::move(*result));
+        const eject::Exposure exposure = exposure_of(pair, *result);
+        held.emplace_back(std::move(*result), exposure);
         if (!is_held) release();
     });
     recording.play(played, lane, [&] { return goes_on.load(); });

@@ -3,6 +3,15 @@
 #include "service/base/text.hpp"
 
 namespace oresight::tools {
+namespace {
+
+std::string shot_text(const std::optional<Shot>& shot) {
+    return !shot ? ""
+                 : fmt::format(" nozzles {}-{} at {:.1f} ms for {:.1f}", shot->first_nozzle,
+                               shot->last_nozzle, in_ms(shot->open), in_ms(shot->length));
+}
+
+}  // namespace
 
 ResultPrinter::ResultPrinter(Format format, std::size_t longest_name, ResultShape shape)
     : format_(format),
@@ -75,7 +84,8 @@ void ResultPrinter::print_rows(const Result& result) const {
                    (verdict.piece_classes
                         ? printable(fmt::format(" {}, score {:.4f}", verdict.class_of(piece), piece.score))
                         : "") +
-                   (piece.is_cut ? " cut" : "") + doubt);
+                   (piece.is_cut ? " cut" : "") + (piece.is_repeat ? " repeat" : "") + shot_text(piece.shot) +
+                   doubt);
     }
 }
 

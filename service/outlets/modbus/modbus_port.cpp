@@ -55,7 +55,7 @@ private:
     void carry_out(const Request& request, ClientId client) {
         const auto [first, count] = request.write;
         const std::size_t command = first % registers_a_lane;
-        const bool is_writable = (command >= acknowledge && command + count <= select_recipe + 1) ||
+        const bool is_writable = (command >= acknowledge && command + count <= set_speed + 1) ||
                                  (command == skip_pieces && count == 1);
         if (std::max(first + count, request.read.first + request.read.count) > registers_.size() ||
             (count > 0 && !is_writable)) {
@@ -79,9 +79,10 @@ private:
         }
     }
 
-    // A PLC writes its outputs in every cycle, so 0 and a repeated value change nothing.
+    // A PLC writes its outputs in every cycle, so a repeated value changes nothing, and 0 commands nothing.
     bool obey(std::size_t lane, Command command, std::uint16_t value, ClientId client) {
         if (command == skip_pieces) skipped_pieces_[lane] = value;
+        if (command == set_speed) return daemon_.set_speed(lane, value);
         if (value == 0) return true;
         if (command == select_recipe) return daemon_.select_recipe(lane, value);
         if (command == acknowledge) daemon_.handshake(lane).acknowledge(value, client, Clock::now());

@@ -91,6 +91,7 @@ Block block_of(const LaneStatus& lane, const eject::Handshake::View& view, std::
         put_pieces(view.offer->result.verdict()->listed_pieces(), skipped_pieces, out);
     }
     out.put(58, view.tally.decisions[Decision::mixed], 2);
+    if (lane.nozzles) out.put(set_speed, std::lround(1000 * lane.nozzles->speed_m_s));
     out.put(skip_pieces, skipped_pieces);
     return out.block();
 }

@@ -14,7 +14,7 @@ inline constexpr std::size_t first_of_verdict = 6;
 inline constexpr std::size_t last_of_verdict = 8;
 
 /// The only ones that can be written.
-enum Command : std::size_t { acknowledge = 60, clear_overrun, select_recipe, skip_pieces = 96 };
+enum Command : std::size_t { acknowledge = 60, clear_overrun, select_recipe, set_speed, skip_pieces = 96 };
 
 using Block = std::array<std::uint16_t, registers_a_lane>;
 

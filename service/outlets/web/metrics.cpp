@@ -66,6 +66,21 @@ void add_cameras(const LaneStatus& lane, Families& out) {
     }
 }
 
+void add_nozzles(const std::string& lane, const NozzleStatus& nozzles, Families& out) {
+    const Labels labels{{"lane", lane}};
+    out.gauge("nozzles_connected", "1 while the valves' driver answers", labels, nozzles.is_connected);
+    out.gauge("speed_meters_per_second", "By which the shots are timed", labels, nozzles.speed_m_s);
+    out.count("nozzles_resends", "Messages that a valve board had to be sent again", labels, nozzles.resends);
+    for (const ShotFate fate : all<ShotFate>) {
+        out.count("piece_fates", "What the nozzles did with pieces",
+                  {{"lane", lane}, {"fate", name_of(fate)}}, nozzles.pieces[fate]);
+    }
+    for (std::size_t nozzle = 0; nozzle < nozzles.firings.size(); ++nozzle) {
+        out.count("nozzle_firings", "How often a valve was opened, across restarts",
+                  {{"lane", lane}, {"nozzle", std::to_string(nozzle)}}, nozzles.firings[nozzle]);
+    }
+}
+
 void add_lane(const LaneStatus& lane, Families& out) {
     const Labels labels{{"lane", lane.name}};
     out.gauge("lane_ready", "1 while the lane's verdicts can be relied on", labels, lane.obstacle.empty());
@@ -95,6 +110,7 @@ void add_lane(const LaneStatus& lane, Families& out) {
     out.add("latency_seconds", MetricType::Histogram, "From a pair's last byte to its verdict", labels)
         .histogram = latency_of(lane.tally);
     add_cameras(lane, out);
+    if (lane.nozzles) add_nozzles(lane.name, *lane.nozzles, out);
 }
 
 }  // namespace

@@ -36,7 +36,10 @@ public:
             replies_.send(error_json("bad_header", error.what()));
             return false;
         }
-        const std::size_t unread = take_frame(header, std::min(came_after, sender_time(stated_us)));
+        const Timestamp stamp = stamp_from(stated_us);
+        const auto held_up_since = stamp.is_stated ? std::nullopt : stream_.age().held_up_since(stamp.time);
+        const std::size_t unread =
+            take_frame(header, std::min(came_after, held_up_since.value_or(stamp.time)), stamp);
         if (unread > max_payload_bytes) return false;
         stream_.discard(unread);  // the frames behind a bad one are still good
         return !stream_.is_cut_off();
@@ -49,17 +52,18 @@ private:
         Owner notice;
     };
 
-    /// When the frame was taken, by the sender's word or else by how long the sender has been held up.
-    [[nodiscard]] Clock::time_point sender_time(std::uint64_t stated_us) const {
+    [[nodiscard]] static Timestamp stamp_from(std::uint64_t stated_us) {
         constexpr std::chrono::years oldest(10);
         const auto now = Clock::now();
-        if (stated_us == 0) return stream_.age().held_up_since(now).value_or(now);
+        if (stated_us == 0) return {now};
         const auto wall_us = static_cast<std::uint64_t>(wall_now().time_since_epoch().count());
-        return now - std::min<Microseconds>(Microseconds(wall_us - std::min(stated_us, wall_us)), oldest);
+        // A time in the future shows a sender whose clock is wrong.
+        return {now - std::min<Microseconds>(Microseconds(wall_us - std::min(stated_us, wall_us)), oldest),
+                stated_us <= wall_us};
     }
 
     /// Returns how many of the frame's bytes are still in the stream.
-    std::size_t take_frame(const FrameHeader& header, Clock::time_point exposure) {
+    std::size_t take_frame(const FrameHeader& header, Clock::time_point exposure, Timestamp stamp) {
         const auto side = static_cast<Side>(header.side);
         const bool is_lent = (header.flags & FrameHeader::is_in_shared_buffer) != 0;
         const Loan loan = is_lent ? receive_loan() : Loan();
@@ -73,7 +77,8 @@ private:
                     .side = side,
                     .origin = fmt::format("the {} frame", name_of(side)),
                     .number = header.id,
-                    .exposure = exposure};
+                    .exposure = exposure,
+                    .stamp = stamp};
         try {
             Payload payload = checked_layout(header);
             Reservation place = intake_.admit(side, header.payload_bytes, sides_carried_);

@@ -1,0 +1,53 @@
+#pragma once
+
+#include "service/eject/plan.hpp"
+
+namespace oresight::eject {
+
+/// A piece in one of an area camera's frames. Its time at the nozzles is the same in each frame that shows
+/// it.
+struct Sighting {
+    PieceId piece;
+    int left = 0;
+    int right = 0;
+    /// When what was seen of it passes the nozzles.
+    Period passage;
+    /// The frame's first row cuts off its tail, or the last its head.
+    bool is_entering = false;
+    bool is_leaving = false;
+    std::uint32_t area = 0;
+    bool is_ejected = false;
+    /// It was left for the next frame, which will show more of it.
+    bool is_deferred = false;
+
+    /// Adds an earlier sighting of its head. The larger of the two parts decides.
+    void join(const Sighting& head) {
+        left = std::min(left, head.left);
+        right = std::max(right, head.right);
+        passage.start = std::min(passage.start, head.passage.start);
+        if (head.area > area) std::tie(area, is_ejected) = std::pair(head.area, head.is_ejected);
+    }
+};
+
+/// Finds the pieces of one frame again in the next. It has no clock and no threads.
+class Sightings {
+public:
+    /// For each new one, the last frame's sighting of the same piece, or null. Frames' times may be wrong by
+    /// `slack`.
+    [[nodiscard]] std::vector<const Sighting*> earlier_of(std::span<const Sighting> news,
+                                                          Clock::duration slack) const;
+    /// `view` is when all that the frame shows passes the nozzles.
+    void remember(std::vector<Sighting> sightings, Period view);
+
+    /// What the next frame will show, where frames have come steadily and `view` follows them so.
+    [[nodiscard]] std::optional<Period> view_after(Period view) const;
+
+private:
+    /// By the start of their passage.
+    std::vector<Sighting> last_;
+    Clock::duration longest_{};
+    std::optional<Period> last_view_;
+    std::optional<Clock::duration> last_step_;
+};
+
+}  // namespace oresight::eject

@@ -1,0 +1,17 @@
+#include "service/eject/valves/board.hpp"
+#include "service/eject/valves/coupler.hpp"
+
+namespace oresight::eject {
+
+std::unique_ptr<ValveDriver> make_driver(const DriverSettings& settings, int nozzles) {
+    if (settings.kind == DriverKind::board) return std::make_unique<Board>(settings, nozzles);
+    return std::make_unique<Coupler>(settings, nozzles);
+}
+
+std::string describe(const DriverSettings& settings) {
+    if (settings.kind == DriverKind::board) return "the valve board at " + settings.address.text();
+    return fmt::format("the coupler at {}{}", settings.address.text(),
+                       settings.unit == DriverSettings().unit ? "" : fmt::format(", unit {}", settings.unit));
+}
+
+}  // namespace oresight::eject
