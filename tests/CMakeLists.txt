@@ -20,7 +20,8 @@ add_executable(service_tests
     service/age_test.cpp service/arrivals_test.cpp service/backlog_test.cpp service/codec_test.cpp
     service/config_test.cpp service/eject_test.cpp service/lane_test.cpp service/monitor_test.cpp
     service/pairing_test.cpp service/pieces_test.cpp
-    service/recipe_test.cpp service/recorder_test.cpp service/text_test.cpp)
+    service/recipe_test.cpp service/recorder_test.cpp service/row_clock_test.cpp service/shots_test.cpp
+    service/sorting_test.cpp service/text_test.cpp service/valve_board_test.cpp)
 target_link_libraries(service_tests test_support oresight_daemon oresight_simulation SQLiteCpp)
 
 add_library(faulty_layer MODULE system/faulty_layer.cpp)
@@ -48,7 +49,8 @@ add_executable(system_tests
     system/slow_disk_test.cpp system/state_test.cpp system/upgrade_test.cpp
     system/commands_test.cpp system/commissioning_test.cpp system/durability_test.cpp system/field_faults_test.cpp
     system/health_test.cpp system/http_test.cpp system/image_test.cpp system/limits_test.cpp system/modbus_test.cpp
-    system/mqtt_test.cpp system/operation_test.cpp system/plant_test.cpp system/sockets_test.cpp system/watch_test.cpp)
+    system/mqtt_test.cpp system/nozzles_test.cpp system/operation_test.cpp system/plant_test.cpp
+    system/sockets_test.cpp system/watch_test.cpp)
 target_link_libraries(system_tests system_support SQLiteCpp)
 add_dependencies(system_tests early_threads example_grabber faulty_layer other_volume slow_checkpoints)
 target_compile_definitions(system_tests PRIVATE
@@ -64,9 +66,10 @@ add_executable(soak soak/feeder.cpp soak/soak_test.cpp)
 target_link_libraries(soak system_support)
 target_compile_options(soak PRIVATE -O1)
 
-# Nor is this; see tools/verdict-latency.sh.
-add_executable(verdict_latency bench/verdict_latency.cpp)
-target_link_libraries(verdict_latency system_support)
+# Nor is this; see tools/live-bench.sh.
+add_executable(live_bench bench/sorter_bench.cpp bench/verdict_latency.cpp)
+target_link_libraries(live_bench system_support)
+target_compile_options(live_bench PRIVATE -O1)
 
 add_library(sanitizer_hooks OBJECT support/sanitizer_hooks.cpp)
 target_link_libraries(sanitizer_hooks PRIVATE opencv)

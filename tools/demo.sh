@@ -71,4 +71,9 @@ step "How fast each is, from frames in memory"
 "$oresight" bench "$line/incoming" --recipe "$recipe" --backend opencl --case memory --format table
 "$oresight" bench "$line/incoming" --recipe "$recipe" --backend cpu --case memory,opencv --format table
 
+step "A simulated belt sorter: the daemon works its 64 valves, and it counts what lands in each bin"
+sed "s|\.\./models|$PWD/models|; s|127.0.0.1:7451|unix:belt.sock|; s|^http:|results:|; s|:7452|:0|" config/sorter.yaml >"$line/sorter.yaml"
+"$oresight" serve --config "$line/sorter.yaml" 2>"$line/sorter.log" &
+"$oresight" sorter --connect "unix:$line/belt.sock" --board 127.0.0.1:5020 --format table || [[ $? == 1 ]]
+
 step "Done. To watch a running line on the operator's page: tools/demo.sh --stay"

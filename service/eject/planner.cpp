@@ -162,7 +162,7 @@ void Planner::plan_strip(const Result& result, std::span<Piece> pieces, const Ai
 // it anew.
 void Planner::plan_frame(const Result& result, std::span<Piece> pieces, const Aim& aim, bool is_stated,
                          Plan& plan) {
-    const Milliseconds slack(is_stated ? 1 : 5);
+    const Clock::duration slack = sightings_.slack_for(aim.view(), is_stated);
     std::vector<Sighting> news;
     for (const Piece& piece : pieces) {
         news.push_back(

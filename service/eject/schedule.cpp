@@ -20,7 +20,7 @@ void merge_into(std::deque<Target>& sorted, std::vector<Target> news) {
 
 /// Air that comes later than this no longer meets the piece's middle.
 bool is_too_late(Period pulse, Clock::time_point now) {
-    return now > pulse.start + std::max<Clock::duration>(pulse.length() / 3, Milliseconds(1));
+    return now > pulse.start + std::max<Clock::duration>(pulse.length() / 2, Milliseconds(1));
 }
 
 }  // namespace

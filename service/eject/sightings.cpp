@@ -57,14 +57,22 @@ void Sightings::remember(std::vector<Sighting> sightings, Period view) {
     std::ranges::sort(last_, {}, [](const Sighting& one) { return one.passage.start; });
     longest_ = {};
     for (const Sighting& sighting : last_) longest_ = std::max(longest_, sighting.passage.length());
-    if (last_view_) last_step_ = view.start - last_view_->start;
+    if (last_view_) steps_.add(view.start - last_view_->start);
     last_view_ = view;
 }
 
+Clock::duration Sightings::slack_for(Period view, bool is_stated) const {
+    constexpr Clock::duration least = Microseconds(500);
+    constexpr Clock::duration most = Milliseconds(6);
+    if (is_stated) return least;
+    if (steps_.empty()) return most;
+    return std::min(least + std::chrono::abs(view.start - last_view_->start - steps_.median()), most);
+}
+
 std::optional<Period> Sightings::view_after(Period view) const {
-    if (!last_step_) return std::nullopt;
+    if (steps_.empty()) return std::nullopt;
     const Clock::duration step = view.start - last_view_->start;
-    if (std::chrono::abs(step - *last_step_) > step / 4) return std::nullopt;
+    if (std::chrono::abs(step - steps_.values().back()) > step / 4) return std::nullopt;
     return view.moved(step);
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "service/base/statistics.hpp"
 #include "service/eject/plan.hpp"
 
 namespace oresight::eject {
@@ -39,6 +40,8 @@ public:
     /// `view` is when all that the frame shows passes the nozzles.
     void remember(std::vector<Sighting> sightings, Period view);
 
+    /// By how much that frame's time may be wrong against the last one's. Steady frames leave little doubt.
+    [[nodiscard]] Clock::duration slack_for(Period view, bool is_stated) const;
     /// What the next frame will show, where frames have come steadily and `view` follows them so.
     [[nodiscard]] std::optional<Period> view_after(Period view) const;
 
@@ -47,7 +50,7 @@ private:
     std::vector<Sighting> last_;
     Clock::duration longest_{};
     std::optional<Period> last_view_;
-    std::optional<Clock::duration> last_step_;
+    Recent<Clock::duration> steps_{5};
 };
 
 }  // namespace oresight::eject

@@ -1,6 +1,5 @@
 // Times verdicts from sender to PLC on a healthy disk and on slow ones, with small synthetic frames.
-#include <cmath>
-
+#include "tests/bench/percentile.hpp"
 #include "tests/system/plant_systems.hpp"
 #include "tests/system/slow_folder.hpp"
 
@@ -12,14 +11,6 @@ using namespace std::string_literals;
 constexpr auto period = 5ms;
 constexpr auto plc_cycle = 400us;  // with the request, about 0.5 ms
 constexpr auto disk_delay = 300ms;
-
-/// In milliseconds, by nearest rank.
-double percentile(std::vector<Clock::duration> times, double percent) {
-    if (times.empty()) return NAN;
-    std::ranges::sort(times);
-    const auto rank = static_cast<std::size_t>(std::ceil(percent * static_cast<double>(times.size()) / 100));
-    return 1000 * Seconds(times.at(rank - 1)).count();
-}
 
 class VerdictLatency : public Line {
 protected:

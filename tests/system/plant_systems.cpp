@@ -31,7 +31,7 @@ Reading reading_of(int lane, std::span<const std::uint16_t> block) {
         for (const std::uint16_t word : block.subspan(address, words)) value = value << 16U | word;
         return value;
     };
-    constexpr std::array decisions{"", "accept", "reject", "empty", "fault"};
+    constexpr std::array decisions{"", "accept", "reject", "empty", "fault", "mixed"};
     return {.lane = lane,
             .time = Clock::now(),
             .ready = block[0] == 1,

@@ -59,7 +59,8 @@ std::unique_ptr<SimulatedDevice> start_device(const SorterJob& job, ValveLog& va
 /// A driver talks to its device for a while before it fires.
 void await_driver(const SimulatedDevice& device) {
     constexpr std::uint64_t requests_at_first = 12;
-    const auto end = Clock::now() + std::chrono::seconds(10);
+    const auto end = Clock::now() + std::chrono::minutes(1);
+    log::info("waiting for a daemon to drive the valves at {}", device.address().text());
     while (device.requests() < requests_at_first) {
         if (Clock::now() > end) {
             throw Error("no daemon drives the valves at {}; check its lane's 'nozzles' and its alarms",
@@ -69,11 +70,23 @@ void await_driver(const SimulatedDevice& device) {
     }
 }
 
+/// A daemon that has just been started takes frames a moment after it drives its valves.
+Connection connect_to_daemon(const std::string& address) {
+    for (int tries = 50; tries > 0; --tries) {
+        try {
+            return Connection(Address::parse(address));
+        } catch (const Error&) {
+            std::this_thread::sleep_for(Milliseconds(100));
+        }
+    }
+    return Connection(Address::parse(address));
+}
+
 /// Photographs the belt in real time, and sends its frames to the daemon.
 class Cameras {
 public:
     Cameras(const SorterJob& job, const SyntheticFeed& feed)
-        : job_(job), feed_(feed), daemon_(Address::parse(job.frames)), random_(job.seed) {}
+        : job_(job), feed_(feed), daemon_(connect_to_daemon(job.frames)), random_(job.seed) {}
 
     /// The frame starts at that row of the belt, and is taken at that time.
     void deliver(std::uint64_t id, std::int64_t top, Clock::time_point exposure) {
