@@ -19,6 +19,9 @@ struct Period {
         return std::min(end, other.end) - std::max(start, other.start);
     }
     [[nodiscard]] Period moved(Clock::duration by) const { return {start + by, end + by}; }
+    [[nodiscard]] Period stretched(Clock::time_point pivot, double factor) const {
+        return {pivot + to_ticks((start - pivot) * factor), pivot + to_ticks((end - pivot) * factor)};
+    }
 
     friend bool operator==(Period, Period) = default;
 };

@@ -196,8 +196,7 @@ LaneStatus Daemon::lane_status(std::size_t lane) const {
 
 bool Daemon::set_speed(std::size_t lane, std::uint16_t mm_s) {
     LaneNozzles* nozzles = lanes_.at(lane).dispatcher().nozzles();
-    if (nozzles != nullptr) nozzles->set_speed(mm_s);
-    return nozzles != nullptr || mm_s == 0;
+    return nozzles != nullptr ? nozzles->set_speed(mm_s) : mm_s == 0;
 }
 
 Status Daemon::status() const {

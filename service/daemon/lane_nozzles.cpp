@@ -25,6 +25,7 @@ LaneNozzles::LaneNozzles(const LaneConfig& lane, const Path& state, Alarms& alar
       firings_(state / "firings" / lane.name, {alarms, "firings_unsaved", lane.name}),
       lost_alarm_(alarms, nozzles_lost, lane.name),
       row_rate_alarm_(alarms, "row_rate_wrong", lane.name),
+      speed_alarm_(alarms, "speed_refused", lane.name),
       missed_alarm_({alarms, "shots_missed", lane.name}, std::chrono::seconds(10)),
       bank_(geometry_, *lane.nozzles, eject::make_driver(lane.nozzles->driver, lane.nozzles->count)) {}
 
@@ -34,13 +35,22 @@ eject::Plan LaneNozzles::plan(const Pair& pair, Result& result) {
     return plan;
 }
 
-void LaneNozzles::set_speed(std::uint16_t mm_s) {
-    bank_.set_speed(speed_m_s_ = mm_s == 0 ? geometry_.speed_m_s : mm_s / 1000.0);
+bool LaneNozzles::set_speed(std::uint16_t mm_s) {
+    const double speed_m_s = mm_s == 0 ? geometry_.speed_m_s : mm_s / 1000.0;
+    if (speed_m_s > Geometry::highest_speed_m_s) {
+        speed_alarm_.raise(
+            fmt::format("the PLC writes {} mm/s, and the most is {} m/s, so the last speed stays", mm_s,
+                        Geometry::highest_speed_m_s));
+        return false;
+    }
+    speed_alarm_.clear();
+    bank_.set_speed(speed_m_s_ = speed_m_s);
+    return true;
 }
 
 void LaneNozzles::tick(Clock::time_point now) {
     const eject::Bank::Report report = bank_.report();
-    lost_alarm_.set(report.failure.empty()
+    lost_alarm_.set(report.is_connected || report.failure.empty()
                         ? ""
                         : fmt::format("nothing is ejected, since {} is lost: {}", driver_, report.failure));
     const double row_rate = unexpected_row_rate_;
@@ -49,13 +59,14 @@ void LaneNozzles::tick(Clock::time_point now) {
                             : fmt::format("{:.0f} rows come a second, where the geometry gives {:.0f}; check "
                                           "'speed_m_s' and 'mm_per_row', or the shots miss",
                                           row_rate, 1000 * speed_m_s_ / geometry_.mm_per_row));
-    note_misses(report.pieces, now);
+    note_misses(report, now);
 }
 
-void LaneNozzles::note_misses(const Each<ShotFate, std::uint64_t>& pieces, Clock::time_point now) {
-    const auto before = std::exchange(pieces_at_last_tick_, pieces);
-    const auto note = [&](ShotFate fate, const char* advice) {
-        if (pieces[fate] > before[fate]) missed_alarm_.raise(advice, now);
+void LaneNozzles::note_misses(const eject::Bank::Report& report, Clock::time_point now) {
+    constexpr Milliseconds slow_answer(5);
+    const eject::Bank::Report before = std::exchange(last_report_, report);
+    const auto note = [&](ShotFate fate, const std::string& advice) {
+        if (report.pieces[fate] > before.pieces[fate]) missed_alarm_.raise(advice, now);
     };
     note(
         ShotFate::unreachable,
@@ -63,7 +74,15 @@ void LaneNozzles::note_misses(const Each<ShotFate, std::uint64_t>& pieces, Clock
     note(ShotFate::overworked,
          "valves have reached their 'duty', so pieces go unsorted; lower the feed rate or 'cover'");
     note(ShotFate::late,
-         "shots come too late, so pieces go unsorted; check the load, the strips' height and 'distance_mm'");
+         "shots come too late, so pieces go unsorted; " +
+             (report.round_trip > slow_answer
+                  ? fmt::format("{} takes up to {:.0f} ms to answer", driver_, in_ms(report.round_trip))
+                  : "check the load, the strips' height and 'distance_mm'"));
+    if (report.losses > before.losses) {
+        missed_alarm_.raise(fmt::format("the link to {} broke, so the shots that waited were dropped: {}",
+                                        driver_, report.failure),
+                            now);
+    }
     missed_alarm_.end_if_old(now);
 }
 
@@ -83,7 +102,8 @@ NozzleStatus LaneNozzles::status() const {
             .speed_m_s = speed_m_s_,
             .pieces = report.pieces,
             .firings = firings_.total_with(report.firings),
-            .resends = report.resends};
+            .resends = report.resends,
+            .round_trip = std::chrono::ceil<Microseconds>(report.round_trip)};
 }
 
 }  // namespace oresight

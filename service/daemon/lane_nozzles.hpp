@@ -27,12 +27,12 @@ public:
 
     // Any thread may call these.
     [[nodiscard]] eject::Bank& bank() { return bank_; }
-    /// 0 means the configured speed.
-    void set_speed(std::uint16_t mm_s);
+    /// 0 means the configured speed. False, with an alarm, for one that no belt has.
+    bool set_speed(std::uint16_t mm_s);
     [[nodiscard]] NozzleStatus status() const;
 
 private:
-    void note_misses(const Each<ShotFate, std::uint64_t>& pieces, Clock::time_point now);
+    void note_misses(const eject::Bank::Report& report, Clock::time_point now);
 
     const Geometry geometry_;
     const std::string driver_;
@@ -45,8 +45,9 @@ private:
 
     const AlarmSwitch lost_alarm_;
     const AlarmSwitch row_rate_alarm_;
+    const AlarmSwitch speed_alarm_;
     LingeringAlarm missed_alarm_;
-    Each<ShotFate, std::uint64_t> pieces_at_last_tick_{};
+    eject::Bank::Report last_report_;
 
     eject::Bank bank_;
 };

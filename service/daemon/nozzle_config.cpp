@@ -39,7 +39,8 @@ Geometry read_geometry(Value value) {
         {"mm_per_pixel", [&](Value v) { geometry.mm_per_row = geometry.mm_per_pixel = scale(v); },
          YamlValue::required},
         {"mm_per_row", [&](Value v) { geometry.mm_per_row = scale(v); }},
-        {"speed_m_s", [&](Value v) { geometry.speed_m_s = v.number(0.01, 20); }, YamlValue::required},
+        {"speed_m_s", [&](Value v) { geometry.speed_m_s = v.number(0.01, Geometry::highest_speed_m_s); },
+         YamlValue::required},
         {"motion", [&](Value v) { geometry.motion = v.choice<Motion>(); }},
     });
     return geometry;
@@ -70,6 +71,9 @@ eject::NozzleSettings read_nozzles(Value value) {
              if (nozzles.driver.unit > 247 && nozzles.driver.unit < 255) v.refuse("248 to 254 are reserved");
          }},
     });
+    if (nozzles.columns && std::abs(nozzles.columns->last - nozzles.columns->first) + 1 < nozzles.count) {
+        value.refuse("'columns' are fewer than the nozzles; they count the picture's pixels");
+    }
     if (nozzles.driver.address == Address()) {
         value.refuse("say what drives the valves: 'modbus: ADDRESS' or 'board: ADDRESS'");
     }
@@ -87,8 +91,9 @@ void require_fit_for_nozzles(const LaneConfig& lane, const Recipe& recipe) {
     const double least = eject::least_distance_mm(*lane.geometry, *lane.nozzles, rows);
     if (lane.nozzles->distance_mm >= least) return;
     throw Error(
-        "lane {}: with 'distance_mm: {}' no shot can be on time; at {} m/s and a lead of {:g} ms it needs at "
-        "least {} mm{}",
+        "with the configuration's 'distance_mm: {1}' for lane {0}, no shot can be on time; at {2} m/s and a "
+        "lead of {3:g} ms it needs at "
+        "least {4} mm{5}",
         lane.name, lane.nozzles->distance_mm, lane.geometry->speed_m_s, in_ms(lane.nozzles->lead),
         std::ceil(least),
         recipe.is_stream() ? ", plus the length of a strip and of the longest piece"

@@ -16,6 +16,7 @@ inline constexpr auto names_of<Motion> = spelled("belt", "fall");
 /// line-scan camera's line or an area camera's last row.
 struct Geometry {
     static constexpr double gravity_m_s2 = 9.81;
+    static constexpr double highest_speed_m_s = 20;
 
     double mm_per_pixel = 1;
     double mm_per_row = 1;

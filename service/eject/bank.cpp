@@ -78,6 +78,7 @@ void Bank::run() {
         try {
             drive(orders);
         } catch (const std::exception& error) {
+            if (is_connected_) ++losses_;
             // The first try is at once, since valves may be open.
             retry_at_ = Clock::now() + (std::exchange(is_connected_, false) ? Milliseconds(0) : retry_pause);
             failure_ = error.what();
@@ -108,7 +109,6 @@ void Bank::drive(const Orders& orders) {
         if (orders.stops || Clock::now() < retry_at_) return;
         driver_->connect();
         is_connected_ = is_closed_ = true;
-        failure_.clear();
     }
     if (orders.was_held) {
         schedule_.abandon(ShotFate::withheld, Clock::now());
@@ -119,8 +119,11 @@ void Bank::drive(const Orders& orders) {
     const auto [ahead, batch] = driver_->pace();
     const std::vector<Pulse> pulses = schedule_.release(now, now + ahead + batch);
     is_closed_ = is_closed_ && pulses.empty();
-    const Clock::time_point dropped_before = driver_->fire(pulses);
-    schedule_.confirm(Clock::now(), dropped_before);
+    const Clock::time_point delivered = driver_->fire(pulses);
+    const Period call{now, Clock::now()};
+    if (call.length() > slowest_call_.length() || now - slowest_call_.end > std::chrono::seconds(1))
+        slowest_call_ = call;
+    schedule_.confirm(call.end, delivered);
 }
 
 void Bank::publish(bool must_wait) {
@@ -129,6 +132,8 @@ void Bank::publish(bool must_wait) {
     if (!lock) lock.lock();
     report_.is_connected = is_connected_;
     report_.failure = failure_;
+    report_.losses = losses_;
+    report_.round_trip = slowest_call_.length();
     report_.pieces = schedule_.fates().counts();
     report_.firings = schedule_.firings();
     report_.resends = driver_->resends();

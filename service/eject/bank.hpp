@@ -15,8 +15,12 @@ class Bank {
 public:
     struct Report {
         bool is_connected = false;
-        /// Why it is not, once that is known.
+        /// The last, which stays after the driver is back.
         std::string failure;
+        /// Of a connection that it had.
+        std::uint64_t losses = 0;
+        /// The driver's slowest of about the last second.
+        Clock::duration round_trip{};
         Each<ShotFate, std::uint64_t> pieces{};
         std::vector<std::uint64_t> firings;
         std::uint64_t resends = 0;
@@ -75,6 +79,8 @@ private:
     bool is_connected_ = false;
     bool is_closed_ = true;
     std::string failure_;
+    std::uint64_t losses_ = 0;
+    Period slowest_call_;
     Clock::time_point retry_at_;
 
     std::thread thread_;

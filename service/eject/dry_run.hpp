@@ -28,7 +28,7 @@ public:
         for (auto due = schedule_.next_due(); due && *due <= end; due = schedule_.next_due()) {
             now_ = std::max(now_, *due);
             for (const Pulse& pulse : schedule_.release(now_, now_)) take_(pulse);
-            schedule_.confirm(Clock::time_point::max());
+            schedule_.confirm(Clock::time_point::max(), now_);
         }
         now_ = std::max(now_, end);
     }

@@ -6,8 +6,6 @@
 namespace oresight::eject {
 
 inline constexpr int most_nozzles = 1024;
-/// A belt that has all but stopped must not hold a valve open.
-inline constexpr std::chrono::seconds longest_pulse(2);
 
 enum class DriverKind { modbus, board };
 

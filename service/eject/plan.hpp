@@ -20,6 +20,8 @@ struct Target {
     int first_nozzle = 0;
     int last_nozzle = 0;
     Period period;
+    /// It is the rest of a shot that has its fate already.
+    bool is_settled = false;
 };
 
 /// What one result asks of the nozzles.

@@ -98,8 +98,7 @@ Plan Planner::plan(Result& result, const Exposure& exposure, double speed_m_s) {
             const Seconds period = exposure.strip ? rows_.period() : geometry_.row_period();
             plan_strip(result, pieces, {*this, exposure.size, last_row, period}, plan);
         } else {
-            plan_frame(result, pieces, {*this, exposure.size, last_row, std::nullopt},
-                       exposure.stamp.is_stated, plan);
+            plan_frame(result, pieces, {*this, exposure.size, last_row, std::nullopt}, exposure, plan);
         }
         verdict->pieces = std::make_shared<std::vector<Piece>>(std::move(pieces));
         verdict->has_shots = true;
@@ -158,11 +157,29 @@ void Planner::plan_strip(const Result& result, std::span<Piece> pieces, const Ai
     }
 }
 
-// A piece counts in the first frame that does not defer it. Where that cut off its tail, a later frame plans
-// it anew.
-void Planner::plan_frame(const Result& result, std::span<Piece> pieces, const Aim& aim, bool is_stated,
-                         Plan& plan) {
-    const Clock::duration slack = sightings_.slack_for(aim.view(), is_stated);
+// The speed changed at some moment between the two frames.
+Clock::duration Planner::follow_speed(Clock::time_point frame_time) {
+    const auto [time, speed_m_s] = std::exchange(last_frame_, {frame_time, geometry_.speed_m_s});
+    if (speed_m_s == 0 || speed_m_s == geometry_.speed_m_s) return {};
+    Geometry before = geometry_;
+    before.speed_m_s = speed_m_s;
+    const double stretch = speed_m_s / geometry_.speed_m_s;
+    const Clock::duration half_step = (frame_time - time) / 2;
+    const Clock::duration gained =
+        to_ticks(geometry_.time_to(settings_.distance_mm) - before.time_to(settings_.distance_mm));
+    sightings_.retime([&](Period passage) {
+        return geometry_.motion == Motion::belt ? passage.stretched(frame_time - half_step, stretch)
+                                                : passage.moved(gained);
+    });
+    return to_ticks(half_step * std::abs(stretch - 1));
+}
+
+// A piece is counted in the first frame that does not defer it, and shot as the last that plans it says.
+void Planner::plan_frame(const Result& result, std::span<Piece> pieces, const Aim& aim,
+                         const Exposure& exposure, Plan& plan) {
+    const Clock::duration doubt_of_speed = follow_speed(aim.last_row());
+    const Clock::duration slack = doubt_of_speed + sightings_.slack_for(aim.view(), exposure.stamp.is_stated);
+    const bool is_in_doubt = exposure.is_late || !result.suspect.empty();
     std::vector<Sighting> news;
     for (const Piece& piece : pieces) {
         news.push_back(
@@ -170,6 +187,7 @@ void Planner::plan_frame(const Result& result, std::span<Piece> pieces, const Ai
     }
     const std::vector<const Sighting*> earlier = sightings_.earlier_of(news, slack);
     const std::optional<Period> next_view = sightings_.view_after(aim.view());
+    plan.replaced = sightings_.deferred_to(aim.view());
     for (std::size_t index = 0; index < pieces.size(); ++index) {
         Sighting& now = news[index];
         const Sighting* old = earlier[index];
@@ -177,16 +195,14 @@ void Planner::plan_frame(const Result& result, std::span<Piece> pieces, const Ai
         now.is_deferred =
             !was_counted && now.is_entering && next_view && now.passage.start > next_view->start + slack;
         pieces[index].is_repeat = was_counted || now.is_deferred;
-        if (now.is_deferred) continue;
-        if (was_counted && !old->is_entering) {
-            now.is_entering = false;
-            continue;
-        }
-        if (was_counted) {
+        if (old != nullptr && !old->is_provisional) continue;
+        if (old != nullptr) {
             plan.replaced.push_back(old->piece);
-            now.join(*old);
+            if (now.is_leaving) now.join(*old);
         }
         plan_piece(result, pieces[index], now, aim, plan);
+        now.is_provisional = now.is_entering || is_in_doubt;
+        if (is_in_doubt) now.area = 0;  // so that its verdict outweighs no other
     }
     sightings_.remember(std::move(news), aim.view());
 }
@@ -204,9 +220,10 @@ void Planner::plan_piece(const Result& result, Piece& piece, const Sighting& who
     }
     const auto [left, right] = middle_of(whole.left, piece.x, whole.right, settings_.cover);
     const auto [head, tail] = middle_of(whole.passage, aim.arrival(piece.y), settings_.cover);
-    const Clock::duration excess =
-        tail - head - std::clamp<Clock::duration>(tail - head, settings_.shortest_pulse, longest_pulse);
-    const auto shot = aim.target(whole.piece, left, right, {head + excess / 2, tail - (excess - excess / 2)});
+    const Clock::duration lacking =
+        std::max(settings_.shortest_pulse - (tail - head), Clock::duration::zero());
+    const auto shot =
+        aim.target(whole.piece, left, right, {head - lacking / 2, tail + (lacking - lacking / 2)});
     if (!shot) {
         fate = ShotFate::unreachable;
         return;

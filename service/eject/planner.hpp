@@ -39,7 +39,9 @@ private:
                                                      Plan& plan);
     void plan_fault(const Result& result, const Exposure& exposure, Plan& plan) const;
     void plan_strip(const Result& result, std::span<Piece> pieces, const Aim& aim, Plan& plan) const;
-    void plan_frame(const Result& result, std::span<Piece> pieces, const Aim& aim, bool is_stated,
+    /// Returns by how much the last frame's sightings may now be wrong.
+    [[nodiscard]] Clock::duration follow_speed(Clock::time_point frame_time);
+    void plan_frame(const Result& result, std::span<Piece> pieces, const Aim& aim, const Exposure& exposure,
                     Plan& plan);
     void plan_piece(const Result& result, Piece& piece, const Sighting& whole, const Aim& aim,
                     Plan& plan) const;
@@ -54,6 +56,8 @@ private:
     Size last_size_;
     RowClock rows_;
     Sightings sightings_;
+    /// Its time, and the speed then.
+    std::pair<Clock::time_point, double> last_frame_;
 };
 
 /// The least `distance_mm` at which any shot can be on time, for a piece that is known `rows` after its head

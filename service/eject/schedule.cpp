@@ -4,6 +4,8 @@ namespace oresight::eject {
 namespace {
 
 constexpr std::chrono::seconds duty_window(1);
+/// A belt that has all but stopped must not hold a valve open.
+constexpr std::chrono::seconds longest_pulse(2);
 
 Clock::time_point start_of(const Target& target) {
     return target.period.start;
@@ -60,7 +62,7 @@ void Schedule::call_off(std::vector<PieceId> pieces) {
         return std::ranges::binary_search(pieces, target.piece);
     };
     for (const Target& shot : shots_) {
-        if (is_listed(shot)) fates_.settle(shot.piece, ShotFate::replaced);
+        if (is_listed(shot)) settle(shot, ShotFate::replaced);
     }
     std::erase_if(shots_, is_listed);
     std::erase_if(neighbours_, is_listed);
@@ -71,12 +73,7 @@ void Schedule::set_speed(double speed_m_s, Clock::time_point now) {
     const double stretch = std::exchange(speed_m_s_, speed_m_s) / speed_m_s;
     if (motion_ == Motion::fall) return;
     // A valve's lead stays what it is.
-    const auto stretched = [&, pivot = now - settings_.lead](Clock::time_point time) {
-        return pivot + to_ticks((time - pivot) * stretch);
-    };
-    retime([&](Target& target) {
-        target.period = {stretched(target.period.start), stretched(target.period.end)};
-    });
+    retime([&](Target& target) { target.period = target.period.stretched(now - settings_.lead, stretch); });
 }
 
 std::optional<Clock::time_point> Schedule::next_due() const {
@@ -85,22 +82,42 @@ std::optional<Clock::time_point> Schedule::next_due() const {
 
 std::vector<Pulse> Schedule::release(Clock::time_point now, Clock::time_point until) {
     std::vector<Pulse> pulses;
-    for (; !shots_.empty() && start_of(shots_.front()) <= until; shots_.pop_front())
-        fire(shots_.front(), now, pulses);
+    while (!shots_.empty() && start_of(shots_.front()) <= until) {
+        const Target shot = shots_.front();
+        shots_.pop_front();
+        fire(shot, now, pulses);
+    }
     while (!neighbours_.empty() && neighbours_.front().period.end < now) neighbours_.pop_front();
     return pulses;
 }
 
-void Schedule::fire(const Target& shot, Clock::time_point now, std::vector<Pulse>& pulses) {
-    if (is_too_late(shot.period, now)) return fates_.settle(shot.piece, ShotFate::late);
+void Schedule::settle(const Target& shot, ShotFate fate) {
+    if (!shot.is_settled) fates_.settle(shot.piece, fate);
+}
+
+// A neighbour may become known while a long shot is under way, so that is given out a slice at a time.
+std::optional<Target> Schedule::split_off_rest(Target& shot) const {
+    const Clock::duration slice = std::max<Clock::duration>(Milliseconds(20), 4 * settings_.shortest_pulse);
+    if (!settings_.spares_neighbours || shot.period.length() < 2 * slice) return std::nullopt;
+    Target rest = shot;
+    shot.period.end = shot.period.start + slice;
+    // The two overlap, so that the valve stays open between them.
+    rest.period.start = shot.period.end - slice / 4;
+    return rest;
+}
+
+void Schedule::fire(Target shot, Clock::time_point now, std::vector<Pulse>& pulses) {
+    if (shot.is_settled ? now >= shot.period.end : is_too_late(shot.period, now))
+        return settle(shot, ShotFate::late);
     const Clock::time_point start = std::max(shot.period.start, now);
-    const Period wanted{start,
-                        std::clamp(shot.period.end, start + settings_.shortest_pulse, start + longest_pulse)};
+    shot.period = {start,
+                   std::clamp(shot.period.end, start + settings_.shortest_pulse, start + longest_pulse)};
+    std::optional<Target> rest = split_off_rest(shot);
 
     ShotFate excuse = ShotFate::spared;
-    std::optional<Clock::time_point> opening;
+    std::optional<Period> first;
     for (int nozzle = shot.first_nozzle; nozzle <= shot.last_nozzle; ++nozzle) {
-        const Period period = clear_of_neighbours(nozzle, wanted);
+        const Period period = clear_of_neighbours(nozzle, shot.period);
         if (period.length() < settings_.shortest_pulse) continue;
         Periods& past = pulses_.begin()[nozzle];
         past.forget_until(now - duty_window);
@@ -110,10 +127,13 @@ void Schedule::fire(const Target& shot, Clock::time_point now, std::vector<Pulse
         }
         if (past.add(period)) ++firings_.begin()[nozzle];
         pulses.push_back({nozzle, period});
-        opening = std::min(opening.value_or(period.start), period.start);
+        if (!first || period.start < first->start) first = period;
     }
-    if (!opening) return fates_.settle(shot.piece, excuse);
-    released_.push_back({shot.piece, *opening});
+    if (first && !shot.is_settled) released_.push_back({shot.piece, *first});
+    if (!first && !rest) settle(shot, excuse);
+    if (!rest) return;
+    rest->is_settled = shot.is_settled || first;
+    merge_into(shots_, {*rest});
 }
 
 Period Schedule::clear_of_neighbours(int nozzle, Period period) const {
@@ -132,20 +152,20 @@ bool Schedule::is_within_duty(const Periods& past, Period period) const {
            settings_.duty * duty_window;
 }
 
-void Schedule::confirm(Clock::time_point now, Clock::time_point dropped_before) {
+void Schedule::confirm(Clock::time_point now, Clock::time_point delivered) {
     std::erase_if(released_, [&](Released& shot) {
-        const bool was_dropped = !std::exchange(shot.is_confirmed, true) && shot.opening < dropped_before;
-        if (!was_dropped && shot.opening > now) return false;
-        fates_.settle(shot.piece, was_dropped ? ShotFate::late : ShotFate::fired);
+        const bool came_late = !std::exchange(shot.is_confirmed, true) && is_too_late(shot.pulse, delivered);
+        if (!came_late && shot.pulse.start > now) return false;
+        fates_.settle(shot.piece, came_late ? ShotFate::late : ShotFate::fired);
         return true;
     });
 }
 
 void Schedule::abandon(ShotFate fate, Clock::time_point now) {
     for (const Released& shot : std::exchange(released_, {})) {
-        fates_.settle(shot.piece, shot.is_confirmed && shot.opening <= now ? ShotFate::fired : fate);
+        fates_.settle(shot.piece, shot.is_confirmed && shot.pulse.start <= now ? ShotFate::fired : fate);
     }
-    for (const Target& shot : std::exchange(shots_, {})) fates_.settle(shot.piece, fate);
+    for (const Target& shot : std::exchange(shots_, {})) settle(shot, fate);
     while (!neighbours_.empty() && neighbours_.front().period.end < now) neighbours_.pop_front();
     for (Periods& past : pulses_) past.end_at(now);
 }

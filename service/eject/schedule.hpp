@@ -22,8 +22,8 @@ public:
     [[nodiscard]] std::optional<Clock::time_point> next_due() const;
     /// The pulses of the shots that open by `until`. Those of one valve may overlap.
     [[nodiscard]] std::vector<Pulse> release(Clock::time_point now, Clock::time_point until);
-    /// The driver has the last release, but for the pulses that were to open before `dropped_before`.
-    void confirm(Clock::time_point now, Clock::time_point dropped_before = Clock::time_point::min());
+    /// The device got the last release at the time `delivered`.
+    void confirm(Clock::time_point now, Clock::time_point delivered);
     /// For all shots that have not been confirmed and begun.
     void abandon(ShotFate fate, Clock::time_point now);
 
@@ -34,14 +34,17 @@ public:
 private:
     struct Released {
         PieceId piece;
-        Clock::time_point opening;
+        /// The first of its pulses.
+        Period pulse;
         bool is_confirmed = false;
     };
 
     template <typename Move>
     void retime(Move move);
     void call_off(std::vector<PieceId> pieces);
-    void fire(const Target& shot, Clock::time_point now, std::vector<Pulse>& pulses);
+    void settle(const Target& shot, ShotFate fate);
+    [[nodiscard]] std::optional<Target> split_off_rest(Target& shot) const;
+    void fire(Target shot, Clock::time_point now, std::vector<Pulse>& pulses);
     [[nodiscard]] Period clear_of_neighbours(int nozzle, Period period) const;
     [[nodiscard]] bool is_within_duty(const Periods& past, Period period) const;
 

@@ -21,6 +21,13 @@ std::optional<Clock::duration> mismatch(const Sighting& old, const Sighting& now
     return error;
 }
 
+/// A frame's last row may cut a piece's tail into several parts.
+bool is_remnant(const Sighting& old, const Sighting& now, Clock::duration slack) {
+    constexpr int rim = 8;
+    return now.is_leaving && now.left + rim >= old.left && now.right - rim <= old.right &&
+           now.passage.start + slack >= old.passage.start && now.passage.end - slack <= old.passage.end;
+}
+
 }  // namespace
 
 std::vector<const Sighting*> Sightings::earlier_of(std::span<const Sighting> news,
@@ -31,11 +38,13 @@ std::vector<const Sighting*> Sightings::earlier_of(std::span<const Sighting> new
         std::size_t now;
     };
     std::vector<Match> matches;
+    std::vector<const Sighting*> wholes(news.size());
     for (std::size_t index = 0; index < news.size(); ++index) {
         const Period passage = news[index].passage;
         auto old = std::ranges::lower_bound(last_, passage.start - 2 * longest_ - slack, {},
                                             [](const Sighting& one) { return one.passage.start; });
         for (; old != last_.end() && old->passage.start < passage.end + slack; ++old) {
+            if (is_remnant(*old, news[index], slack)) wholes[index] = &*old;
             if (const auto error = mismatch(*old, news[index], slack)) {
                 matches.push_back({*error, static_cast<std::size_t>(old - last_.begin()), index});
             }
@@ -49,7 +58,27 @@ std::vector<const Sighting*> Sightings::earlier_of(std::span<const Sighting> new
         earlier[match.now] = &last_[match.old];
         is_taken[match.old] = true;
     }
+    std::ranges::transform(earlier, wholes, earlier.begin(), [](const Sighting* own, const Sighting* whole) {
+        return own != nullptr ? own : whole;
+    });
     return earlier;
+}
+
+std::vector<PieceId> Sightings::deferred_to(Period view) const {
+    std::vector<PieceId> pieces;
+    for (const Sighting& old : last_) {
+        if (old.is_deferred && old.passage.start >= view.start) pieces.push_back(old.piece);
+    }
+    return pieces;
+}
+
+void Sightings::retime(const std::function<Period(Period)>& move) {
+    longest_ = {};
+    for (Sighting& old : last_) {
+        old.passage = move(old.passage);
+        longest_ = std::max(longest_, old.passage.length());
+    }
+    if (last_view_) last_view_ = move(*last_view_);
 }
 
 void Sightings::remember(std::vector<Sighting> sightings, Period view) {

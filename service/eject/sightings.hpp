@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "service/base/statistics.hpp"
 #include "service/eject/plan.hpp"
 
@@ -18,8 +20,10 @@ struct Sighting {
     bool is_leaving = false;
     std::uint32_t area = 0;
     bool is_ejected = false;
-    /// It was left for the next frame, which will show more of it.
+    /// It is counted in the next frame, which will show more of it.
     bool is_deferred = false;
+    /// A later frame is to plan its shot anew: this one lacks its tail, or may not fire.
+    bool is_provisional = false;
 
     /// Adds an earlier sighting of its head. The larger of the two parts decides.
     void join(const Sighting& head) {
@@ -37,6 +41,10 @@ public:
     /// `slack`.
     [[nodiscard]] std::vector<const Sighting*> earlier_of(std::span<const Sighting> news,
                                                           Clock::duration slack) const;
+    /// Those that were left for a frame with that view. It plans for whatever they have turned out to be.
+    [[nodiscard]] std::vector<PieceId> deferred_to(Period view) const;
+    /// Follows a change of speed, which has moved each passage so.
+    void retime(const std::function<Period(Period)>& move);
     /// `view` is when all that the frame shows passes the nozzles.
     void remember(std::vector<Sighting> sightings, Period view);
 

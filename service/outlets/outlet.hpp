@@ -29,7 +29,7 @@ public:
     /// `number` counts the lane's listed recipes from 1. False, with an alarm, where that one cannot be used.
     /// It touches no disk, and neither does `lane_status`.
     virtual bool select_recipe(std::size_t lane, std::size_t number) = 0;
-    /// 0 means the configured one. False where a lane without nozzles is given any other.
+    /// 0 means the configured one. False for one that the lane cannot take.
     virtual bool set_speed(std::size_t lane, std::uint16_t mm_s) = 0;
 };
 

@@ -45,8 +45,10 @@ Json camera_json(const Each<Reading, health::Monitor::Dial>& dials) {
 }
 
 Json nozzles_json(const NozzleStatus& nozzles) {
-    Json json{
-        {"connected", nozzles.is_connected}, {"speed_m_s", nozzles.speed_m_s}, {"resends", nozzles.resends}};
+    Json json{{"connected", nozzles.is_connected},
+              {"speed_m_s", nozzles.speed_m_s},
+              {"resends", nozzles.resends},
+              {"round_trip_us", nozzles.round_trip.count()}};
     add_counts(json["pieces"], nozzles.pieces);
     json["firings"] = nozzles.firings;
     return json;

@@ -18,6 +18,7 @@ struct NozzleStatus {
     /// Of each valve, across restarts.
     std::vector<std::uint64_t> firings;
     std::uint64_t resends = 0;
+    Microseconds round_trip{};
 };
 
 struct LaneStatus {

@@ -46,7 +46,9 @@ std::optional<board::Reply> BoardFirmware::answer(Bytes datagram, Clock::time_po
 
 void BoardFirmware::open(const board::Pulse& pulse, Clock::time_point now) {
     const Microseconds wait(static_cast<std::int32_t>(pulse.open - reading_at(now)));
-    if (wait < -board::latest_pulse || std::cmp_greater_equal(pulse.nozzle, valves_.valves())) return;
+    if (-wait > std::max<Microseconds>(Microseconds(pulse.length_us / 2), Milliseconds(1)) ||
+        std::cmp_greater_equal(pulse.nozzle, valves_.valves()))
+        return;
     const auto after = [&](Microseconds own) {
         return now + to_ticks(std::max(own, Microseconds(0)) / (1 + drift_));
     };

@@ -190,6 +190,45 @@ TEST_F(Shots, AHeadThatWasMisjudgedDoesNotCostItsPiece) {
     EXPECT_THAT(fates(), ElementsAre(replaced, passed));
 }
 
+TEST_F(Shots, APieceIsKnownAgainWhileTheBeltSlows) {
+    is_stream = false;
+    see(0ms, {box(20, 10, 10, 8)});
+    run->set_speed(1.5);
+    see(20ms, {box(20, 45, 10, 8)});
+    run->set_speed(1);
+    see(40ms, {box(20, 70, 10, 8)});
+    EXPECT_THAT(fates(), testing::UnorderedElementsAre(fired, passed, passed));
+}
+
+TEST_F(Shots, APieceIsShotFromWhicheverOfItsFramesMayFire) {
+    is_stream = false;
+    is_late = true;
+    see(0ms, {box(20, 10, 10, 20)});
+    is_late = false;
+    see(20ms, {box(20, 50, 10, 20)});
+    // It is left for a frame that never comes.
+    EXPECT_TRUE(see(40ms, {box(100, 0, 10, 20)}).verdict()->pieces->at(0).is_repeat);
+    EXPECT_THAT(fates(), ElementsAre(late, fired, fired));
+}
+
+TEST_F(Shots, ALongShotEndsForANeighbourThatIsKnownOnlyMeanwhile) {
+    nozzles.spares_neighbours = true;
+    nozzles.cover = 3;
+    see(0ms, {box(24, -100, 2, 190)});
+    see(50ms, {});
+    see(100ms, {box(20, -60, 10, 150, Decision::accept)});
+    EXPECT_THAT(pulses(), ElementsAre("2: 5.0-220.0"));
+    EXPECT_EQ(run->schedule().firings()[2], 1);
+    EXPECT_THAT(fates(), ElementsAre(fired, passed));
+}
+
+TEST_F(Shots, OneThatItsDeviceGotTooLateIsNotRecordedAsFired) {
+    see(0ms, {box(20, 20, 10, 20), box(60, 20, 10, 60)});
+    EXPECT_EQ(run->schedule().release(some_time + 160ms, some_time + 160ms).size(), 2);
+    run->schedule().confirm(some_time + 180ms, some_time + 170ms);
+    EXPECT_THAT(fates(), ElementsAre(late, fired));
+}
+
 TEST_F(Shots, ARowRateThatTheGeometryCannotExplainIsNoticed) {
     for (auto time = 0ms; time < 2s; time += 50ms) see(time, {});
     EXPECT_FALSE(run->planner().unexpected_row_rate());

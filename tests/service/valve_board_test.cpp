@@ -66,7 +66,7 @@ TEST_F(Firmware, ServesOneSessionThatBeganWithClosedValves) {
 TEST_F(Firmware, DropsWhatIsOldAndClosesAfterASilence) {
     using enum board::Command;
     send(0ms, close_all, 1, 1);
-    send(20ms, fire, 1, 2, 10ms);
+    send(20ms, fire, 1, 2, -500ms);
     const board::Time first = send(30ms, fire, 1, 4, 50ms).value().time;
     EXPECT_EQ(send(35ms, fire, 1, 4, 50ms).value().time, first);
     EXPECT_FALSE(send(35ms, fire, 1, 3, 40ms));

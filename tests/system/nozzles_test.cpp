@@ -1,5 +1,5 @@
-// The real daemon against a libmodbus coupler and a valve board. The belt is so slow that no test depends on
-// how busy the machine is; tests/service has the timing, on a simulated clock.
+// The real daemon against a libmodbus coupler and a valve board. The belt is so slow that only a stall of a
+// quarter of a second could fail a test; tests/service has the timing, on a simulated clock.
 #include "service/simulation/simulated_board.hpp"
 #include "service/simulation/simulated_coupler.hpp"
 #include "tests/system/plant_systems.hpp"
@@ -116,6 +116,7 @@ TEST_P(Nozzles, ALostDriverStopsTheLaneButNoVerdict) {
     EXPECT_EQ(lane_status()["ready"], true);
     device.reset();
     await_alarm("nozzles_lost");
+    await_alarm("shots_missed");
     EXPECT_EQ(stop(), 0);
     EXPECT_EQ(exported().at(0).at("pieces").at(0).at("fate"), "dropped");
 }
@@ -176,6 +177,8 @@ TEST_P(BoardNozzles, ThePlcSetsTheSpeedAndItsHandshakeIsRecorded) {
     start_with(lane(far) + ", " + patient_plc, with_modbus);
     const Plc plc(address_of("modbus"));
     EXPECT_EQ(plc.write(63, 40), "");
+    EXPECT_NE(plc.write(63, 30'000), "");
+    EXPECT_TRUE(has_alarm("speed_refused"));
     EXPECT_EQ(lane_status()["nozzles"]["speed_m_s"], 0.04);
     send_waste(1);
     PlcLink(address_of("modbus")).take();

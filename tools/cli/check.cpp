@@ -82,6 +82,10 @@ void print_nozzles(const Geometry& geometry, const eject::NozzleSettings& nozzle
     print_item("  nozzles", "{} on {}; eject on {}, on a fault {}, when suspect {}", nozzles.count,
                eject::describe(nozzles.driver), name_of(nozzles.policy.eject_on.value()),
                name_of(nozzles.policy.on_fault), name_of(nozzles.policy.on_suspect));
+    if (const auto& columns = nozzles.columns) {
+        print_item("  nozzles", "from column {} to {}, {:.1f} mm each", columns->first, columns->last,
+                   (std::abs(columns->last - columns->first) + 1) * geometry.mm_per_pixel / nozzles.count);
+    }
     print_item("  nozzles", "{} mm or {:.1f} ms after the camera, with a lead of {:g} ms; {}",
                nozzles.distance_mm, in_ms(geometry.time_to(nozzles.distance_mm)), in_ms(nozzles.lead),
                nozzles.spares_neighbours ? "neighbours are spared" : "neighbours are not spared");

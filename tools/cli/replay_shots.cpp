@@ -17,7 +17,7 @@ void ReplayShots::plan(Result& result, eject::Exposure exposure) {
     const auto number = strip_number(result.frame);
     const std::uint64_t step = number && last_number_ ? *number - *last_number_ : 1;
     last_number_ = number;
-    if (result.verdict() != nullptr) strip_rows_ = exposure.size.height;
+    if (result.verdict() != nullptr && exposure.is_of_stream) strip_rows_ = exposure.size.height;
     const Seconds period = exposure.is_of_stream ? strip_rows_ * geometry_.row_period() : frame_period_;
     const auto frames = static_cast<double>(step == 0 || step > most_missing ? 1 : step);
     time_ = time_ ? *time_ + to_ticks(frames * period) : Clock::time_point();
@@ -49,6 +49,11 @@ std::string ReplayShots::finish(const Path& pulses_file) {
         if (count > 0 || fate == ShotFate::fired) summary += fmt::format(" {} {},", count, name_of(fate));
     }
     summary.pop_back();
+    if (run_.schedule().fates().counts()[ShotFate::late] > 0 && strip_rows_ > 0) {
+        summary += fmt::format(
+            "; a piece is known only once the strip with its end has come, and these have {} rows",
+            strip_rows_);
+    }
     return summary;
 }
 

@@ -7,8 +7,9 @@ namespace {
 
 std::string shot_text(const std::optional<Shot>& shot) {
     return !shot ? ""
-                 : fmt::format(" nozzles {}-{} at {:.1f} ms for {:.1f}", shot->first_nozzle,
-                               shot->last_nozzle, in_ms(shot->open), in_ms(shot->length));
+                 : fmt::format(" nozzles {}-{} at {:.1f} ms for {:.1f}{}", shot->first_nozzle,
+                               shot->last_nozzle, in_ms(shot->open), in_ms(shot->length),
+                               2 * shot->open + shot->length < Microseconds(0) ? ", too late" : "");
 }
 
 }  // namespace

@@ -57,10 +57,10 @@ std::unique_ptr<SimulatedDevice> start_device(const SorterJob& job, ValveLog& va
 }
 
 /// A driver talks to its device for a while before it fires.
-void await_driver(const SimulatedDevice& device) {
+void await_driver(const SimulatedDevice& device, std::string_view key) {
     constexpr std::uint64_t requests_at_first = 12;
     const auto end = Clock::now() + std::chrono::minutes(1);
-    log::info("waiting for a daemon to drive the valves at {}", device.address().text());
+    log::info("waiting for a daemon whose nozzles have '{}: {}'", key, device.address().text());
     while (device.requests() < requests_at_first) {
         if (Clock::now() > end) {
             throw Error("no daemon drives the valves at {}; check its lane's 'nozzles' and its alarms",
@@ -203,7 +203,7 @@ Exit run_sorter(const SorterJob& job) {
     require_possible(job);
     ValveLog valves(job.nozzles);
     const auto device = start_device(job, valves);
-    await_driver(*device);
+    await_driver(*device, job.board.empty() ? "modbus" : "board");
     const Bins bins = run_belt(job, valves);
     print_bins(job, bins);
     return bins.sorts_truly() ? Exit::done : Exit::some_faults;

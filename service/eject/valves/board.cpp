@@ -48,7 +48,7 @@ Clock::time_point Board::fire(std::span<const Pulse> pulses) {
         count = std::min(pulses.size(), board::most_pulses);
         send(board::Command::fire, pulses.first(count));
     }
-    return clock_.last_read() - board::latest_pulse;
+    return clock_.last_read();
 }
 
 void Board::send(board::Command command, std::span<const Pulse> pulses) {

@@ -15,8 +15,6 @@ inline constexpr std::array magic{'O', 'R', 'S', 'V'};
 inline constexpr std::uint8_t version = 1;
 /// So that a request fits one Ethernet frame.
 inline constexpr std::size_t most_pulses = 120;
-/// A board drops a pulse that comes later than this.
-inline constexpr Milliseconds latest_pulse(2);
 /// After so long without a request, a board closes all valves and ends the session.
 inline constexpr Milliseconds longest_silence(500);
 

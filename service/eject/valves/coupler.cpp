@@ -51,7 +51,7 @@ Clock::time_point Coupler::fire(std::span<const Pulse> pulses) {
     }
     if (must_write) write_coils();
     next_call_ = std::min(next_change, last_write_ + keep_alive_period);
-    return Clock::time_point::min();
+    return now + (Clock::now() - now) / 2;
 }
 
 void Coupler::write_coils() {

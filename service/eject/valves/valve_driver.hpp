@@ -28,7 +28,7 @@ public:
     virtual void connect() = 0;
     /// Also forgets the pulses that are still to come.
     virtual void close_all() = 0;
-    /// Those of them that were to open before the returned time came too late, and were dropped.
+    /// Returns when the device got them, as well as can be told.
     virtual Clock::time_point fire(std::span<const Pulse> pulses) = 0;
 
     [[nodiscard]] virtual Pace pace() const = 0;
