@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(oresight VERSION 0.2.0 DESCRIPTION "Inspection daemon for optical ore sorters" LANGUAGES CXX)
 
 option(ORESIGHT_TESTS "Build the tests" OFF)
+option(ORESIGHT_ARAVIS "Use GigE Vision and USB3 cameras, where Aravis is installed" ON)
 option(ORESIGHT_FUZZER "Link the fuzzer, which needs the preset named fuzz" OFF)
 option(ORESIGHT_PEERS "Build the benchmark against Halide and other peers" OFF)
 

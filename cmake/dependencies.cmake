@@ -22,6 +22,10 @@ pkg_check_modules(turbojpeg REQUIRED IMPORTED_TARGET libturbojpeg)
 pkg_check_modules(uriparser REQUIRED IMPORTED_TARGET liburiparser)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 
+if(ORESIGHT_ARAVIS)
+    pkg_check_modules(aravis IMPORTED_TARGET aravis-0.8>=0.8.26)
+endif()
+
 # Asio 1.74 uses std::exchange without its header.
 if(Boost_VERSION VERSION_LESS 1.75)
     target_compile_options(Boost::headers INTERFACE "SHELL:-include utility")

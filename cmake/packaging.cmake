@@ -9,6 +9,7 @@ install(DIRECTORY docs DESTINATION ${documentation} PATTERN *.1 EXCLUDE)
 install(FILES docs/oresight.1 DESTINATION share/man/man1)
 install(FILES systemd/oresight.sysusers DESTINATION lib/sysusers.d RENAME oresight.conf)
 install(FILES systemd/oresight.tmpfiles DESTINATION lib/tmpfiles.d RENAME oresight.conf)
+install(FILES systemd/60-oresight.rules DESTINATION lib/udev/rules.d)
 install(CODE "set(binary_folder \"${PROJECT_BINARY_DIR}\")")
 install(SCRIPT cmake/install_configured.cmake)
 

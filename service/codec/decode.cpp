@@ -128,6 +128,9 @@ Picture decode_as_sent(const Payload& payload, const Decoding& decoding, const A
         return demosaic({payload.owner, payload.bytes.data(), payload.stride, payload.size, *pattern},
                         allocate);
     }
+    if (payload.format == PayloadFormat::mono8) {
+        return converted(borrow(payload.bytes.data(), payload.size, CV_8UC1, payload.stride), cv::COLOR_GRAY2BGR, allocate);
+    }
     const ChannelOrder order = payload.format == PayloadFormat::rgb8 ? ChannelOrder::rgb : ChannelOrder::bgr;
     return {payload.owner,
             PlainRows{0, payload.stride, false, order}.view(payload.bytes.data(), payload.size)};

@@ -17,7 +17,7 @@ constexpr PayloadFormat format_of(SingleChannel pattern) {
                                       1);
 }
 constexpr std::optional<SingleChannel> pattern_of(PayloadFormat format) {
-    if (format < PayloadFormat::bayer_rg8) return std::nullopt;
+    if (format < PayloadFormat::bayer_rg8 || format > PayloadFormat::bayer_bg8) return std::nullopt;
     return static_cast<SingleChannel>(static_cast<int>(format) - static_cast<int>(PayloadFormat::bayer_rg8) +
                                       1);
 }

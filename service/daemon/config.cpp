@@ -4,6 +4,7 @@
 
 #include "service/base/guard_thread.hpp"
 #include "service/base/text.hpp"
+#include "service/daemon/camera_config.hpp"
 #include "service/daemon/nozzle_config.hpp"
 #include "service/daemon/outlet_config.hpp"
 #include "service/eject/valves/valve_driver.hpp"
@@ -74,9 +75,11 @@ LaneConfig read_lane(Value value, const Config& config) {
     LaneConfig lane;
     WatchSettings watch;
     PortSettings port{.max_connections = 16};
+    std::optional<RigSettings> rig;
     Keys keys{
         {"name", [&](Value v) { lane.name = lane_name(v); }, YamlValue::required},
         {"recipe", [&](Value v) { lane.recipe = v.path(); }, YamlValue::required},
+        {"cameras", [&](Value v) { rig = read_cameras(v); }},
         {"pair_timeout_ms", [&](Value v) { lane.pair_timeout = milliseconds(v, 1); }},
         {"deadline_ms", [&](Value v) { lane.deadline = milliseconds(v, 1); }},
         {"archive", [&](Value v) { lane.archive = read_archive(v); }},
@@ -101,16 +104,19 @@ LaneConfig read_lane(Value value, const Config& config) {
     value.read_keys(keys);
 
     const bool listens = port.address != Address();
-    if (listens == !watch.root.empty()) {
-        value.refuse("a lane needs either 'watch: FOLDER' or 'listen: ADDRESS'");
+    const bool watches = !watch.root.empty();
+    if (std::ranges::count(std::array{listens, watches, rig.has_value()}, true) != 1) {
+        value.refuse("a lane needs either 'watch: FOLDER' or 'listen: ADDRESS', or else 'cameras'");
     }
-    if (listens && watch != unset_watch) {
+    if (!watches && watch != unset_watch) {
         value.refuse("'after', 'settle_ms' and 'poll' are for a lane that watches a folder");
     }
     if (!listens && port != unset_port) {
         value.refuse("'allow', 'max_connections' and 'idle_timeout_s' are for a lane that listens");
     }
-    lane.source = listens ? decltype(lane.source)(port) : watch;
+    if (watches) lane.source = watch;
+    if (listens) lane.source = port;
+    if (rig) lane.source = *rig;
     return lane;
 }
 
@@ -139,6 +145,11 @@ public:
         claim(value, resolved(absolute(watch.root / "front")).string(), part);
     }
 
+    void claim(Value value, const RigSettings& rig, const std::string& part) {
+        for (const Side side : sides_of(rig.count)) {
+            claim(value, "camera " + rig.cameras[side].place(), fmt::format("the {} camera of {}", name_of(side), part));
+        }
+    }
     void claim(Value value, const eject::DriverSettings& driver, const std::string& part) {
         claim(value, eject::describe(driver), "the bank of " + part);
     }

@@ -9,6 +9,7 @@
 #include "service/outlets/mqtt/settings.hpp"
 #include "service/outlets/web/settings.hpp"
 #include "service/pipeline/backend_choice.hpp"
+#include "service/sources/camera/settings.hpp"
 #include "service/sources/folder/settings.hpp"
 #include "service/store/archive.hpp"
 #include "service/store/journal.hpp"
@@ -20,7 +21,7 @@ inline constexpr const char* default_results_address = "127.0.0.1:7450";
 struct LaneConfig {
     std::string name;
     Path recipe;
-    std::variant<WatchSettings, PortSettings> source;
+    std::variant<WatchSettings, PortSettings, RigSettings> source;
     Milliseconds pair_timeout{2000};
     std::optional<Milliseconds> deadline;
     std::optional<ArchiveSettings> archive;

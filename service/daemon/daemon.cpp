@@ -180,7 +180,10 @@ void Daemon::reload() {
 
 std::string_view Daemon::trouble_of(const LiveLane& lane) const {
     if (lane.stuck_for(Clock::now()) > longest_inspection) return stuck;
-    return alarms_.stands(folder_unavailable, lane.name()) ? folder_unavailable : "";
+    for (const char* alarm : {folder_unavailable, camera_lost}) {
+        if (alarms_.stands(alarm, lane.name())) return alarm;
+    }
+    return {};
 }
 
 LaneStatus Daemon::lane_status(std::size_t lane) const {

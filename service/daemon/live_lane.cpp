@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "service/base/log.hpp"
+#include "service/sources/camera/camera_source.hpp"
 #include "service/sources/folder/folder_watcher.hpp"
 #include "service/sources/socket/frame_socket.hpp"
 
@@ -145,6 +146,7 @@ bool LiveLane::folder_hangs(Clock::time_point now) const {
 
 void LiveLane::tick(Clock::time_point now) {
     monitor_.tick(now);
+    source_report_.set(source_->report());
     if (LaneNozzles* nozzles = dispatcher_.nozzles()) nozzles->tick(now);
     dispatcher_.record_fates(now);
     const bool has_hung = std::exchange(folder_hung_, folder_hangs(now));
@@ -160,16 +162,17 @@ LaneStatus LiveLane::status() const {
     const Choice choice = selection_.get();
     const health::Monitor::Report health = monitor_.report();
     const Lane::Losses losses = lane_.losses();
+    const Source::Report source = source_report_.get();
     LaneStatus status{.name = name(),
                       .source = source_description_.get(),
                       .recipe = choice.recipe(),
                       .recipe_number = choice.is_lost ? 0 : choice.menu->listed_number_of(choice.number),
                       .obstacle = choice.is_lost ? selection_lost : health.suspect,
                       .tally = context_.recorder.feed().tally(name()),
-                      .late_partners = losses.late_partners,
+                      .late_partners = losses.late_partners + source.late_partners,
                       .skipped_triggers = losses.skipped_triggers,
                       .backlog = lane_.backlog(),
-                      .cameras = health.cameras};
+                      .cameras = health.cameras, .links = source.links};
     if (const LaneNozzles* nozzles = dispatcher_.nozzles()) {
         status.nozzles = nozzles->status();
         if (!status.nozzles->is_connected) status.obstacle = nozzles_lost;
@@ -199,6 +202,11 @@ std::unique_ptr<Source> LiveLane::source_for(const PortSettings& port) {
         port,
         FrameRules{selection_.get().recipe()->cameras, stall_timeout, port.idle_timeout, &context_.stalls},
         lane_);
+}
+
+std::unique_ptr<Source> LiveLane::source_for(const RigSettings& rig) {
+    const bool is_line_scan = selection_.get().menu->recipes().front()->is_stream();
+    return std::make_unique<CameraSource>(TriggerMatcher::Settings{rig, is_line_scan, config_.wait_for_partner()}, name(), lane_, context_.alarms);
 }
 
 std::unique_ptr<Source> LiveLane::source_for(const WatchSettings& watch) {

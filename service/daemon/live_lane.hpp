@@ -65,6 +65,7 @@ private:
     void note_rejection(const AlarmSwitch& alarm, std::string_view cause) const;
 
     std::unique_ptr<Source> source_for(const PortSettings& port);
+    std::unique_ptr<Source> source_for(const RigSettings& rig);
     std::unique_ptr<Source> source_for(const WatchSettings& watch);
 
     const LaneConfig config_;
@@ -88,7 +89,9 @@ private:
     Dispatcher dispatcher_;
     Lane lane_;
     std::unique_ptr<Source> source_;
+    /// Copies for other threads, which outlast the source.
     Guarded<std::string> source_description_;
+    Guarded<Source::Report> source_report_;
 };
 
 }  // namespace oresight

@@ -17,6 +17,7 @@ struct Alarm {
 };
 
 /// The alarms on which other parts act.
+inline constexpr const char* camera_lost = "camera_lost";
 inline constexpr const char* folder_unavailable = "folder_unavailable";
 inline constexpr const char* journal_unwritable = "journal_unwritable";
 inline constexpr const char* journal_slow = "journal_slow";

@@ -24,7 +24,9 @@ enum class PayloadFormat : std::uint8_t {
     bayer_rg8,
     bayer_gr8,
     bayer_gb8,
-    bayer_bg8
+    bayer_bg8,
+    /// Only cameras give it.
+    mono8
 };
 
 /// Holds the largest frame with room for padding.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "service/domain/frame.hpp"
+#include "service/domain/link.hpp"
 
 namespace oresight {
 
@@ -32,7 +33,14 @@ public:
 /// Feeds an intake from its own threads, from construction until destruction.
 class Source {
 public:
+    /// What only a source that holds the cameras itself knows.
+    struct Report {
+        Each<Side, std::optional<LinkStatus>> links;
+        std::uint64_t late_partners = 0;
+    };
+
     virtual ~Source() = default;
+    [[nodiscard]] virtual Report report() const { return {}; }
     /// Where frames come from, for the log and for `STATUS`.
     [[nodiscard]] virtual std::string description() const = 0;
 };

@@ -77,6 +77,10 @@ Json lane_json(Lane lane) {
     if (lane.nozzles) json["nozzles"] = nozzles_json(*lane.nozzles);
     for (const Side side : sides_of(lane.recipe->cameras)) {
         json["cameras"][std::string(name_of(side))] = camera_json(lane.cameras[side]);
+        if (!lane.links[side]) continue;
+        Json& link = json["links"][std::string(name_of(side))];
+        link["connected"] = lane.links[side]->is_connected;
+        add_counts(link, lane.links[side]->counts);
     }
     return json;
 }

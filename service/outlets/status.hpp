@@ -3,6 +3,7 @@
 #include "service/base/json.hpp"
 #include "service/domain/alarms.hpp"
 #include "service/domain/fate.hpp"
+#include "service/domain/link.hpp"
 #include "service/domain/tally.hpp"
 #include "service/health/monitor.hpp"
 
@@ -42,6 +43,8 @@ struct LaneStatus {
     std::optional<std::uint64_t> plc_late;
     std::optional<NozzleStatus> nozzles;
     Each<Side, Each<Reading, health::Monitor::Dial>> cameras;
+    /// Of the cameras that the lane holds itself.
+    Each<Side, std::optional<LinkStatus>> links;
 
     /// Now, or under an earlier recipe.
     [[nodiscard]] bool has_pieces() const {

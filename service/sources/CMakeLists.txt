@@ -6,3 +6,5 @@ add_library(oresight_sources
     socket/answers.cpp socket/frame_connection.cpp socket/frame_header.cpp socket/frame_socket.cpp
     socket/reply_channel.cpp socket/sender_stream.cpp socket/shared_buffers.cpp socket/stream_age.cpp)
 target_link_libraries(oresight_sources PUBLIC oresight_codec oresight_net PRIVATE PkgConfig::xxhash)
+
+add_subdirectory(camera)

@@ -3,6 +3,8 @@
 #include "service/eject/valves/valve_driver.hpp"
 #include "service/outlets/modbus/registers.hpp"
 #include "service/pipeline/engine.hpp"
+#include "service/sources/camera/camera.hpp"
+#include "service/sources/camera/socket_buffer.hpp"
 #include "service/teach/recipe_fit.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/output.hpp"
@@ -44,6 +46,33 @@ void print_source(const WatchSettings& watch) {
 
 void print_source(const PortSettings& port) {
     print_item("  listen", "{}", describe(port));
+}
+
+void print_source(const RigSettings& rig) {
+    for (const Side side : sides_of(rig.count)) {
+        print_item("  camera", "{} {}, with {} features", name_of(side), rig.cameras[side].place(), rig.cameras[side].features.size());
+    }
+}
+
+/// Sets their features, but takes no frames.
+Exit try_cameras(const RigSettings& rig) {
+    Exit exit = Exit::done;
+    for (const Side side : sides_of(rig.count)) {
+        const CameraSettings& camera = rig.cameras[side];
+        try {
+            print_item("  camera", "{} is {}", name_of(side), open_camera(camera)->description());
+        } catch (const CameraUnavailable& error) {
+            print_item("  WARNING", "the {} camera was not checked: {}", name_of(side), error.what());
+            exit = Exit::some_faults;
+        } catch (const Error& error) {
+            throw Error("the {} camera {}: {}", name_of(side), camera.place(), error.what());
+        }
+    }
+    if (socket_buffer_bytes() < wanted_socket_buffer_bytes) {
+        print_item("  note", "for GigE Vision, raise net.core.rmem_max from {} to {}, or a busy machine loses packets",
+                   socket_buffer_bytes(), wanted_socket_buffer_bytes);
+    }
+    return exit;
 }
 
 void print_lane(const LaneConfig& lane) {
@@ -119,6 +148,9 @@ Exit check(const CheckJob& job) {
     Exit exit = Exit::done;
     for (const LaneConfig& lane : config.lanes) {
         print_lane(lane);
+        if (const auto* rig = std::get_if<RigSettings>(&lane.source); rig != nullptr && !job.skips_device) {
+            exit = std::max(exit, try_cameras(*rig));
+        }
         if (config.modbus) print_plc(lane, static_cast<std::size_t>(&lane - config.lanes.data()));
         if (lane.nozzles) print_nozzles(*lane.geometry, *lane.nozzles);
         // Only trying it on frames needs to know how its files were spelled.
@@ -138,7 +170,7 @@ void add_check_command(Command program) {
     command.path("recording", job.recording, "Frames on which to look for a wrong set-up");
     Option config = command.path("--config", job.config, "A service configuration");
     config.excludes(command.path("--recipe", job.recipe, "A recipe file"));
-    command.flag("--no-device", job.skips_device, "Do not open the configuration's back end");
+    command.flag("--no-device", job.skips_device, "Do not open the configuration's back end or cameras");
 }
 
 }  // namespace oresight::tools

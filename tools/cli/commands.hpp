@@ -19,6 +19,7 @@ void add_simulate_command(Command program);
 void add_sorter_command(Command program);
 void add_pulse_command(Command program);
 void add_bench_command(Command program);
+void add_cameras_command(Command program);
 void add_devices_command(Command program);
 
 }  // namespace oresight::tools

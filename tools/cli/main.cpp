@@ -31,6 +31,7 @@ Exit run_command(int argc, char** argv) {
     add_sorter_command(line.program());
     add_pulse_command(line.program());
     add_bench_command(line.program());
+    add_cameras_command(line.program());
     add_devices_command(line.program());
     return line.run(argc, argv);
 }

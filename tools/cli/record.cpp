@@ -11,6 +11,8 @@
 #include "service/base/text.hpp"
 #include "service/codec/frame_file.hpp"
 #include "service/codec/image_header.hpp"
+#include "service/daemon/config.hpp"
+#include "service/sources/camera/camera_source.hpp"
 #include "service/sources/frame_files.hpp"
 #include "service/sources/socket/frame_socket.hpp"
 #include "tools/cli/commands.hpp"
@@ -26,10 +28,13 @@ struct RecordJob {
     std::vector<std::string> allow;
     int cameras = 2;
     std::uint64_t pairs = 0;
+    Path config;
+    std::string lane;
+    bool is_stream = false;
 };
 
 std::string shape_of(const Payload& payload) {
-    constexpr auto formats = spelled("BGR8", "RGB8", "files", "BayerRG8", "BayerGR8", "BayerGB8", "BayerBG8");
+    constexpr auto formats = spelled("BGR8", "RGB8", "files", "BayerRG8", "BayerGR8", "BayerGB8", "BayerBG8", "Mono8");
     const Size size = payload.format == PayloadFormat::image_file
                           ? read_header(ImageBytes(payload.bytes)).size
                           : payload.size;
@@ -40,12 +45,12 @@ std::string shape_of(const Payload& payload) {
 /// dropped.
 class FrameWriter final : public Intake {
 public:
-    explicit FrameWriter(const RecordJob& job) : job_(job) {}
+    explicit FrameWriter(RecordJob job) : job_(std::move(job)) {}
 
     void submit(Frame frame) override {
         if (has_enough()) return;
         try {
-            const Payload payload = frame.fetch({});
+            const Payload payload = frame.fetch(allocate_pages);
             const std::string shape = shape_of(payload);
             const std::string name = name_for(frame);
             const FrameFile file(payload);
@@ -120,7 +125,7 @@ private:
         }
     }
 
-    const RecordJob& job_;
+    const RecordJob job_;
     const Budget in_hand_{{.frames = 16, .bytes = max_payload_bytes}};
     BufferPool pool_{allocate_pages};
     std::atomic<std::uint64_t> pairs_ = 0;
@@ -142,8 +147,44 @@ PortSettings port_of(const RecordJob& job) {
     return port;
 }
 
-Exit record(const RecordJob& job) {
-    const PortSettings port = port_of(job);
+/// A lane's cameras, or else a frame socket.
+class RecordedSource {
+public:
+    explicit RecordedSource(const RecordJob& job) : cameras_(job.cameras) {
+        if (job.config.empty()) {
+            lane_.source = port_of(job);
+            return;
+        }
+        lane_ = read_config(job.config).lane_named(job.lane);
+        const auto* rig = std::get_if<RigSettings>(&lane_.source);
+        if (rig == nullptr) throw Error("lane {} has no 'cameras'; for a frame socket, give --listen", lane_.name);
+        cameras_ = rig->count;
+        is_line_scan_ = job.is_stream;
+    }
+
+    [[nodiscard]] int cameras() const { return cameras_; }
+
+    [[nodiscard]] std::unique_ptr<Source> open(Intake& intake) {
+        if (const auto* port = std::get_if<PortSettings>(&lane_.source)) {
+            return std::make_unique<FrameSocket>(*port, FrameRules{cameras_, lane_.pair_timeout, port->idle_timeout}, intake);
+        }
+        auto source = std::make_unique<CameraSource>(
+            TriggerMatcher::Settings{std::get<RigSettings>(lane_.source), is_line_scan_, lane_.pair_timeout, true}, lane_.name, intake, alarms_);
+        source->require_fit();
+        return source;
+    }
+
+private:
+    LaneConfig lane_;
+    int cameras_;
+    bool is_line_scan_ = false;
+    Alarms alarms_;
+};
+
+Exit record(const RecordJob& asked) {
+    RecordedSource recorded(asked);
+    RecordJob job = asked;
+    job.cameras = recorded.cameras();
     for (const Side side : both_sides) {
         const auto folder = exists(job.folder) ? find_folder(job.folder, name_of(side)) : std::nullopt;
         if (folder && !is_empty(*folder)) {
@@ -155,8 +196,8 @@ Exit record(const RecordJob& job) {
     const sigset_t signals = take_signals({SIGINT, SIGTERM});
     FrameWriter writer(job);
     {
-        const FrameSocket socket(port, {job.cameras, Milliseconds(2000), port.idle_timeout}, writer);
-        log::info("recording from {} until Ctrl-C", socket.description());
+        const std::unique_ptr<Source> source = recorded.open(writer);
+        log::info("recording from {} until Ctrl-C", source->description());
         const timespec pause{0, 50'000'000};
         std::vector<std::string> shown = writer.summary();
         for (int round = 1; !writer.has_enough() && sigtimedwait(&signals, nullptr, &pause) < 0; ++round) {
@@ -171,13 +212,16 @@ Exit record(const RecordJob& job) {
 }  // namespace
 
 void add_record_command(Command program) {
-    Command command = program.subcommand("record", "Save what a frame socket receives as a recording");
+    Command command = program.subcommand("record", "Save a lane's cameras' frames, or a frame socket's, as a recording");
     RecordJob& job = command.runs(record);
     command.path("folder", job.folder, "Where to save it").required();
-    command.text("--listen", job.address, "host:port or unix:path").shows_default();
+    const Option config = command.path("--config", job.config, "A service configuration, for its lane's cameras");
+    command.text("--lane", job.lane, "Which lane, where it has several").needs(config);
+    command.flag("--stream", job.is_stream, "They are line-scan cameras").needs(config);
+    command.text("--listen", job.address, "Or a frame socket: host:port or unix:path").shows_default().excludes(config);
     command.list("--allow", job.allow, "The networks that may connect; needed beyond loopback")
         .comma_separated();
-    add_cameras_option(command, job.cameras);
+    add_cameras_option(command, job.cameras).excludes(config);
     command.amount("--pairs", job.pairs, "Stop after this many; 0 for Ctrl-C");
 }
 

@@ -52,8 +52,8 @@ void add_decoding_options(Command command, Decoding& decoding) {
     command.integer("--bit-depth", decoding.bit_depth, "How many of 16 bits the camera fills").within(8, 16);
 }
 
-void add_cameras_option(Command command, int& cameras) {
-    command.integer("--cameras", cameras, "1 or 2").quietly_within(1, 2).shows_default();
+Option add_cameras_option(Command command, int& cameras) {
+    return command.integer("--cameras", cameras, "1 or 2").quietly_within(1, 2).shows_default();
 }
 
 Option add_size_option(Command command, Size& size, const std::string& help) {

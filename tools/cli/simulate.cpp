@@ -1,11 +1,16 @@
+#include <fmt/format.h>
+
 #include <fstream>
+
 #include "service/base/files.hpp"
 #include "service/base/json.hpp"
 #include "service/base/log.hpp"
+#include "service/base/signals.hpp"
 #include "service/base/text.hpp"
 #include "service/codec/decode.hpp"
 #include "service/codec/image_header.hpp"
 #include "service/domain/result.hpp"
+#include "service/simulation/gige/simulated_rig.hpp"
 #include "service/simulation/mishap.hpp"
 #include "service/simulation/synthetic_camera.hpp"
 #include "service/simulation/synthetic_feed.hpp"
@@ -26,6 +31,8 @@ namespace {
 struct SimulateJob {
     Path folder;
     std::string address;
+    std::vector<std::string> gige;
+    double lose_packets = 0;
     Scene scene = Scene::stone;
     Path truth;
     std::uint64_t pairs = 20;
@@ -131,7 +138,26 @@ std::uint64_t run_line(const SimulateJob& job, Size size, const Deliver& deliver
     return delivered;
 }
 
+Exit be_cameras(const SimulateJob& job) {
+    if (std::ssize(job.gige) > 2) throw Error("--gige: give one address or two");
+    if (job.rate > 100'000 || (job.rate > 0 && job.rate < 0.1)) throw Error("--rate: cameras take from 0.1 to 100000 triggers a second");
+    if (job.lose_packets > 1) throw Error("--lose-packets: give a share from 0 to 1");
+    const sigset_t signals = take_signals({SIGINT, SIGTERM});
+    const Line line(job);
+    const auto draw = [&](std::uint64_t trigger, Side side, std::span<std::uint8_t> pixels) {
+        line.draw(job.first_id + trigger - 1, side, pixels);
+    };
+    const auto rig = start_rig({job.gige, job.size, job.rate > 0 ? job.rate : 10, job.pairs, draw, job.drop_every});
+    for (const Side side : sides_of(static_cast<int>(job.gige.size()))) rig->lose_packets(side, job.lose_packets);
+    log::info("synthetic cameras are at {}, until Ctrl-C", fmt::join(job.gige, " and "));
+    int signal = 0;
+    sigwait(&signals, &signal);
+    log::info("they took {} triggers", rig->trigger());
+    return Exit::done;
+}
+
 Exit simulate(const SimulateJob& job) {
+    if (!job.gige.empty()) return be_cameras(job);
     const Size size = job.size;
     if (job.mishap_side == Side::back && job.cameras == 1) {
         throw Error("a line with one camera has no back camera");
@@ -142,7 +168,7 @@ Exit simulate(const SimulateJob& job) {
             sender.send(id, side, pixels);
         }));
     }
-    if (job.folder.empty()) throw Error("give a folder to write to, or --connect ADDRESS");
+    if (job.folder.empty()) throw Error("give a folder to write to, --connect ADDRESS or --gige ADDRESSES");
     for (const Side side : sides_of(job.cameras)) create_directories(job.folder / name_of(side));
     const std::uint64_t pairs = run_line(job, size, [&](std::uint64_t id, Side side, const Payload& pixels) {
         // The folder may be a real recording, or a real camera's.
@@ -163,13 +189,16 @@ void add_simulate_command(Command program) {
         program.subcommand("simulate", "Write or stream synthetic pairs that suit the demo model");
     SimulateJob& job = command.runs(simulate);
     Option folder = command.path("folder", job.folder, "Write BMP files here");
-    folder.excludes(
-        command.text("--connect", job.address, "Or stream to this frame socket, and print the results"));
+    const Option connect = command.text("--connect", job.address, "Or stream to this frame socket, and print the results");
+    Option gige = command.list("--gige", job.gige, "Or be GigE Vision cameras at this machine's FRONT[,BACK] addresses").comma_separated();
+    folder.excludes(connect);
+    gige.excludes(folder).excludes(connect);
+    command.amount("--lose-packets", job.lose_packets, "The share of those cameras' packets that is lost").needs(gige);
     command.choice("--scene", job.scene, all<Scene>,
                    "One stone a frame by default; or hundreds of pieces, in frames or in strips");
-    command.path("--truth", job.truth, "Also write the true pieces, as JSON lines");
+    command.path("--truth", job.truth, "Also write the true pieces, as JSON lines").excludes(gige);
     command.amount("--pairs", job.pairs, "How many; 0 for no end");
-    command.amount("--rate", job.rate, "Pairs a second; 0 for as fast as possible");
+    command.amount("--rate", job.rate, "Pairs a second; 0 for as fast as possible, or 10 for cameras");
     add_size_option(command, job.size, "Of each frame").shows_default(to_string(job.size));
     add_cameras_option(command, job.cameras);
     command.choice("--only", job.only, std::array{Decision::accept, Decision::reject, Decision::empty},
@@ -178,7 +207,7 @@ void add_simulate_command(Command program) {
     command.amount("--seed", job.seed, "Other seeds give other stones");
     command.amount("--drop-every", job.drop_every,
                    "Lose one camera's frame at every Nth trigger; 0 for never");
-    const Option inject = command.choice("--inject", job.mishap, all<Mishap>, "A fault of one camera");
+    const Option inject = command.choice("--inject", job.mishap, all<Mishap>, "A fault of one camera").excludes(gige);
     command.choice("--camera", job.mishap_side, both_sides, "Which one; front by default").needs(inject);
     command.amount("--after", job.mishap_after, "The healthy pairs before it").needs(inject);
 }

@@ -66,6 +66,20 @@ void add_cameras(const LaneStatus& lane, Families& out) {
     }
 }
 
+void add_links(const LaneStatus& lane, Families& out) {
+    constexpr Each<LinkEvent, const char*> meanings{"Frames that came, whole or not", "Frames that lacked packets",
+                                                    "Packets from each torn frame's first gap on", "Packets that the camera sent again",
+                                                    "Frames or packets that found no free buffer"};
+    for (const Side side : both_sides) {
+        if (!lane.links[side]) continue;
+        const Labels labels{{"lane", lane.name}, {"camera", name_of(side)}};
+        out.gauge("camera_connected", "1 while the camera is ours and running", labels, lane.links[side]->is_connected);
+        for (const LinkEvent event : all<LinkEvent>) {
+            out.count(fmt::format("camera_{}", name_of(event)), meanings[event], labels, lane.links[side]->counts[event]);
+        }
+    }
+}
+
 void add_nozzles(const std::string& lane, const NozzleStatus& nozzles, Families& out) {
     const Labels labels{{"lane", lane}};
     out.gauge("nozzles_connected", "1 while the valves' driver answers", labels, nozzles.is_connected);
@@ -110,6 +124,7 @@ void add_lane(const LaneStatus& lane, Families& out) {
     out.add("latency_seconds", MetricType::Histogram, "From a pair's last byte to its verdict", labels)
         .histogram = latency_of(lane.tally);
     add_cameras(lane, out);
+    add_links(lane, out);
     if (lane.nozzles) add_nozzles(lane.name, *lane.nozzles, out);
 }
 

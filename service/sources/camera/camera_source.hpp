@@ -1,0 +1,56 @@
+#pragma once
+
+#include <condition_variable>
+
+#include "service/base/budget.hpp"
+#include "service/domain/alarms.hpp"
+#include "service/domain/intake.hpp"
+#include "service/sources/camera/camera_keeper.hpp"
+#include "service/sources/camera/trigger_matcher.hpp"
+
+namespace oresight {
+
+/// A lane's cameras as its source. Each trigger gives one frame for each camera, under the trigger's number, and
+/// those that did not come are faults.
+class CameraSource final : public Source {
+public:
+    /// It waits a moment for the cameras, and then goes on without them.
+    CameraSource(const TriggerMatcher::Settings& settings, const std::string& lane, Intake& intake, Alarms& alarms);
+    ~CameraSource() override;
+    CameraSource(const CameraSource&) = delete;
+    CameraSource& operator=(const CameraSource&) = delete;
+
+    [[nodiscard]] std::string description() const override;
+    [[nodiscard]] Report report() const override;
+    /// Throws `Error` where a camera refuses its settings.
+    void require_fit() const;
+
+private:
+    [[nodiscard]] CameraKeeper::Listener listener_for(Side side);
+    template <typename Change>
+    void change_matcher(Change change);
+    void hand_on_triggers(const std::stop_token& stop);
+    void hand_on(Trigger trigger);
+    [[nodiscard]] std::string title_of(Side side) const;
+    void show_alarms(Clock::time_point now);
+
+    const TriggerMatcher::Settings settings_;
+    Intake& intake_;
+    /// For the frames that wait here, and the buffers that wait for frames.
+    const Each<Side, Budget> memory_;
+    const AlarmSwitch lost_alarm_;
+    LingeringAlarm packets_alarm_;
+    Each<Side, LinkCounts> counts_shown_{};
+
+    mutable std::mutex mutex_;
+    std::condition_variable_any changed_;
+    TriggerMatcher matcher_;
+    bool has_news_ = false;
+
+    bool has_had_pair_ = false;
+    std::jthread handing_on_;
+    Each<Side, std::optional<CameraKeeper>> keepers_;
+    std::jthread alarming_;
+};
+
+}  // namespace oresight

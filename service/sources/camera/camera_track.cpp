@@ -1,0 +1,73 @@
+#include "service/sources/camera/camera_track.hpp"
+
+namespace oresight {
+namespace {
+
+/// GigE Vision's short ids go from 65535 to 1.
+std::uint64_t ids_from(std::uint64_t earlier, std::uint64_t later) {
+    constexpr std::uint64_t last_short_id = 65535;
+    return later < earlier && earlier <= last_short_id ? later + last_short_id - earlier : later - earlier;
+}
+
+}  // namespace
+
+void CameraTrack::set_connected(bool is_connected) {
+    is_connected_ = is_connected;
+    start_over();
+}
+
+void CameraTrack::start_over() {
+    clock_ = std::make_shared<CameraClock>();
+    last_.reset();
+    early_reading_.reset();
+    intervals_ = Recent<CameraTime>(5);
+}
+
+void CameraTrack::add(Capture capture) {
+    const Capture::Leader leader = capture.leader.value();
+    if (last_ && leader.time < last_->time) start_over();
+    const std::uint64_t lost = lost_before(leader);
+    if (last_) intervals_.add((leader.time - last_->time) / static_cast<std::int64_t>(lost + 1));
+    last_ = leader;
+    has_had_frames_ = true;
+    clock_->note(leader.time, leader.arrival.value_or(capture.arrival));
+    if (const auto early = std::exchange(early_reading_, std::nullopt)) note_clock(early->first, early->second);
+    const std::uint64_t reported = std::min(lost, std::exchange(unnumbered_, 0));
+    waiting_.push_back({std::move(capture), clock_, leader.time, lost - reported});
+}
+
+void CameraTrack::add_unnumbered(Capture capture) {
+    const auto clock = std::make_shared<CameraClock>();
+    clock->note({}, capture.arrival);
+    ++unnumbered_;
+    waiting_.push_back({std::move(capture), clock});
+}
+
+// Some cameras give it in other units than their frames' timestamps.
+void CameraTrack::note_clock(CameraTime reading, Clock::time_point arrival) {
+    constexpr std::chrono::seconds longest_readout(1);
+    if (!clock_->is_set()) {
+        early_reading_ = {reading, arrival};
+    } else if (std::chrono::abs(clock_->time_of(reading) - arrival) < longest_readout) {
+        clock_->note(reading, arrival);
+    }
+}
+
+// A stream must not go on across a break, even where nothing says how much is missing.
+std::uint64_t CameraTrack::lost_before(const Capture::Leader& leader) const {
+    const std::uint64_t unknown = is_line_scan_ && has_had_frames_ ? 1 : 0;
+    if (!last_) return unknown;
+    constexpr std::uint64_t most_lost = 30'000;
+    const std::uint64_t lost = ids_from(last_->id, leader.id) - 1;
+    const CameraTime passed = leader.time - last_->time;
+    if (intervals_.empty()) return lost < most_lost ? lost : unknown;
+
+    const auto [shortest, longest] = std::ranges::minmax(intervals_.values());
+    const bool counter_was_reset = lost >= most_lost || static_cast<std::int64_t>(lost) * shortest > 100 * passed;
+    if (counter_was_reset) return unknown;
+    // No belt slows down so suddenly, so the camera has left lines out without counting them.
+    const bool is_steady = intervals_.values().size() >= 4 && 10 * longest < 11 * shortest;
+    return is_line_scan_ && is_steady && 4 * passed > 7 * longest ? std::max(lost, unknown) : lost;
+}
+
+}  // namespace oresight
