@@ -19,7 +19,7 @@ target_link_libraries(kernel_tests PRIVATE test_support hwy::hwy)
 add_executable(service_tests
     service/age_test.cpp service/arrivals_test.cpp service/backlog_test.cpp service/codec_test.cpp
     service/config_test.cpp service/eject_test.cpp service/lane_test.cpp service/monitor_test.cpp
-    service/pairing_test.cpp service/pieces_test.cpp
+    service/pairing_test.cpp service/pieces_test.cpp service/pixel_format_test.cpp service/trigger_matcher_test.cpp
     service/recipe_test.cpp service/recorder_test.cpp service/row_clock_test.cpp service/shots_test.cpp
     service/sorting_test.cpp service/text_test.cpp service/valve_board_test.cpp)
 target_link_libraries(service_tests test_support oresight_daemon oresight_simulation SQLiteCpp)
@@ -61,6 +61,16 @@ target_compile_definitions(system_tests PRIVATE
     FAKETIME_LIBRARY="${FAKETIME}"
     FAULTY_LAYER="$<TARGET_FILE:faulty_layer>")
 
+if(NOT TARGET PkgConfig::aravis)
+    message(FATAL_ERROR "The tests need Aravis; see tools/setup.sh.")
+endif()
+add_executable(camera_tests cameras/frames_test.cpp cameras/main.cpp cameras/set_up_test.cpp)
+target_link_libraries(camera_tests system_support)
+
+# What a build without Aravis has in its place.
+add_library(without_aravis OBJECT ../service/simulation/gige/no_rig.cpp ../service/sources/camera/no_aravis.cpp)
+target_link_libraries(without_aravis PRIVATE oresight_domain)
+
 # Not a part of CTest's run; see tools/soak.sh.
 add_executable(soak soak/feeder.cpp soak/soak_test.cpp)
 target_link_libraries(soak system_support)
@@ -79,7 +89,7 @@ if(CMAKE_CXX_FLAGS_DEBUG MATCHES "sanitize=(address|thread)")
     endforeach()
 endif()
 
-foreach(tests kernel_tests service_tests system_tests)
+foreach(tests camera_tests kernel_tests service_tests system_tests)
     gtest_discover_tests(${tests} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
         PROPERTIES ENVIRONMENT XDG_CACHE_HOME=${CMAKE_CURRENT_BINARY_DIR}/cache)
 endforeach()

@@ -29,6 +29,7 @@ public:
         if (values_.size() == capacity_) values_.pop_front();
         values_.push_back(std::move(value));
     }
+    void clear() { values_.clear(); }
     /// Oldest first.
     [[nodiscard]] const std::deque<Value>& values() const { return values_; }
     [[nodiscard]] bool empty() const { return values_.empty(); }

@@ -129,7 +129,8 @@ Picture decode_as_sent(const Payload& payload, const Decoding& decoding, const A
                         allocate);
     }
     if (payload.format == PayloadFormat::mono8) {
-        return converted(borrow(payload.bytes.data(), payload.size, CV_8UC1, payload.stride), cv::COLOR_GRAY2BGR, allocate);
+        return converted(borrow(payload.bytes.data(), payload.size, CV_8UC1, payload.stride),
+                         cv::COLOR_GRAY2BGR, allocate);
     }
     const ChannelOrder order = payload.format == PayloadFormat::rgb8 ? ChannelOrder::rgb : ChannelOrder::bgr;
     return {payload.owner,

@@ -147,7 +147,8 @@ public:
 
     void claim(Value value, const RigSettings& rig, const std::string& part) {
         for (const Side side : sides_of(rig.count)) {
-            claim(value, "camera " + rig.cameras[side].place(), fmt::format("the {} camera of {}", name_of(side), part));
+            claim(value, "camera " + rig.cameras[side].place(),
+                  fmt::format("the {} camera of {}", name_of(side), part));
         }
     }
     void claim(Value value, const eject::DriverSettings& driver, const std::string& part) {

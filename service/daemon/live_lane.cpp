@@ -172,7 +172,8 @@ LaneStatus LiveLane::status() const {
                       .late_partners = losses.late_partners + source.late_partners,
                       .skipped_triggers = losses.skipped_triggers,
                       .backlog = lane_.backlog(),
-                      .cameras = health.cameras, .links = source.links};
+                      .cameras = health.cameras,
+                      .links = source.links};
     if (const LaneNozzles* nozzles = dispatcher_.nozzles()) {
         status.nozzles = nozzles->status();
         if (!status.nozzles->is_connected) status.obstacle = nozzles_lost;
@@ -206,7 +207,9 @@ std::unique_ptr<Source> LiveLane::source_for(const PortSettings& port) {
 
 std::unique_ptr<Source> LiveLane::source_for(const RigSettings& rig) {
     const bool is_line_scan = selection_.get().menu->recipes().front()->is_stream();
-    return std::make_unique<CameraSource>(TriggerMatcher::Settings{rig, is_line_scan, config_.wait_for_partner()}, name(), lane_, context_.alarms);
+    return std::make_unique<CameraSource>(
+        TriggerMatcher::Settings{rig, is_line_scan, config_.wait_for_partner()}, name(), lane_,
+        context_.alarms);
 }
 
 std::unique_ptr<Source> LiveLane::source_for(const WatchSettings& watch) {

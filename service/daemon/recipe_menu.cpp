@@ -18,8 +18,10 @@ RecipeMenu::RecipeMenu(const LaneConfig& lane, RecipeShelf& shelf) : files_{lane
         if (recipe.cameras != recipes_.front()->cameras) {
             throw Error("{}: 'cameras' differs from that of lane {}'s own recipe", file.string(), lane.name);
         }
-        if (const auto* rig = std::get_if<RigSettings>(&lane.source); rig != nullptr && rig->count != recipe.cameras) {
-            throw Error("{}: it is for 'cameras: {}', and lane {} has {}", file.string(), recipe.cameras, lane.name, rig->count);
+        if (const auto* rig = std::get_if<RigSettings>(&lane.source);
+            rig != nullptr && rig->count != recipe.cameras) {
+            throw Error("{}: it is for 'cameras: {}', and lane {} has {}", file.string(), recipe.cameras,
+                        lane.name, rig->count);
         }
         if (recipe.files != FileNames{} && recipe.files != recipes_.front()->files) {
             throw Error("{}: 'files' differs from that of lane {}'s own recipe", file.string(), lane.name);

@@ -54,6 +54,17 @@ status_has '"modbus":"127.0.0.1:502"'
 await status_has "Connection refused"
 [[ $(http_status /healthz) == *200* ]]
 
+echo "== a camera, found by its serial number from within the sandbox"
+cp $config $config.before
+sed '$a cameras: 1' /etc/oresight/demo/recipe.yaml >/etc/oresight/demo/one.yaml
+echo 'lanes: [{name: camera, recipe: demo/one.yaml, cameras: {front: {serial: sim-front}}}]' >$config
+oresight simulate --gige 127.0.0.1 --size 320x240 --pairs 0 &
+systemctl restart oresight
+await status_has '"accept":[1-9]'
+kill $!
+mv $config.before $config
+systemctl restart oresight
+
 echo "== reload"
 pid=$(property MainPID)
 sed -i 's/min_sum: 500/min_sum: 50000000/' /etc/oresight/demo/recipe.yaml

@@ -20,33 +20,44 @@ struct CamerasJob {
 void print_camera(const FoundCamera& camera, Format format) {
     std::vector<std::string> usable;
     std::vector<std::string> others;
-    for (const std::string& name : camera.formats) (PixelFormat::named(name) ? usable : others).push_back(name);
+    for (const std::string& name : camera.formats)
+        (PixelFormat::named(name) ? usable : others).push_back(name);
     if (format == Format::jsonl) {
-        return print_line(to_line({{"protocol", camera.protocol}, {"address", camera.address}, {"serial", camera.serial}, {"model", camera.model},
-                                   {"width", camera.size.width}, {"height", camera.size.height}, {"formats", usable},
-                                   {"unusable_formats", others}, {"note", camera.note}}));
+        return print_line(to_line({{"protocol", camera.protocol},
+                                   {"address", camera.address},
+                                   {"serial", camera.serial},
+                                   {"model", camera.model},
+                                   {"width", camera.size.width},
+                                   {"height", camera.size.height},
+                                   {"formats", usable},
+                                   {"unusable_formats", others},
+                                   {"note", camera.note}}));
     }
     print_item("camera", "{}, over {}", camera.model, camera.protocol);
     print_item("  address", "{}", camera.address);
     print_item("  serial", "{}", camera.serial);
-    if (!camera.formats.empty()) print_item("  frames", "{} as {}", to_string(camera.size), fmt::join(usable, ", "));
+    if (!camera.formats.empty())
+        print_item("  frames", "{} as {}", to_string(camera.size), fmt::join(usable, ", "));
     if (!others.empty()) print_item("  unusable", "{}", fmt::join(others, ", "));
     if (!camera.note.empty()) print_item("  note", "{}", camera.note);
 }
 
 Exit list_cameras(const CamerasJob& job) {
-    if (job.address.find_first_not_of("0123456789.") != std::string::npos) throw Error("'{}' is not an IPv4 address", job.address);
+    if (job.address.find_first_not_of("0123456789.") != std::string::npos)
+        throw Error("'{}' is not an IPv4 address", job.address);
     if (!job.address.empty()) std::ignore = Network::parse(job.address);
     const std::vector<FoundCamera> cameras = find_cameras(job.address);
     for (const FoundCamera& camera : cameras) print_camera(camera, job.format);
-    if (cameras.empty()) log::info("no camera answers; check their power and cables, the firewall, and on USB your rights");
+    if (cameras.empty())
+        log::info("no camera answers; check their power and cables, the firewall, and on USB your rights");
     return Exit::done;
 }
 
 }  // namespace
 
 void add_cameras_command(Command program) {
-    Command command = program.subcommand("cameras", "List the GigE Vision and USB3 cameras, with their formats");
+    Command command =
+        program.subcommand("cameras", "List the GigE Vision and USB3 cameras, with their formats");
     CamerasJob& job = command.runs(list_cameras);
     command.text("address", job.address, "Ask only this one, in place of every network and USB");
     add_format_option(command, job.format, {Format::table, Format::jsonl});

@@ -50,7 +50,8 @@ void print_source(const PortSettings& port) {
 
 void print_source(const RigSettings& rig) {
     for (const Side side : sides_of(rig.count)) {
-        print_item("  camera", "{} {}, with {} features", name_of(side), rig.cameras[side].place(), rig.cameras[side].features.size());
+        print_item("  camera", "{} {}, with {} features", name_of(side), rig.cameras[side].place(),
+                   rig.cameras[side].features.size());
     }
 }
 
@@ -69,7 +70,8 @@ Exit try_cameras(const RigSettings& rig) {
         }
     }
     if (socket_buffer_bytes() < wanted_socket_buffer_bytes) {
-        print_item("  note", "for GigE Vision, raise net.core.rmem_max from {} to {}, or a busy machine loses packets",
+        print_item("  note",
+                   "for GigE Vision, raise net.core.rmem_max from {} to {}, or a busy machine loses packets",
                    socket_buffer_bytes(), wanted_socket_buffer_bytes);
     }
     return exit;

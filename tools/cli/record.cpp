@@ -34,7 +34,8 @@ struct RecordJob {
 };
 
 std::string shape_of(const Payload& payload) {
-    constexpr auto formats = spelled("BGR8", "RGB8", "files", "BayerRG8", "BayerGR8", "BayerGB8", "BayerBG8", "Mono8");
+    constexpr auto formats =
+        spelled("BGR8", "RGB8", "files", "BayerRG8", "BayerGR8", "BayerGB8", "BayerBG8", "Mono8");
     const Size size = payload.format == PayloadFormat::image_file
                           ? read_header(ImageBytes(payload.bytes)).size
                           : payload.size;
@@ -157,7 +158,8 @@ public:
         }
         lane_ = read_config(job.config).lane_named(job.lane);
         const auto* rig = std::get_if<RigSettings>(&lane_.source);
-        if (rig == nullptr) throw Error("lane {} has no 'cameras'; for a frame socket, give --listen", lane_.name);
+        if (rig == nullptr)
+            throw Error("lane {} has no 'cameras'; for a frame socket, give --listen", lane_.name);
         cameras_ = rig->count;
         is_line_scan_ = job.is_stream;
     }
@@ -166,10 +168,13 @@ public:
 
     [[nodiscard]] std::unique_ptr<Source> open(Intake& intake) {
         if (const auto* port = std::get_if<PortSettings>(&lane_.source)) {
-            return std::make_unique<FrameSocket>(*port, FrameRules{cameras_, lane_.pair_timeout, port->idle_timeout}, intake);
+            return std::make_unique<FrameSocket>(
+                *port, FrameRules{cameras_, lane_.pair_timeout, port->idle_timeout}, intake);
         }
-        auto source = std::make_unique<CameraSource>(
-            TriggerMatcher::Settings{std::get<RigSettings>(lane_.source), is_line_scan_, lane_.pair_timeout, true}, lane_.name, intake, alarms_);
+        auto source =
+            std::make_unique<CameraSource>(TriggerMatcher::Settings{std::get<RigSettings>(lane_.source),
+                                                                    is_line_scan_, lane_.pair_timeout, true},
+                                           lane_.name, intake, alarms_);
         source->require_fit();
         return source;
     }
@@ -212,13 +217,17 @@ Exit record(const RecordJob& asked) {
 }  // namespace
 
 void add_record_command(Command program) {
-    Command command = program.subcommand("record", "Save a lane's cameras' frames, or a frame socket's, as a recording");
+    Command command =
+        program.subcommand("record", "Save a lane's cameras' frames, or a frame socket's, as a recording");
     RecordJob& job = command.runs(record);
     command.path("folder", job.folder, "Where to save it").required();
-    const Option config = command.path("--config", job.config, "A service configuration, for its lane's cameras");
+    const Option config =
+        command.path("--config", job.config, "A service configuration, for its lane's cameras");
     command.text("--lane", job.lane, "Which lane, where it has several").needs(config);
     command.flag("--stream", job.is_stream, "They are line-scan cameras").needs(config);
-    command.text("--listen", job.address, "Or a frame socket: host:port or unix:path").shows_default().excludes(config);
+    command.text("--listen", job.address, "Or a frame socket: host:port or unix:path")
+        .shows_default()
+        .excludes(config);
     command.list("--allow", job.allow, "The networks that may connect; needed beyond loopback")
         .comma_separated();
     add_cameras_option(command, job.cameras).excludes(config);

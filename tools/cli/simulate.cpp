@@ -140,15 +140,18 @@ std::uint64_t run_line(const SimulateJob& job, Size size, const Deliver& deliver
 
 Exit be_cameras(const SimulateJob& job) {
     if (std::ssize(job.gige) > 2) throw Error("--gige: give one address or two");
-    if (job.rate > 100'000 || (job.rate > 0 && job.rate < 0.1)) throw Error("--rate: cameras take from 0.1 to 100000 triggers a second");
+    if (job.rate > 100'000 || (job.rate > 0 && job.rate < 0.1))
+        throw Error("--rate: cameras take from 0.1 to 100000 triggers a second");
     if (job.lose_packets > 1) throw Error("--lose-packets: give a share from 0 to 1");
     const sigset_t signals = take_signals({SIGINT, SIGTERM});
     const Line line(job);
     const auto draw = [&](std::uint64_t trigger, Side side, std::span<std::uint8_t> pixels) {
         line.draw(job.first_id + trigger - 1, side, pixels);
     };
-    const auto rig = start_rig({job.gige, job.size, job.rate > 0 ? job.rate : 10, job.pairs, draw, job.drop_every});
-    for (const Side side : sides_of(static_cast<int>(job.gige.size()))) rig->lose_packets(side, job.lose_packets);
+    const auto rig =
+        start_rig({job.gige, job.size, job.rate > 0 ? job.rate : 10, job.pairs, draw, job.drop_every});
+    for (const Side side : sides_of(static_cast<int>(job.gige.size())))
+        rig->lose_packets(side, job.lose_packets);
     log::info("synthetic cameras are at {}, until Ctrl-C", fmt::join(job.gige, " and "));
     int signal = 0;
     sigwait(&signals, &signal);
@@ -189,11 +192,15 @@ void add_simulate_command(Command program) {
         program.subcommand("simulate", "Write or stream synthetic pairs that suit the demo model");
     SimulateJob& job = command.runs(simulate);
     Option folder = command.path("folder", job.folder, "Write BMP files here");
-    const Option connect = command.text("--connect", job.address, "Or stream to this frame socket, and print the results");
-    Option gige = command.list("--gige", job.gige, "Or be GigE Vision cameras at this machine's FRONT[,BACK] addresses").comma_separated();
+    const Option connect =
+        command.text("--connect", job.address, "Or stream to this frame socket, and print the results");
+    Option gige =
+        command.list("--gige", job.gige, "Or be GigE Vision cameras at this machine's FRONT[,BACK] addresses")
+            .comma_separated();
     folder.excludes(connect);
     gige.excludes(folder).excludes(connect);
-    command.amount("--lose-packets", job.lose_packets, "The share of those cameras' packets that is lost").needs(gige);
+    command.amount("--lose-packets", job.lose_packets, "The share of those cameras' packets that is lost")
+        .needs(gige);
     command.choice("--scene", job.scene, all<Scene>,
                    "One stone a frame by default; or hundreds of pieces, in frames or in strips");
     command.path("--truth", job.truth, "Also write the true pieces, as JSON lines").excludes(gige);
@@ -207,7 +214,8 @@ void add_simulate_command(Command program) {
     command.amount("--seed", job.seed, "Other seeds give other stones");
     command.amount("--drop-every", job.drop_every,
                    "Lose one camera's frame at every Nth trigger; 0 for never");
-    const Option inject = command.choice("--inject", job.mishap, all<Mishap>, "A fault of one camera").excludes(gige);
+    const Option inject =
+        command.choice("--inject", job.mishap, all<Mishap>, "A fault of one camera").excludes(gige);
     command.choice("--camera", job.mishap_side, both_sides, "Which one; front by default").needs(inject);
     command.amount("--after", job.mishap_after, "The healthy pairs before it").needs(inject);
 }

@@ -67,15 +67,18 @@ void add_cameras(const LaneStatus& lane, Families& out) {
 }
 
 void add_links(const LaneStatus& lane, Families& out) {
-    constexpr Each<LinkEvent, const char*> meanings{"Frames that came, whole or not", "Frames that lacked packets",
-                                                    "Packets from each torn frame's first gap on", "Packets that the camera sent again",
-                                                    "Frames or packets that found no free buffer"};
+    constexpr Each<LinkEvent, const char*> meanings{
+        "Frames that came, whole or not", "Frames that lacked packets",
+        "Packets from each torn frame's first gap on", "Packets that the camera sent again",
+        "Frames or packets that found no free buffer"};
     for (const Side side : both_sides) {
         if (!lane.links[side]) continue;
         const Labels labels{{"lane", lane.name}, {"camera", name_of(side)}};
-        out.gauge("camera_connected", "1 while the camera is ours and running", labels, lane.links[side]->is_connected);
+        out.gauge("camera_connected", "1 while the camera is ours and running", labels,
+                  lane.links[side]->is_connected);
         for (const LinkEvent event : all<LinkEvent>) {
-            out.count(fmt::format("camera_{}", name_of(event)), meanings[event], labels, lane.links[side]->counts[event]);
+            out.count(fmt::format("camera_{}", name_of(event)), meanings[event], labels,
+                      lane.links[side]->counts[event]);
         }
     }
 }

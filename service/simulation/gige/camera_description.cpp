@@ -8,18 +8,20 @@
 namespace oresight {
 namespace {
 
-/// Registers that mean nothing to the fake camera.
-constexpr std::uint32_t latch_register = 0x408;
+/// It means nothing to the fake camera.
 constexpr std::uint32_t gain_register = 0x40c;
 
 class Description {
 public:
     /// `rest` is what the node has beside its register.
-    void add(std::string_view kind, std::string_view name, std::uint32_t address, std::string_view rest, int bytes = 4) {
+    void add(std::string_view kind, std::string_view name, std::uint32_t address, std::string_view rest,
+             int bytes = 4) {
         add_node(kind, name, fmt::format("{}<pValue>{}Register</pValue>", rest, name));
-        nodes_ += fmt::format(R"(<IntReg Name="{}Register"><Address>{:#x}</Address><Length>{}</Length><AccessMode>RW</AccessMode>)"
-                              "<pPort>Device</pPort><Cachable>NoCache</Cachable><Sign>Unsigned</Sign><Endianess>BigEndian</Endianess></IntReg>",
-                              name, address, bytes);
+        nodes_ += fmt::format(
+            R"(<IntReg Name="{}Register"><Address>{:#x}</Address><Length>{}</Length><AccessMode>RW</AccessMode>)"
+            "<pPort>Device</pPort><Cachable>NoCache</Cachable><Sign>Unsigned</Sign><Endianess>BigEndian</"
+            "Endianess></IntReg>",
+            name, address, bytes);
     }
     void add_node(std::string_view kind, std::string_view name, std::string_view content) {
         listed_ += fmt::format("<pFeature>{}</pFeature>", name);
@@ -27,9 +29,11 @@ public:
     }
 
     [[nodiscard]] std::string text() const {
-        return fmt::format(R"(<?xml version="1.0" encoding="utf-8"?><RegisterDescription ModelName="Simulated" VendorName="oresight" )"
-                           R"(SchemaMajorVersion="1" SchemaMinorVersion="1" SchemaSubMinorVersion="0">)"
-                           R"(<Category Name="Root">{}</Category>{}<Port Name="Device"/></RegisterDescription>)", listed_, nodes_);
+        return fmt::format(
+            R"(<?xml version="1.0" encoding="utf-8"?><RegisterDescription ModelName="Simulated" VendorName="oresight" )"
+            R"(SchemaMajorVersion="1" SchemaMinorVersion="1" SchemaSubMinorVersion="0">)"
+            R"(<Category Name="Root">{}</Category>{}<Port Name="Device"/></RegisterDescription>)",
+            listed_, nodes_);
     }
 
 private:
@@ -49,14 +53,19 @@ std::string camera_description(Size size, bool has_clock) {
     camera.add("Integer", "Height", ARV_FAKE_CAMERA_REGISTER_HEIGHT, range_of(size.height, size.height));
     std::string formats;
     for (const CameraFormat& format : camera_formats()) {
-        formats += fmt::format(R"(<EnumEntry Name="{}"><Value>{}</Value></EnumEntry>)", format.name, format.code);
+        formats +=
+            fmt::format(R"(<EnumEntry Name="{}"><Value>{}</Value></EnumEntry>)", format.name, format.code);
     }
     camera.add("Enumeration", "PixelFormat", ARV_FAKE_CAMERA_REGISTER_PIXEL_FORMAT, formats);
-    camera.add_node("IntSwissKnife", "PayloadSize",
-                    fmt::format(R"(<pVariable Name="FORMAT">PixelFormat</pVariable><Formula>{} * ((FORMAT &gt;&gt; 16) &amp; 255) / 8</Formula>)",
-                                size.pixels()));
-    camera.add("Command", "AcquisitionStart", ARV_FAKE_CAMERA_REGISTER_ACQUISITION, "<CommandValue>1</CommandValue>");
-    camera.add("Command", "AcquisitionStop", ARV_FAKE_CAMERA_REGISTER_ACQUISITION, "<CommandValue>0</CommandValue>");
+    camera.add_node(
+        "IntSwissKnife", "PayloadSize",
+        fmt::format(
+            R"(<pVariable Name="FORMAT">PixelFormat</pVariable><Formula>{} * ((FORMAT &gt;&gt; 16) &amp; 255) / 8</Formula>)",
+            size.pixels()));
+    camera.add("Command", "AcquisitionStart", ARV_FAKE_CAMERA_REGISTER_ACQUISITION,
+               "<CommandValue>1</CommandValue>");
+    camera.add("Command", "AcquisitionStop", ARV_FAKE_CAMERA_REGISTER_ACQUISITION,
+               "<CommandValue>0</CommandValue>");
     camera.add("Float", "ExposureTime", ARV_FAKE_CAMERA_REGISTER_EXPOSURE_TIME_US, range_of(10, 1'000'000));
     camera.add("Integer", "Gain", gain_register, range_of(0, 24) + "<Inc>2</Inc>");
     if (has_clock) {

@@ -33,7 +33,8 @@ void write_pixels(Bytes bgr, Size size, const CameraFormat& format, std::span<st
     const auto low_bits = static_cast<unsigned>(format.bits - 8);
     const bool is_in_pairs = format.name.ends_with("Packed");
     std::array<std::size_t, 4> offsets{};
-    std::ranges::transform(format.channels, offsets.begin(), [](char channel) { return std::string_view("BGR").find(channel); });
+    std::ranges::transform(format.channels, offsets.begin(),
+                           [](char channel) { return std::string_view("BGR").find(channel); });
 
     std::ranges::fill(into, 0);
     std::size_t index = 0;
@@ -44,7 +45,8 @@ void write_pixels(Bytes bgr, Size size, const CameraFormat& format, std::span<st
         if (is_in_pairs) bits = index % 2 == 0 ? level | low << 8U : level << 4U | low;
         const std::size_t first_bit = index++ * stored_bits;
         bits <<= first_bit % 8;
-        for (std::size_t byte = first_bit / 8; bits != 0; bits >>= 8U) into[byte++] |= static_cast<std::uint8_t>(bits);
+        for (std::size_t byte = first_bit / 8; bits != 0; bits >>= 8U)
+            into[byte++] |= static_cast<std::uint8_t>(bits);
     };
     const std::uint8_t* pixel = bgr.data();
     for (int y = 0; y < size.height; ++y) {

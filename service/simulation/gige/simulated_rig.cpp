@@ -2,9 +2,10 @@
 
 #include <boost/asio/ip/udp.hpp>
 #include <boost/endian/conversion.hpp>
+#include <mutex>
+#include <thread>
 
 #include "service/base/scratch_folder.hpp"
-#include "service/base/ticker.hpp"
 #include "service/simulation/gige/camera_description.hpp"
 #include "service/simulation/gige/pixel_writer.hpp"
 #include "service/sources/camera/aravis/glib.hpp"
@@ -23,10 +24,13 @@ public:
         std::call_once(started_, [this] { first_ = Clock::now() - wall_now().time_since_epoch() % period_; });
         return static_cast<std::uint64_t>((Clock::now() - first_ + period_ / 100) / period_) + 1;
     }
-    [[nodiscard]] Clock::time_point time_of(std::uint64_t trigger) const { return first_ + static_cast<std::int64_t>(trigger - 1) * period_; }
+    [[nodiscard]] Clock::time_point time_of(std::uint64_t trigger) const {
+        return first_ + static_cast<std::int64_t>(trigger - 1) * period_;
+    }
 
     void note_taken(std::uint64_t trigger) {
-        for (std::uint64_t old = taken_; old < trigger && !taken_.compare_exchange_weak(old, trigger);) continue;
+        for (std::uint64_t old = taken_; old < trigger && !taken_.compare_exchange_weak(old, trigger);)
+            continue;
     }
     [[nodiscard]] std::uint64_t taken() const { return taken_; }
 
@@ -40,7 +44,8 @@ private:
 /// One camera, for as long as it has power.
 class PoweredCamera {
 public:
-    PoweredCamera(const SimulatedRig::Settings& settings, Side side, const Path& description, TriggerLine& line)
+    PoweredCamera(const SimulatedRig::Settings& settings, Side side, const Path& description,
+                  TriggerLine& line)
         : settings_(settings),
           side_(side),
           is_last_(static_cast<std::size_t>(side) + 1 == settings.addresses.size()),
@@ -48,9 +53,11 @@ public:
           pixels_(settings.size.pixels() * bytes_per_pixel) {
         const std::string& address = settings.addresses.at(static_cast<std::size_t>(side));
         require_free(address);
-        server_.reset(arv_gv_fake_camera_new_full(address.c_str(), fmt::format("sim-{}", name_of(side)).c_str(), description.c_str()));
+        server_.reset(arv_gv_fake_camera_new_full(
+            address.c_str(), fmt::format("sim-{}", name_of(side)).c_str(), description.c_str()));
         if (arv_gv_fake_camera_is_running(server_.get()) == FALSE) {
-            throw Error("no network card has the address {0}; add it, as with 'ip address add {0}/8 dev lo'", address);
+            throw Error("no network card has the address {0}; add it, as with 'ip address add {0}/8 dev lo'",
+                        address);
         }
         camera_ = arv_gv_fake_camera_get_fake_camera(server_.get());
         arv_fake_camera_set_fill_pattern(camera_, on_frame, this);
@@ -58,7 +65,6 @@ public:
         set(ARV_FAKE_CAMERA_REGISTER_HEIGHT, settings.size.height);
         set(ARV_FAKE_CAMERA_REGISTER_PIXEL_FORMAT, formats_.front().code);
         set(ARV_FAKE_CAMERA_REGISTER_ACQUISITION_FRAME_PERIOD_US, is_fast() ? 1 : line.period().count());
-        if (settings.has_clocks) clock_ = every(Milliseconds(1), [this] { show_clock(); });
     }
 
     void lose_packets(double share) { g_object_set(server_.get(), "gvsp-lost-ratio", share, nullptr); }
@@ -67,31 +73,41 @@ private:
     static void require_free(const std::string& address) try {
         constexpr std::uint16_t control_port = 3956;
         boost::asio::io_context io;
-        const boost::asio::ip::udp::socket trial(io, {boost::asio::ip::make_address_v4(address), control_port});
+        const boost::asio::ip::udp::socket trial(io,
+                                                 {boost::asio::ip::make_address_v4(address), control_port});
     } catch (const boost::system::system_error& error) {
         throw Error("no camera can listen on {}: {}", address, error.code().message());
     }
 
     /// The fake camera spins through the last millisecond before each frame, so fast ones wait in `take`.
     [[nodiscard]] bool is_fast() const { return line_.period() < Milliseconds(20); }
-    void set(std::uint32_t address, std::int64_t value) { arv_fake_camera_write_register(camera_, address, static_cast<guint32>(value)); }
+    void set(std::uint32_t address, std::int64_t value) {
+        arv_fake_camera_write_register(camera_, address, static_cast<guint32>(value));
+    }
 
     /// The two cameras' clocks drift apart.
     [[nodiscard]] std::int64_t clock_at(Clock::time_point time) const {
         const Clock::duration age = time - powered_;
         return std::chrono::nanoseconds(age + age / (side_ == Side::front ? 30'000 : -30'000)).count();
     }
-    void show_clock() {
-        const std::int64_t reading = boost::endian::native_to_big(clock_at(Clock::now()));
+    /// The fake camera answers commands between two frames, so one that is found came just after the last.
+    void latch_if_asked() {
+        guint32 is_asked = 0;
+        arv_fake_camera_read_register(camera_, latch_register, &is_asked);
+        if (is_asked == 0) return;
+        set(latch_register, 0);
+        const std::int64_t reading = boost::endian::native_to_big(clock_at(std::max(last_take_, powered_)));
         arv_fake_camera_write_memory(camera_, clock_register, sizeof reading, &reading);
     }
 
-    static void on_frame(ArvBuffer* buffer, void* camera, guint32 /*exposure_us*/, guint32 /*gain*/, ArvPixelFormat format) {
+    static void on_frame(ArvBuffer* buffer, void* camera, guint32 /*exposure_us*/, guint32 /*gain*/,
+                         ArvPixelFormat format) {
         static_cast<PoweredCamera*>(camera)->take(buffer, format);
     }
 
     // A fast camera that falls behind catches up, as from its own memory, unless it had been stopped.
     void take(ArvBuffer* buffer, ArvPixelFormat code) {
+        latch_if_asked();
         const bool was_running = is_fast() && Clock::now() - last_take_ < std::chrono::seconds(2);
         trigger_ = std::max(trigger_ + 1, was_running ? 0 : line_.latest());
         if (is_last_ && settings_.misses_every > 0 && trigger_ % settings_.misses_every == 0) ++trigger_;
@@ -123,12 +139,12 @@ private:
     Clock::time_point last_take_;
     ArvFakeCamera* camera_ = nullptr;
     aravis::Object<ArvGvFakeCamera> server_;
-    std::jthread clock_;
 };
 
 class AravisRig final : public SimulatedRig {
 public:
-    explicit AravisRig(Settings settings) : settings_(std::move(settings)), line_(settings_.triggers_a_second) {
+    explicit AravisRig(Settings settings)
+        : settings_(std::move(settings)), line_(settings_.triggers_a_second) {
         write_file(description(), camera_description(settings_.size, settings_.has_clocks));
         for (const Side side : sides_of(static_cast<int>(settings_.addresses.size()))) power_up(side);
     }

@@ -32,7 +32,7 @@ public:
     /// Throws where it no longer answers, or no longer obeys us.
     virtual void require_control() = 0;
     /// Nothing for a camera that cannot be asked.
-    [[nodiscard]] virtual std::optional<CameraTime> read_clock() = 0;
+    [[nodiscard]] virtual std::optional<ClockReading> read_clock() = 0;
 
     [[nodiscard]] virtual LinkCounts counts() const = 0;
 };

@@ -42,8 +42,9 @@ void CameraKeeper::run(const std::stop_token& stop) {
         std::shared_ptr<Camera> camera;
         Report lost;
         try {
-            camera = guard_.call<std::runtime_error>([settings = settings_] { return std::shared_ptr(open_camera(settings)); },
-                                                     longest_opening, stop);
+            camera = guard_.call<std::runtime_error>(
+                [settings = settings_] { return std::shared_ptr(open_camera(settings)); }, longest_opening,
+                stop);
             keep(camera, stop);
         } catch (const std::exception& error) {
             lost.is_misconfigured = !camera && dynamic_cast<const Error*>(&error) != nullptr &&
@@ -62,38 +63,49 @@ void CameraKeeper::run(const std::stop_token& stop) {
 void CameraKeeper::keep(const std::shared_ptr<Camera>& camera, const std::stop_token& stop) {
     const auto gate = std::make_shared<Gate>();
     const Camera::Receiver gated{
-        [gate, this](std::size_t bytes) { return gate->pass([&] { return listener_.receiver.allocate(bytes); }); },
+        [gate, this](std::size_t bytes) {
+            return gate->pass([&] { return listener_.receiver.allocate(bytes); });
+        },
         [gate, this](Capture capture) { gate->pass([&] { listener_.receiver.take(std::move(capture)); }); }};
     const std::shared_ptr<void> connection(nullptr, [&](void* /*nothing*/) {
         gate->close();
-        listener_.note_connection(false);
+        listener_.note_state(CameraState::away);
     });
-    listener_.note_connection(true);
+    listener_.note_state(CameraState::starting);
     guard_.call<std::runtime_error>(
         [camera, gated] {
             camera->start(gated);
             return true;
         },
         longest_opening, stop);
+    constexpr int readings_at_first = 8;
+    check(camera, readings_at_first, stop);
+    listener_.note_state(CameraState::running);
     log::info("{} is {}", title_, camera->description());
 
     do {
         LinkCounts counts = camera->counts();
         std::ranges::transform(counts, earlier_counts_, counts.begin(), std::plus());
         report_.set({{true, counts}});
-        try {
-            const auto [reading, arrival] = guard_.call<std::runtime_error>(
-                [camera] {
-                    camera->require_control();
-                    const auto clock = camera->read_clock();
-                    return std::pair(clock, Clock::now());
-                },
-                longest_answer, stop);
-            if (reading) listener_.note_clock(*reading, arrival);
-        } catch (const std::exception& error) {
-            throw CameraUnavailable("it was lost ({}); check its power and its cable", error.what());
-        }
+        check(camera, 1, stop);
     } while (sleep_unless_stopped(stop, check_period));
+}
+
+void CameraKeeper::check(const std::shared_ptr<Camera>& camera, int readings,
+                         const std::stop_token& stop) try {
+    guard_.call<std::runtime_error>(
+        [camera] {
+            camera->require_control();
+            return true;
+        },
+        longest_answer, stop);
+    for (; readings > 0; --readings) {
+        const auto reading =
+            guard_.call<std::runtime_error>([camera] { return camera->read_clock(); }, longest_answer, stop);
+        if (reading) listener_.note_clock(*reading);
+    }
+} catch (const std::exception& error) {
+    throw CameraUnavailable("it was lost ({}); check its power and its cable", error.what());
 }
 
 }  // namespace oresight

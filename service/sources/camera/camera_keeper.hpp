@@ -5,18 +5,18 @@
 #include "service/base/guard_thread.hpp"
 #include "service/base/guarded.hpp"
 #include "service/sources/camera/camera.hpp"
+#include "service/sources/camera/camera_track.hpp"
 
 namespace oresight {
 
-/// Keeps one camera running from a thread of its own, and takes it up again whenever it is lost. Any thread may
-/// call it.
+/// Keeps one camera running from a thread of its own, and takes it up again whenever it is lost. Any thread
+/// may call it.
 class CameraKeeper {
 public:
     struct Listener {
         Camera::Receiver receiver;
-        /// Before a connection's first frame, and after its last.
-        std::function<void(bool is_connected)> note_connection;
-        std::function<void(CameraTime reading, Clock::time_point arrival)> note_clock;
+        std::function<void(CameraState)> note_state;
+        std::function<void(ClockReading)> note_clock;
     };
     struct Report {
         LinkStatus link;
@@ -35,6 +35,7 @@ public:
 private:
     void run(const std::stop_token& stop);
     void keep(const std::shared_ptr<Camera>& camera, const std::stop_token& stop);
+    void check(const std::shared_ptr<Camera>& camera, int readings, const std::stop_token& stop);
 
     const CameraSettings settings_;
     const std::string title_;

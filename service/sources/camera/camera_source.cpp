@@ -12,7 +12,8 @@ Budget camera_budget() {
 
 }  // namespace
 
-CameraSource::CameraSource(const TriggerMatcher::Settings& settings, const std::string& lane, Intake& intake, Alarms& alarms)
+CameraSource::CameraSource(const TriggerMatcher::Settings& settings, const std::string& lane, Intake& intake,
+                           Alarms& alarms)
     : settings_(settings),
       intake_(intake),
       memory_{camera_budget(), camera_budget()},
@@ -22,13 +23,15 @@ CameraSource::CameraSource(const TriggerMatcher::Settings& settings, const std::
       handing_on_([this](const std::stop_token& stop) { hand_on_triggers(stop); }) {
     const auto sides = sides_of(settings.rig.count);
     for (const Side side : sides) {
-        keepers_[side].emplace(settings.rig.cameras[side], fmt::format("lane {}: {}", lane, title_of(side)), listener_for(side));
+        keepers_[side].emplace(settings.rig.cameras[side], fmt::format("lane {}: {}", lane, title_of(side)),
+                               listener_for(side));
     }
     const auto is_untried = [this](Side side) {
         const CameraKeeper::Report report = keepers_[side]->report();
         return !report.link.is_connected && report.failure.empty();
     };
-    for (const auto end = Clock::now() + std::chrono::seconds(2); Clock::now() < end && std::ranges::any_of(sides, is_untried);) {
+    for (const auto end = Clock::now() + std::chrono::seconds(2);
+         Clock::now() < end && std::ranges::any_of(sides, is_untried);) {
         std::this_thread::sleep_for(Milliseconds(5));
     }
     show_alarms(Clock::now());
@@ -84,13 +87,13 @@ CameraKeeper::Listener CameraSource::listener_for(Side side) {
         const HostMemory memory = intake_.allocate(bytes);
         return {memory.get(), [memory, room](std::uint8_t* /*start*/) {}};
     };
-    return {{allocate, [this, side](Capture capture) { change_matcher([&] { matcher_.add(side, std::move(capture)); }); }},
-            [this, side](bool is_connected) {
-                change_matcher([&] { matcher_.track(side).set_connected(is_connected); });
-            },
-            [this, side](CameraTime reading, Clock::time_point arrival) {
-                change_matcher([&] { matcher_.track(side).note_clock(reading, arrival); });
-            }};
+    return {
+        {allocate,
+         [this, side](Capture capture) { change_matcher([&] { matcher_.add(side, std::move(capture)); }); }},
+        [this, side](CameraState state) { change_matcher([&] { matcher_.track(side).set_state(state); }); },
+        [this, side](ClockReading reading) {
+            change_matcher([&] { matcher_.track(side).note_clock(reading); });
+        }};
 }
 
 void CameraSource::hand_on_triggers(const std::stop_token& stop) {
@@ -104,17 +107,21 @@ void CameraSource::hand_on_triggers(const std::stop_token& stop) {
             continue;
         }
         has_news_ = false;
-        changed_.wait_until(lock, stop, std::min(matcher_.next_release(), now + std::chrono::hours(1)), [this] { return has_news_; });
+        changed_.wait_until(lock, stop, std::min(matcher_.next_release(), now + std::chrono::hours(1)),
+                            [this] { return has_news_; });
     }
 }
 
 void CameraSource::hand_on(Trigger trigger) {
     const auto& front = trigger.captures[Side::front];
-    has_had_pair_ = has_had_pair_ || std::ranges::all_of(sides_of(settings_.rig.count), [&](Side side) { return trigger.captures[side].has_value(); });
+    has_had_pair_ = has_had_pair_ || std::ranges::all_of(sides_of(settings_.rig.count), [&](Side side) {
+                        return trigger.captures[side].has_value();
+                    });
     if (settings_.starts_with_pair && !has_had_pair_) return;
     const bool was_lost = !front && !trigger.captures[Side::back];
     // A line-scan camera dates a strip's first row, and the row clock finds the last from the arrivals.
-    const Timestamp stamp = settings_.is_line_scan ? Timestamp{front ? front->arrival : Clock::now()} : Timestamp{trigger.time, true};
+    const Timestamp stamp = settings_.is_line_scan ? Timestamp{front ? front->arrival : Clock::now()}
+                                                   : Timestamp{trigger.time, true};
     for (const Side side : sides_of(settings_.rig.count)) {
         Frame frame{.id = std::to_string(trigger.number),
                     .side = side,
@@ -124,12 +131,14 @@ void CameraSource::hand_on(Trigger trigger) {
         if (auto& capture = trigger.captures[side]) {
             frame.origin = fmt::format("the {} frame", name_of(side));
             frame.arrival = capture->arrival;
-            frame.fetch = [fetch = std::move(capture->fetch), place = intake_.admit(side, capture->bytes, {true, true})](
+            frame.fetch = [fetch = std::move(capture->fetch),
+                           place = intake_.admit(side, capture->bytes, {true, true})](
                               const Allocate& allocate) { return fetch(allocate); };
         } else {
-            frame.fetch = failing_with(missing(
-                side, was_lost ? "came, though the camera went on"
-                               : fmt::format("came that was taken within {:g} ms of its partner", in_ms(settings_.rig.within))));
+            frame.fetch = failing_with(
+                missing(side, was_lost ? "came, though the camera went on"
+                                       : fmt::format("came that was taken within {:g} ms of its partner",
+                                                     in_ms(settings_.rig.within))));
         }
         intake_.submit(std::move(frame));
     }
@@ -140,16 +149,22 @@ void CameraSource::show_alarms(Clock::time_point now) {
     for (const Side side : sides_of(settings_.rig.count)) {
         const CameraKeeper::Report report = keepers_[side]->report();
         if (!report.link.is_connected) {
-            lost += fmt::format("{}{}: {}", lost.empty() ? "" : "; ", title_of(side), report.failure.empty() ? "it has not answered yet" : report.failure);
+            lost += fmt::format("{}{}: {}", lost.empty() ? "" : "; ", title_of(side),
+                                report.failure.empty() ? "it has not answered yet" : report.failure);
         }
         const LinkCounts before = std::exchange(counts_shown_[side], report.link.counts);
         const auto has_risen = [&](LinkEvent event) { return report.link.counts[event] > before[event]; };
         if (has_risen(LinkEvent::underruns)) {
-            packets_alarm_.raise(title_of(side) + " finds no free buffer, so frames are lost; lower the frame rate or the load", now);
-        } else if (has_risen(LinkEvent::torn_frames) || has_risen(LinkEvent::resent_packets)) {
             packets_alarm_.raise(
-                fmt::format("{} loses packets; check its cable, the MTU of each card and switch on the way, that no link carries more than it can, "
-                            "and that net.core.rmem_max is {} or more", title_of(side), wanted_socket_buffer_bytes), now);
+                title_of(side) +
+                    " finds no free buffer, so frames are lost; lower the frame rate or the load",
+                now);
+        } else if (has_risen(LinkEvent::torn_frames) || has_risen(LinkEvent::resent_packets)) {
+            packets_alarm_.raise(fmt::format("{} loses packets; check its cable, the MTU of each card and "
+                                             "switch on the way, that no link carries more than it can, "
+                                             "and that net.core.rmem_max is {} or more",
+                                             title_of(side), wanted_socket_buffer_bytes),
+                                 now);
         }
     }
     lost_alarm_.set(lost);

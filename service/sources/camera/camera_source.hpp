@@ -10,12 +10,13 @@
 
 namespace oresight {
 
-/// A lane's cameras as its source. Each trigger gives one frame for each camera, under the trigger's number, and
-/// those that did not come are faults.
+/// A lane's cameras as its source. Each trigger gives one frame for each camera, under the trigger's number,
+/// and those that did not come are faults.
 class CameraSource final : public Source {
 public:
     /// It waits a moment for the cameras, and then goes on without them.
-    CameraSource(const TriggerMatcher::Settings& settings, const std::string& lane, Intake& intake, Alarms& alarms);
+    CameraSource(const TriggerMatcher::Settings& settings, const std::string& lane, Intake& intake,
+                 Alarms& alarms);
     ~CameraSource() override;
     CameraSource(const CameraSource&) = delete;
     CameraSource& operator=(const CameraSource&) = delete;

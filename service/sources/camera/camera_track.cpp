@@ -11,16 +11,16 @@ std::uint64_t ids_from(std::uint64_t earlier, std::uint64_t later) {
 
 }  // namespace
 
-void CameraTrack::set_connected(bool is_connected) {
-    is_connected_ = is_connected;
-    start_over();
+void CameraTrack::set_state(CameraState state) {
+    state_ = state;
+    if (state == CameraState::starting) start_over();
 }
 
 void CameraTrack::start_over() {
     clock_ = std::make_shared<CameraClock>();
     last_.reset();
-    early_reading_.reset();
-    intervals_ = Recent<CameraTime>(5);
+    early_readings_.clear();
+    intervals_.clear();
 }
 
 void CameraTrack::add(Capture capture) {
@@ -30,27 +30,26 @@ void CameraTrack::add(Capture capture) {
     if (last_) intervals_.add((leader.time - last_->time) / static_cast<std::int64_t>(lost + 1));
     last_ = leader;
     has_had_frames_ = true;
-    clock_->note(leader.time, leader.arrival.value_or(capture.arrival));
-    if (const auto early = std::exchange(early_reading_, std::nullopt)) note_clock(early->first, early->second);
+    clock_->note({leader.time, leader.arrival.value_or(capture.arrival)});
+    for (const ClockReading reading : early_readings_.values()) note_clock(reading);
+    early_readings_.clear();
     const std::uint64_t reported = std::min(lost, std::exchange(unnumbered_, 0));
     waiting_.push_back({std::move(capture), clock_, leader.time, lost - reported});
 }
 
 void CameraTrack::add_unnumbered(Capture capture) {
     const auto clock = std::make_shared<CameraClock>();
-    clock->note({}, capture.arrival);
+    clock->note({.arrival = capture.arrival});
     ++unnumbered_;
     waiting_.push_back({std::move(capture), clock});
 }
 
 // Some cameras give it in other units than their frames' timestamps.
-void CameraTrack::note_clock(CameraTime reading, Clock::time_point arrival) {
+void CameraTrack::note_clock(ClockReading reading) {
     constexpr std::chrono::seconds longest_readout(1);
-    if (!clock_->is_set()) {
-        early_reading_ = {reading, arrival};
-    } else if (std::chrono::abs(clock_->time_of(reading) - arrival) < longest_readout) {
-        clock_->note(reading, arrival);
-    }
+    if (!clock_->is_set()) return early_readings_.add(reading);
+    if (std::chrono::abs(clock_->time_of(reading.time) - reading.arrival) < longest_readout)
+        clock_->note(reading);
 }
 
 // A stream must not go on across a break, even where nothing says how much is missing.
@@ -63,7 +62,8 @@ std::uint64_t CameraTrack::lost_before(const Capture::Leader& leader) const {
     if (intervals_.empty()) return lost < most_lost ? lost : unknown;
 
     const auto [shortest, longest] = std::ranges::minmax(intervals_.values());
-    const bool counter_was_reset = lost >= most_lost || static_cast<std::int64_t>(lost) * shortest > 100 * passed;
+    const bool counter_was_reset =
+        lost >= most_lost || static_cast<std::int64_t>(lost) * shortest > 100 * passed;
     if (counter_was_reset) return unknown;
     // No belt slows down so suddenly, so the camera has left lines out without counting them.
     const bool is_steady = intervals_.values().size() >= 4 && 10 * longest < 11 * shortest;

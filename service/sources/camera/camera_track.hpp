@@ -7,8 +7,11 @@
 
 namespace oresight {
 
-/// One camera's frames that wait for their trigger, with what its counter and its clock say of them. It has no
-/// clock and no threads.
+/// A camera that is `starting` may send frames, but has not yet been asked for its time.
+enum class CameraState { away, starting, running };
+
+/// One camera's frames that wait for their trigger, with what its counter and its clock say of them. It has
+/// no clock and no threads.
 class CameraTrack {
 public:
     struct Entry {
@@ -25,15 +28,15 @@ public:
     explicit CameraTrack(bool is_line_scan) : is_line_scan_(is_line_scan) {}
 
     /// Each connection has a counter and a clock of its own.
-    void set_connected(bool is_connected);
+    void set_state(CameraState state);
     /// It needs its `leader`.
     void add(Capture capture);
     /// For a frame whose first packet was lost, where no other camera can show its trigger.
     void add_unnumbered(Capture capture);
     /// A reading that the camera was asked for, which no exposure or readout has delayed.
-    void note_clock(CameraTime reading, Clock::time_point arrival);
+    void note_clock(ClockReading reading);
 
-    [[nodiscard]] bool is_connected() const { return is_connected_; }
+    [[nodiscard]] CameraState state() const { return state_; }
     [[nodiscard]] std::deque<Entry>& waiting() { return waiting_; }
     [[nodiscard]] const std::deque<Entry>& waiting() const { return waiting_; }
 
@@ -42,13 +45,13 @@ private:
     void start_over();
 
     const bool is_line_scan_;
-    bool is_connected_ = false;
+    CameraState state_ = CameraState::away;
     bool has_had_frames_ = false;
     std::shared_ptr<CameraClock> clock_ = std::make_shared<CameraClock>();
     std::optional<Capture::Leader> last_;
     std::uint64_t unnumbered_ = 0;
-    /// It waits for a frame to show that it is of the same clock.
-    std::optional<std::pair<CameraTime, Clock::time_point>> early_reading_;
+    /// They wait for a frame to show that they are of the same clock.
+    Recent<ClockReading> early_readings_{16};
     Recent<CameraTime> intervals_{5};
     std::deque<Entry> waiting_;
 };

@@ -7,6 +7,12 @@ namespace oresight {
 /// A reading of a camera's own clock, which has no known start.
 using CameraTime = Clock::duration;
 
+/// The camera took that reading no later than `arrival`.
+struct ClockReading {
+    CameraTime time{};
+    Clock::time_point arrival;
+};
+
 /// One frame from a camera, whole or not.
 struct Capture {
     /// What its first packet says.

@@ -3,7 +3,9 @@
 namespace oresight {
 
 void require_camera_support() {
-    throw Error("this oresight was built without Aravis, and so cannot use cameras; install libaravis-dev and build it again");
+    throw Error(
+        "this oresight was built without Aravis, and so cannot use cameras; install libaravis-dev and build "
+        "it again");
 }
 
 std::unique_ptr<Camera> open_camera(const CameraSettings& /*settings*/) {

@@ -23,7 +23,9 @@ struct CameraSettings {
     std::vector<Feature> features;
 
     /// As in "at 192.168.20.11".
-    [[nodiscard]] std::string place() const { return serial.empty() ? "at " + address : "with serial " + serial; }
+    [[nodiscard]] std::string place() const {
+        return serial.empty() ? "at " + address : "with serial " + serial;
+    }
     friend bool operator==(const CameraSettings&, const CameraSettings&) = default;
 };
 

@@ -15,7 +15,8 @@ Each<Side, bool> only(Side side) {
 }  // namespace
 
 TriggerMatcher::TriggerMatcher(Settings settings)
-    : settings_(std::move(settings)), tracks_{CameraTrack(settings_.is_line_scan), CameraTrack(settings_.is_line_scan)} {}
+    : settings_(std::move(settings)),
+      tracks_{CameraTrack(settings_.is_line_scan), CameraTrack(settings_.is_line_scan)} {}
 
 // A frame with no time cannot be matched. The gap in its camera's counter stands for it.
 void TriggerMatcher::add(Side side, Capture capture) {
@@ -82,10 +83,12 @@ std::optional<TriggerMatcher::Members> TriggerMatcher::choose(Clock::time_point 
     if (has_front == has_back) return has_front ? choose_among_both(now) : std::nullopt;
 
     const Side side = has_front ? Side::front : Side::back;
-    if (!tracks_[other(side)].is_connected()) return only(side);
+    if (tracks_[other(side)].state() == CameraState::away) return only(side);
     const Entry& entry = tracks_[side].waiting().front();
-    if (waits_until(entry.capture.arrival + abs(settings_.rig.back_lag) + settings_.patience, now)) return std::nullopt;
-    given_up_until_[other(side)] = time_of(side, entry) + std::min(settings_.rig.within, room_around(side) / 3);
+    if (waits_until(entry.capture.arrival + abs(settings_.rig.back_lag) + settings_.patience, now))
+        return std::nullopt;
+    given_up_until_[other(side)] =
+        time_of(side, entry) + std::min(settings_.rig.within, room_around(side) / 3);
     return only(side);
 }
 
@@ -94,9 +97,19 @@ Clock::duration TriggerMatcher::room_around(Side side) const {
     const auto& waiting = tracks_[side].waiting();
     Clock::duration room = last_time_ ? abs(time_of(side, waiting[0]) - *last_time_) : far_apart;
     if (waiting.size() > 1) {
-        room = std::min(room, (waiting[1].time() - waiting[0].time()) / static_cast<std::int64_t>(waiting[1].lost + 1));
+        room = std::min(
+            room, (waiting[1].time() - waiting[0].time()) / static_cast<std::int64_t>(waiting[1].lost + 1));
     }
     return room;
+}
+
+Clock::time_point TriggerMatcher::clocks_settled_from() const {
+    Clock::time_point settled;
+    for (const CameraTrack& track : tracks_) {
+        if (track.state() == CameraState::starting) return Clock::time_point::max();
+        settled = std::max(settled, track.waiting().front().clock->settled_from());
+    }
+    return settled;
 }
 
 // Two frames are one trigger's where they lie much nearer to each other than to any other trigger.
@@ -107,8 +120,7 @@ std::optional<TriggerMatcher::Members> TriggerMatcher::choose_among_both(Clock::
     Clock::duration skew = time_of(Side::back, back) - time_of(Side::front, front);
     if (const auto truer = skew_by_last_matches(skew)) {
         skew = *truer;
-    } else if (const auto settled = std::max(front.clock->settled_from(), back.clock->settled_from());
-               waits_until(std::min(settled, arrival + settings_.patience), now)) {
+    } else if (waits_until(std::min(clocks_settled_from(), arrival + settings_.patience), now)) {
         return std::nullopt;
     }
 
@@ -116,9 +128,12 @@ std::optional<TriggerMatcher::Members> TriggerMatcher::choose_among_both(Clock::
     const Clock::duration room = std::min(room_around(Side::front), room_around(Side::back));
     if (abs(skew) > std::min(settings_.rig.within, room / 3)) return only(earlier);
     // The earlier camera may be about to bring a better partner.
-    const Clock::duration beyond_doubt = room == far_apart ? Microseconds(100) : std::min<Clock::duration>(room / 8, Milliseconds(1));
+    const Clock::duration beyond_doubt =
+        room == far_apart ? Microseconds(100) : std::min<Clock::duration>(room / 8, Milliseconds(1));
     const bool may_be_bettered = abs(skew) > beyond_doubt && tracks_[earlier].waiting().size() == 1;
-    if (may_be_bettered && waits_until(arrival + std::max<Clock::duration>(3 * abs(skew), Milliseconds(5)), now)) return std::nullopt;
+    if (may_be_bettered &&
+        waits_until(arrival + std::max<Clock::duration>(3 * abs(skew), Milliseconds(5)), now))
+        return std::nullopt;
     return Members{true, true};
 }
 
@@ -135,7 +150,8 @@ std::optional<Clock::duration> TriggerMatcher::skew_by_last_matches(Clock::durat
     std::vector<CameraTime> differences;
     for (const Match& match : matches_) differences.push_back(match.difference);
     const Clock::duration skew = back.reading - front.reading - median_of(std::move(differences));
-    const Clock::duration usual_room = matches_.size() > 1 ? matches_.back().time - matches_.end()[-2].time : far_apart;
+    const Clock::duration usual_room =
+        matches_.size() > 1 ? matches_.back().time - matches_.end()[-2].time : far_apart;
     const Clock::duration doubt = front.clock->doubt_at(front.reading) + back.clock->doubt_at(back.reading);
     if (abs(skew - mapped_skew) <= std::min(settings_.rig.within, abs(usual_room) / 2) + doubt) return skew;
     matches_.clear();

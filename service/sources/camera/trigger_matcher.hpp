@@ -15,8 +15,8 @@ struct Trigger {
     Each<Side, std::optional<Capture>> captures;
 };
 
-/// Finds the frames of each trigger. Two cameras' counters need not agree, since either may start late or miss
-/// a trigger, so frames are matched by their times. It has no clock and no threads.
+/// Finds the frames of each trigger. Two cameras' counters need not agree, since either may start late or
+/// miss a trigger, so frames are matched by their times. It has no clock and no threads.
 class TriggerMatcher {
 public:
     struct Settings {
@@ -52,6 +52,7 @@ private:
 
     [[nodiscard]] Clock::time_point time_of(Side side, const Entry& entry) const;
     [[nodiscard]] Clock::duration room_around(Side side) const;
+    [[nodiscard]] Clock::time_point clocks_settled_from() const;
     void drop_late_partners();
     [[nodiscard]] std::optional<Members> choose(Clock::time_point now);
     [[nodiscard]] std::optional<Members> choose_among_both(Clock::time_point now);

@@ -8,15 +8,18 @@
 namespace oresight::aravis {
 namespace {
 
+constexpr std::size_t largest_frame = 128 * megabyte;
 // Registers that every GigE Vision camera has.
 constexpr std::uint64_t heartbeat_register = 0x938;
 constexpr std::uint64_t privilege_register = 0xa00;
 
 class AravisCamera final : public Camera {
 public:
-    explicit AravisCamera(const CameraSettings& settings) : device_(open_device(settings)), features_(device_.get()) {
+    explicit AravisCamera(const CameraSettings& settings)
+        : device_(open_device(settings)), features_(device_.get()) {
         if (is_held_by_another(device_.get())) {
-            throw CameraUnavailable("another program holds it, or one that was killed within the last seconds");
+            throw CameraUnavailable(
+                "another program holds it, or one that was killed within the last seconds");
         }
         // A camera that was left running keeps its features locked.
         features_.try_to_set({"AcquisitionStop", "1"});
@@ -55,11 +58,13 @@ public:
         call(arv_device_write_register, device_.get(), heartbeat_register, value);
     }
 
-    std::optional<CameraTime> read_clock() override {
+    std::optional<ClockReading> read_clock() override {
         if (!latch_) return std::nullopt;
         call(arv_device_execute_command, device_.get(), latch_->command);
-        const std::int64_t ticks = features_.integer(latch_->value);
-        return std::chrono::seconds(ticks / ticks_a_second_) + CameraTime(std::chrono::seconds(1)) * (ticks % ticks_a_second_) / ticks_a_second_;
+        const auto arrival = Clock::now();
+        const auto [seconds, ticks] = std::div(features_.integer(latch_->value), ticks_a_second_);
+        constexpr CameraTime second = std::chrono::seconds(1);
+        return ClockReading{seconds * second + ticks * second / ticks_a_second_, arrival};
     }
 
     [[nodiscard]] LinkCounts counts() const override { return stream_ ? stream_->counts() : LinkCounts{}; }
@@ -81,28 +86,37 @@ private:
         if (!format) {
             std::vector<std::string> usable = features_.choices("PixelFormat");
             std::erase_if(usable, [](const std::string& one) { return !PixelFormat::named(one); });
-            throw Error("its PixelFormat is {}, and only {} can be inspected; of those it has {}", name, usable_pixel_formats,
+            throw Error("its PixelFormat is {}, and only {} can be inspected; of those it has {}", name,
+                        usable_pixel_formats,
                         usable.empty() ? "none" : fmt::to_string(fmt::join(usable, ", ")));
         }
         const Size size = checked_frame_size(features_.integer("Width"), features_.integer("Height"));
         const std::int64_t bytes = features_.integer("PayloadSize");
-        if (bytes < 1 || std::cmp_greater(bytes, max_payload_bytes)) {
-            throw Error("its frames have {} bytes, and the limit is {}", bytes, max_payload_bytes);
+        if (bytes < 1 || std::cmp_greater(bytes, largest_frame)) {
+            throw Error("its frames have {} bytes, and the limit is {}", bytes, largest_frame);
         }
-        layout_ = {static_cast<std::size_t>(bytes), static_cast<ArvPixelFormat>(features_.integer("PixelFormat")), *format};
-        description_ = fmt::format("{}, serial {}: {} {}", model_of(features_), serial_of(features_), to_string(size), name);
+        layout_ = {static_cast<std::size_t>(bytes),
+                   static_cast<ArvPixelFormat>(features_.integer("PixelFormat")), *format};
+        description_ = fmt::format("{}, serial {}: {} {}", model_of(features_), serial_of(features_),
+                                   to_string(size), name);
     }
 
     void set_up_transport(const CameraSettings& settings) {
         if (ArvGvDevice* device = gige()) {
-            const bool states_size = std::ranges::count(settings.features, "GevSCPSPacketSize", &CameraSettings::Feature::name) > 0;
-            arv_gv_device_set_packet_size_adjustment(device, states_size ? ARV_GV_PACKET_SIZE_ADJUSTMENT_NEVER : ARV_GV_PACKET_SIZE_ADJUSTMENT_ONCE);
+            const bool states_size = std::ranges::count(settings.features, "GevSCPSPacketSize",
+                                                        &CameraSettings::Feature::name) > 0;
+            arv_gv_device_set_packet_size_adjustment(device, states_size
+                                                                 ? ARV_GV_PACKET_SIZE_ADJUSTMENT_NEVER
+                                                                 : ARV_GV_PACKET_SIZE_ADJUSTMENT_ONCE);
             // A packet socket needs a capability, and hands over small frames only in batches.
             arv_gv_device_set_stream_options(device, ARV_GV_STREAM_OPTION_PACKET_SOCKET_DISABLED);
-            ticks_a_second_ = static_cast<std::int64_t>(arv_gv_device_get_timestamp_tick_frequency(device, nullptr));
+            ticks_a_second_ =
+                static_cast<std::int64_t>(arv_gv_device_get_timestamp_tick_frequency(device, nullptr));
         }
-        for (const Latch latch : {Latch{"TimestampLatch", "TimestampLatchValue"}, Latch{"GevTimestampControlLatch", "GevTimestampValue"}}) {
-            if (!latch_ && ticks_a_second_ > 0 && features_.has(latch.command) && features_.has(latch.value)) latch_ = latch;
+        for (const Latch latch : {Latch{"TimestampLatch", "TimestampLatchValue"},
+                                  Latch{"GevTimestampControlLatch", "GevTimestampValue"}}) {
+            if (!latch_ && ticks_a_second_ > 0 && features_.has(latch.command) && features_.has(latch.value))
+                latch_ = latch;
         }
     }
 

@@ -20,11 +20,12 @@ std::vector<Listed> search() {
     arv_update_device_list();
     std::vector<Listed> found;
     for (unsigned index = 0; index < arv_get_n_devices(); ++index) {
-        found.push_back({text(arv_get_device_id(index)),
-                         {.protocol = text(arv_get_device_protocol(index)),
-                          .address = text(arv_get_device_address(index)),
-                          .serial = text(arv_get_device_serial_nbr(index)),
-                          .model = text(arv_get_device_vendor(index)) + ' ' + text(arv_get_device_model(index))}});
+        found.push_back(
+            {text(arv_get_device_id(index)),
+             {.protocol = text(arv_get_device_protocol(index)),
+              .address = text(arv_get_device_address(index)),
+              .serial = text(arv_get_device_serial_nbr(index)),
+              .model = text(arv_get_device_vendor(index)) + ' ' + text(arv_get_device_model(index))}});
     }
     return found;
 }
@@ -37,7 +38,8 @@ std::string own_address_towards(const std::string& camera) try {
     socket.connect({boost::asio::ip::make_address_v4(camera), control_port});
     return socket.local_endpoint().address().to_string();
 } catch (const boost::system::system_error& error) {
-    throw CameraUnavailable("it cannot be reached: {}; check the network card's address and link", error.code().message());
+    throw CameraUnavailable("it cannot be reached: {}; check the network card's address and link",
+                            error.code().message());
 }
 
 // Aravis's own way with an address falls back on a search of all networks.
@@ -47,7 +49,8 @@ Object<ArvDevice> open_at(const std::string& address) {
     try {
         return Object<ArvDevice>(call(arv_gv_device_new, own.get(), camera.get()));
     } catch (const Error& error) {
-        throw CameraUnavailable("it does not answer ({}); check its power, its cable and its address", error.what());
+        throw CameraUnavailable("it does not answer ({}); check its power, its cable and its address",
+                                error.what());
     }
 }
 
@@ -57,7 +60,10 @@ Object<ArvDevice> open_listed(const std::string& id) {
         if (!device) throw Error("it has gone");
         return device;
     } catch (const Error& error) {
-        throw CameraUnavailable("it cannot be opened ({}); check its subnet, or on USB its rights and that no other program holds it", error.what());
+        throw CameraUnavailable(
+            "it cannot be opened ({}); check its subnet, or on USB its rights and that no other program "
+            "holds it",
+            error.what());
     }
 }
 
@@ -77,7 +83,9 @@ Object<ArvDevice> open_device(const CameraSettings& settings) {
     for (const auto& [id, camera] : search()) {
         if (camera.serial == settings.serial) return open_listed(id);
     }
-    throw CameraUnavailable("none has that serial number; check its power, its cable and on USB its rights, and see 'oresight cameras'");
+    throw CameraUnavailable(
+        "none has that serial number; check its power, its cable and on USB its rights, and see 'oresight "
+        "cameras'");
 }
 
 bool is_held_by_another(ArvDevice* device) {
@@ -101,7 +109,8 @@ void require_camera_support() {}
 std::vector<FoundCamera> find_cameras(const std::string& address) {
     std::vector<FoundCamera> cameras;
     if (!address.empty()) {
-        aravis::describe(aravis::open_at(address).get(), cameras.emplace_back(FoundCamera{"GigEVision", address}));
+        aravis::describe(aravis::open_at(address).get(),
+                         cameras.emplace_back(FoundCamera{"GigEVision", address}));
         return cameras;
     }
     for (const auto& [id, listed] : aravis::search()) {

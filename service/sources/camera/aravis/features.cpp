@@ -19,7 +19,8 @@ void write_integer(ArvGcInteger* node, const std::string& value) {
     const auto number = parse_number<gint64>(value);
     if (!number || *number < least || *number > most ||
         (static_cast<guint64>(*number) - static_cast<guint64>(least)) % static_cast<guint64>(step) != 0) {
-        throw Error("the camera allows whole numbers from {} to {}{}", least, most, step > 1 ? fmt::format(", in steps of {}", step) : "");
+        throw Error("the camera allows whole numbers from {} to {}{}", least, most,
+                    step > 1 ? fmt::format(", in steps of {}", step) : "");
     }
     call(arv_gc_integer_set_value, node, *number);
 }
@@ -28,14 +29,16 @@ void write_float(ArvGcFloat* node, const std::string& value) {
     const double least = call(arv_gc_float_get_min, node);
     const double most = call(arv_gc_float_get_max, node);
     const auto number = parse_number<double>(value);
-    if (!(number >= least && number <= most)) throw Error("the camera allows numbers from {:g} to {:g}", least, most);
+    if (!(number >= least && number <= most))
+        throw Error("the camera allows numbers from {:g} to {:g}", least, most);
     call(arv_gc_float_set_value, node, number.value());
 }
 
 void write_boolean(ArvGcBoolean* node, const std::string& value) {
     const std::string word = lower_case(value);
     const bool is_on = word == "true" || word == "on" || word == "1";
-    if (!is_on && word != "false" && word != "off" && word != "0") throw Error("the camera allows true or false");
+    if (!is_on && word != "false" && word != "off" && word != "0")
+        throw Error("the camera allows true or false");
     call(arv_gc_boolean_set_value, node, is_on ? TRUE : FALSE);
 }
 
@@ -52,7 +55,8 @@ std::set<std::string> feature_names(ArvDevice* device) {
             names.insert(name);
             continue;
         }
-        for (const GSList* item = arv_gc_category_get_features(ARV_GC_CATEGORY(node)); item != nullptr; item = item->next) {
+        for (const GSList* item = arv_gc_category_get_features(ARV_GC_CATEGORY(node)); item != nullptr;
+             item = item->next) {
             waiting.emplace_back(static_cast<const char*>(item->data));
         }
     }
@@ -75,9 +79,13 @@ void Features::set(const CameraSettings::Feature& feature) const try {
     ArvGcNode* node = node_for(feature.name);
     if (ARV_IS_GC_FEATURE_NODE(node) == FALSE) throw Error("{}", advice_on_unknown(feature.name));
     auto* own = ARV_GC_FEATURE_NODE(node);
-    if (arv_gc_feature_node_get_actual_access_mode(own) == ARV_GC_ACCESS_MODE_RO) throw Error("it can only be read");
-    if (call(arv_gc_feature_node_is_available, own) == FALSE || call(arv_gc_feature_node_is_locked, own) == TRUE) {
-        throw Error("the camera does not allow it now; set first what it depends on, such as its selector or its Auto");
+    if (arv_gc_feature_node_get_actual_access_mode(own) == ARV_GC_ACCESS_MODE_RO)
+        throw Error("it can only be read");
+    if (call(arv_gc_feature_node_is_available, own) == FALSE ||
+        call(arv_gc_feature_node_is_locked, own) == TRUE) {
+        throw Error(
+            "the camera does not allow it now; set first what it depends on, such as its selector or its "
+            "Auto");
     }
     write(node, feature.value);
 } catch (const Error& error) {
@@ -85,7 +93,8 @@ void Features::set(const CameraSettings::Feature& feature) const try {
 }
 
 void Features::try_to_set(const CameraSettings::Feature& feature) const {
-    arv_device_set_features_from_string(device_, fmt::format("{}={}", feature.name, feature.value).c_str(), nullptr);
+    arv_device_set_features_from_string(device_, fmt::format("{}={}", feature.name, feature.value).c_str(),
+                                        nullptr);
 }
 
 // An enumeration is also an integer, so it goes first.
@@ -114,9 +123,10 @@ void Features::write(ArvGcNode* node, const std::string& value) const {
 std::string Features::advice_on_unknown(const std::string& name) const {
     const std::set<std::string> all = feature_names(device_);
     std::vector<std::string> alike;
-    std::ranges::copy_if(all, std::back_inserter(alike), [stem = lower_case(name.substr(0, 4))](const std::string& one) {
-        return lower_case(one).find(stem) != std::string::npos;
-    });
+    std::ranges::copy_if(all, std::back_inserter(alike),
+                         [stem = lower_case(name.substr(0, 4))](const std::string& one) {
+                             return lower_case(one).find(stem) != std::string::npos;
+                         });
     constexpr std::size_t most_listed = 40;
     const std::vector listed = alike.empty() ? std::vector(all.begin(), all.end()) : alike;
     return fmt::format("the camera has no such feature, but it has {}{}",

@@ -12,7 +12,9 @@ namespace oresight::aravis {
 template <auto Free>
 struct FreeWith {
     template <typename Thing>
-    void operator()(Thing* thing) const { Free(thing); }
+    void operator()(Thing* thing) const {
+        Free(thing);
+    }
 };
 
 template <typename Type>

@@ -18,14 +18,17 @@ Clock::duration wall_offset_at(Clock::time_point now) {
 }  // namespace
 
 Stream::Stream(ArvDevice* device, const Layout& layout, Camera::Receiver receiver)
-    : layout_(layout), wall_offset_(wall_offset_at(Clock::now())), stream_(call(arv_device_create_stream, device, on_event, this)) {
+    : layout_(layout),
+      wall_offset_(wall_offset_at(Clock::now())),
+      stream_(call(arv_device_create_stream, device, on_event, this)) {
     if (ARV_IS_GV_STREAM(stream_.get()) == TRUE) {
         g_object_set(stream_.get(), "socket-buffer", ARV_GV_STREAM_SOCKET_BUFFER_FIXED, "socket-buffer-size",
                      static_cast<int>(socket_buffer_bytes()), nullptr);
     }
     std::vector<HostMemory> buffers;
     while (std::ssize(buffers) < buffers_for(layout.payload_bytes)) {
-        if (!buffers.emplace_back(receiver.allocate(layout.payload_bytes))) throw CameraUnavailable("its earlier frames still fill the memory");
+        if (!buffers.emplace_back(receiver.allocate(layout.payload_bytes)))
+            throw CameraUnavailable("its earlier frames still fill the memory");
     }
     const std::scoped_lock lock(mutex_);
     for (HostMemory& memory : buffers) offer(std::move(memory));
@@ -48,16 +51,19 @@ LinkCounts Stream::counts() const {
     arv_stream_get_statistics(stream_.get(), &whole, &failed, &underruns);
     counts[LinkEvent::underruns] += underruns;
     if (ARV_IS_GV_STREAM(stream_.get()) == TRUE) {
-        arv_gv_stream_get_statistics(ARV_GV_STREAM(stream_.get()), &counts[LinkEvent::resent_packets], &counts[LinkEvent::lost_packets]);
+        arv_gv_stream_get_statistics(ARV_GV_STREAM(stream_.get()), &counts[LinkEvent::resent_packets],
+                                     &counts[LinkEvent::lost_packets]);
     }
     return counts;
 }
 
-// Each frame gets a new ArvBuffer, since one that lost its first packet would keep an older frame's id and time.
+// Each frame gets a new ArvBuffer, since one that lost its first packet would keep an older frame's id and
+// time.
 void Stream::offer(HostMemory memory) {
     std::uint8_t* bytes = memory.get();
-    arv_stream_push_buffer(stream_.get(), arv_buffer_new_full(layout_.payload_bytes, bytes, new HostMemory(std::move(memory)),
-                                                              [](void* owner) { delete static_cast<HostMemory*>(owner); }));
+    arv_stream_push_buffer(
+        stream_.get(), arv_buffer_new_full(layout_.payload_bytes, bytes, new HostMemory(std::move(memory)),
+                                           [](void* owner) { delete static_cast<HostMemory*>(owner); }));
 }
 
 void Stream::on_event(void* stream, ArvStreamCallbackType type, ArvBuffer* /*buffer*/) {
@@ -89,7 +95,8 @@ void Stream::take_frames() {
             offer(std::move(next));
         } else {
             ++counts_[LinkEvent::underruns];
-            capture.fetch = failing_with({FaultCode::overloaded, "frames come faster than they can be inspected"});
+            capture.fetch =
+                failing_with({FaultCode::overloaded, "frames come faster than they can be inspected"});
             offer(memory);
         }
         receiver_->take(std::move(capture));
@@ -99,10 +106,12 @@ void Stream::take_frames() {
 // Aravis notes the first packet's arrival by the wall clock, which is of no use across a step.
 std::optional<Capture::Leader> Stream::leader_of(ArvBuffer* buffer, Clock::time_point now) {
     const Clock::duration offset = wall_offset_at(now);
-    const bool has_stepped = std::chrono::abs(offset - std::exchange(wall_offset_, offset)) > Microseconds(100);
+    const bool has_stepped =
+        std::chrono::abs(offset - std::exchange(wall_offset_, offset)) > Microseconds(100);
     const std::chrono::nanoseconds wall(arv_buffer_get_system_timestamp(buffer));
     if (wall.count() == 0) return std::nullopt;
-    return Capture::Leader{arv_buffer_get_frame_id(buffer), std::chrono::nanoseconds(arv_buffer_get_timestamp(buffer)),
+    return Capture::Leader{arv_buffer_get_frame_id(buffer),
+                           std::chrono::nanoseconds(arv_buffer_get_timestamp(buffer)),
                            has_stepped ? std::nullopt : std::optional(Clock::time_point(wall - offset))};
 }
 
@@ -117,10 +126,13 @@ Fetch Stream::fetch_from(ArvBuffer* buffer, const HostMemory& memory) const try 
     if (offset > layout_.payload_bytes) throw FrameError(FaultCode::unsupported, "it holds no picture");
     int padding = 0;
     arv_buffer_get_image_padding(buffer, &padding, nullptr);
-    const Payload payload{.owner = memory,
-                          .bytes = {start, std::min(bytes, layout_.payload_bytes - offset)},
-                          .size = checked_frame_size(arv_buffer_get_image_width(buffer), arv_buffer_get_image_height(buffer))};
-    return [payload, format = layout_.format, padding](const Allocate& allocate) { return to_8_bits(payload, format, padding, allocate); };
+    const Payload payload{
+        .owner = memory,
+        .bytes = {start, std::min(bytes, layout_.payload_bytes - offset)},
+        .size = checked_frame_size(arv_buffer_get_image_width(buffer), arv_buffer_get_image_height(buffer))};
+    return [payload, format = layout_.format, padding](const Allocate& allocate) {
+        return to_8_bits(payload, format, padding, allocate);
+    };
 } catch (const FrameError& error) {
     return failing_with(error.fault());
 }

@@ -8,7 +8,8 @@
 
 namespace oresight::aravis {
 
-/// Receives a camera's frames straight into the receiver's memory, on Aravis's thread. Any thread may call it.
+/// Receives a camera's frames straight into the receiver's memory, on Aravis's thread. Any thread may call
+/// it.
 class Stream {
 public:
     /// What the camera was set to send.

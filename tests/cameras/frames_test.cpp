@@ -1,0 +1,120 @@
+#include "service/simulation/gige/pixel_writer.hpp"
+#include "service/simulation/synthetic_feed.hpp"
+#include "tests/cameras/camera_line.hpp"
+
+namespace oresight::test {
+namespace {
+
+using CameraFrames = CameraLine;
+
+TEST_F(CameraFrames, SeventyThousandTriggersEqualTheirReplayThroughLossAndARestart) {
+    constexpr std::uint64_t triggers = 70'000;
+    const std::vector<Json> expected = replayed();
+    settings.triggers = triggers;
+    settings.triggers_a_second = 2000;
+    settings.misses_every = 997;
+    rig = start_rig(settings);
+    start_with(both + std::string(", pair_timeout_ms: 5000"));
+    Client client = subscriber();
+
+    await_trigger(5000);
+    rig->set_power(back, false);
+    await_trigger(7000);
+    rig->set_power(back, true);
+    await("the back camera", [this] { return lane_status()["links"]["back"]["frames"] > 10'000; });
+    for (const Side side : both_sides) rig->lose_packets(side, 0.003);
+    await_trigger(triggers - 2000);
+    for (const Side side : both_sides) rig->lose_packets(side, 0);
+
+    std::map<std::string, std::uint64_t> outcomes;
+    for (std::uint64_t trigger = 1; trigger <= triggers; ++trigger) {
+        const Json result = client.next();
+        ASSERT_EQ(result.at("frame"), std::to_string(trigger));
+        ++outcomes[result.value("error", "verdict")];
+        if (result.contains("error")) continue;
+        ASSERT_EQ(numbers_of(result), numbers_of(expected.at(trigger % loop))) << trigger;
+    }
+    fmt::print("{}\n", Json(outcomes).dump());
+    EXPECT_GT(outcomes["verdict"], triggers / 2);
+    EXPECT_GT(outcomes["unreadable"], 1000);
+    EXPECT_GT(outcomes["missing_back"], 2000);
+    const Json links = lane_status()["links"];
+    EXPECT_GT(links["front"]["frames"], 65'535);
+    EXPECT_GT(links["front"]["lost_packets"], 0);
+    EXPECT_THAT(message_of("packets_lost"), testing::HasSubstr("the MTU"));
+    EXPECT_EQ(stop(), 0);
+    EXPECT_TRUE(client.next().is_null());
+}
+
+class CameraClocks : public CameraLine, public testing::WithParamInterface<bool> {};
+INSTANTIATE_TEST_SUITE_P(Readable, CameraClocks, testing::Bool());
+
+TEST_P(CameraClocks, PairFramesThoughOneCameraMissesTriggers) {
+    const std::vector<Json> expected = replayed();
+    settings.has_clocks = GetParam();
+    // By their arrivals, these frames would pair with the next trigger's.
+    if (settings.has_clocks) settings.last_readout = 8ms;
+    settings.misses_every = 7;
+    rig = start_rig(settings);
+    start_with(both);
+    Client client = subscriber();
+    for (int count = 0; count < 100; ++count) {
+        const Json result = next_verdict(client);
+        const std::uint64_t trigger = std::stoul(result.value("frame", ""));
+        ASSERT_NE(trigger % 7, 0);
+        ASSERT_EQ(numbers_of(result), numbers_of(expected.at(trigger % loop))) << trigger;
+    }
+}
+
+TEST_F(CameraFrames, EachFormatIsRecordedAsTheSamePicture) {
+    // No interpolation changes a picture of one colour, and any other pattern or order would.
+    settings.draw = [](std::uint64_t, Side, std::span<std::uint8_t> pixels) {
+        for (std::size_t index = 0; index < pixels.size(); ++index)
+            pixels[index] = std::array<std::uint8_t, 3>{21, 130, 249}[index % 3];
+    };
+    settings.addresses = {"127.0.0.1"};
+    rig = start_rig(settings);
+    for (const CameraFormat& format : camera_formats()) {
+        configure(fmt::format("cameras: {{front: {{address: 127.0.0.1, features: {{PixelFormat: {}}}}}}}",
+                              format.name));
+        const Outcome outcome =
+            oresight({"record", folder / format.name, "--config", config, "--pairs", "1"});
+        ASSERT_EQ(outcome.status, 0) << format.name << outcome.err;
+        const std::string file =
+            content_of(*std::filesystem::directory_iterator(folder / format.name / "front"));
+        const std::string pixel = format.channels == "G" ? "\x82\x82\x82" : "\x15\x82\xf9";
+        std::string pixels;
+        while (pixels.size() < size.pixels() * bytes_per_pixel) pixels += pixel;
+        EXPECT_TRUE(file.ends_with(pixels)) << format.name;
+    }
+}
+
+TEST_F(CameraFrames, ALineScanCameraGivesItsBeltsPiecesAndNoSilentBreak) {
+    const SyntheticFeed feed({.size = {352, 32}, .is_stream = true});
+    folder.write("recipe.yaml",
+                 "cube: " SOURCE_FOLDER "/models/demo/bulk/cube.csv\ncameras: 1\npieces: {stream: true}\n");
+    settings = {.addresses = {"127.0.0.1"},
+                .size = {352, 32},
+                .triggers_a_second = 200,
+                .triggers = 100,
+                .draw = [&](std::uint64_t strip, Side side,
+                            std::span<std::uint8_t> pixels) { feed.draw(strip - 1, side, pixels); },
+                .misses_every = 56};
+    rig = start_rig(settings);
+    start_with("cameras: {front: {address: 127.0.0.1}}");
+    Client client = subscriber();
+    std::size_t pieces = 0;
+    std::size_t true_pieces = 0;
+    // 55 strips end between two rows of pieces.
+    for (std::uint64_t strip = 0; strip < 55; ++strip) {
+        pieces += client.next().at("pieces").size();
+        for (const auto& piece : feed.pieces_in(strip)) true_pieces += piece.y >= 0 && piece.y < 32 ? 1 : 0;
+    }
+    EXPECT_EQ(pieces, true_pieces);
+    EXPECT_EQ(brief(client.next()), "56 missing_front");
+    await_trigger(100);
+    rig.reset();
+}
+
+}  // namespace
+}  // namespace oresight::test

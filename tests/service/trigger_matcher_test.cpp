@@ -1,0 +1,176 @@
+#include "service/sources/camera/trigger_matcher.hpp"
+
+#include <random>
+
+#include "tests/support/alarms.hpp"
+
+namespace oresight::test {
+namespace {
+
+/// Two cameras on a simulated clock. A capture's `bytes` hold its true trigger.
+class Matching : public testing::Test {
+protected:
+    struct Model {
+        std::uint64_t id = 0;
+        /// Its clock's reading at `some_time`.
+        CameraTime start{};
+        double drift = 0;
+        Clock::duration readout = 200us;
+        Clock::time_point last_arrival;
+    };
+
+    void SetUp() override { begin(); }
+    void begin() {
+        matcher.emplace(settings);
+        for (const Side side : sides_of(settings.rig.count))
+            matcher->track(side).set_state(CameraState::running);
+    }
+
+    void count(Side side) { cameras[side].id = cameras[side].id % 65535 + 1; }
+    void take(Side side, std::size_t trigger, Clock::time_point time, Clock::duration delay = {}) {
+        count(side);
+        Model& camera = cameras[side];
+        camera.last_arrival = std::max(camera.last_arrival, time + camera.readout + delay);
+        const CameraTime reading = camera.start + to_ticks((time - some_time) * (1 + camera.drift));
+        on_the_way.emplace(camera.last_arrival,
+                           std::pair(side, Capture{Capture::Leader{camera.id, reading, camera.last_arrival},
+                                                   camera.last_arrival, nullptr, trigger}));
+    }
+    void take_both(std::size_t trigger, Clock::time_point time) {
+        for (const Side side : both_sides) take(side, trigger, time);
+    }
+
+    void run_until(Clock::time_point end) {
+        while (true) {
+            const auto arrival = on_the_way.empty() ? Clock::time_point::max() : on_the_way.begin()->first;
+            const auto now = std::min(arrival, matcher->next_release());
+            if (now > end) return;
+            if (now == arrival) {
+                auto [side, capture] = std::move(on_the_way.extract(on_the_way.begin()).mapped());
+                matcher->add(side, std::move(capture));
+            }
+            while (auto trigger = matcher->take(now)) found.emplace_back(std::move(*trigger), now);
+        }
+    }
+
+    /// Each as "front/back", with a dash for a frame that is not there.
+    std::vector<std::string> triggers() {
+        run_until(some_time + 100h);
+        std::vector<std::string> texts;
+        for (const auto& [trigger, time] : found) {
+            const auto text = [](const std::optional<Capture>& capture) {
+                return capture ? std::to_string(capture->bytes) : "-";
+            };
+            texts.push_back(text(trigger.captures[Side::front]) + '/' + text(trigger.captures[Side::back]));
+        }
+        return texts;
+    }
+
+    TriggerMatcher::Settings settings{.rig = {.count = 2}, .patience = 2s};
+    Each<Side, Model> cameras{Model{.id = 65530, .start = 5h, .drift = 4e-5},
+                              Model{.id = 17, .start = 3s, .drift = -4e-5}};
+    std::multimap<Clock::time_point, std::pair<Side, Capture>> on_the_way;
+    std::optional<TriggerMatcher> matcher;
+    std::vector<std::pair<Trigger, Clock::time_point>> found;
+};
+
+TEST_F(Matching, NoLossMissOrHoldUpMixesAPairOrLosesCount) {
+    std::minstd_rand random(5);
+    const auto one_in = [&](unsigned many) { return random() / 16 % many == 0; };
+    std::vector<std::string> expected;
+    auto time = some_time;
+    for (std::size_t trigger = 1; trigger <= 100'000; ++trigger) {
+        time += 500us + Microseconds(one_in(50) ? random() % 50'000 : 0);
+        const bool is_settled = trigger > 20 && trigger < 100'000;
+        const bool one_misses = is_settled && one_in(100);
+        Each<Side, std::string> texts{"-", "-"};
+        for (const Side side : both_sides) {
+            if (one_misses && side == both_sides.at(trigger % 2)) continue;
+            if (is_settled && !one_misses && trigger % 1000 > 995 && one_in(2)) {
+                count(side);
+                continue;
+            }
+            take(side, trigger, time,
+                 Microseconds(is_settled && one_in(300) ? random() % 100'000 : random() % 100));
+            texts[side] = std::to_string(trigger);
+        }
+        expected.push_back(texts[Side::front] + '/' + texts[Side::back]);
+    }
+    std::vector<std::string> got = triggers();
+    EXPECT_NEAR(static_cast<double>(got.size()), 100'000, 0);
+    // Nothing says where among the lone frames a trigger lay that both cameras lost.
+    for (auto* texts : {&got, &expected}) std::erase(*texts, "-/-");
+    EXPECT_TRUE(got == expected);
+}
+
+TEST_F(Matching, AFramesTimeIsItsCamerasAndNotItsArrival) {
+    for (std::size_t trigger = 0; trigger < 20; ++trigger) take_both(trigger, some_time + trigger * 10ms);
+    for (const Side side : both_sides) take(side, 20, some_time + 200ms, 70ms);
+    triggers();
+    EXPECT_NEAR(in_ms(found.back().first.time - some_time), 200.2, 0.01);
+    EXPECT_EQ(found.back().second, some_time + 270200us);
+}
+
+TEST_F(Matching, FramesThatWereHeldUpFromTheStartWaitForTheirClockToSettle) {
+    for (std::size_t trigger = 0; trigger < 30; ++trigger) {
+        take(Side::front, trigger, some_time + trigger * 1ms);
+        take(Side::back, trigger, some_time + trigger * 1ms, trigger == 0 ? 5ms : 0ms);
+    }
+    EXPECT_THAT(triggers(),
+                testing::AllOf(testing::SizeIs(30), testing::Contains("0/0"), testing::Contains("29/29")));
+}
+
+TEST_F(Matching, ACameraMayStartLateAndRestart) {
+    matcher->track(Side::back).set_state(CameraState::away);
+    take(Side::front, 1, some_time);
+    run_until(some_time + 50ms);
+    matcher->track(Side::back).set_state(CameraState::running);
+    take_both(2, some_time + 100ms);
+    run_until(some_time + 150ms);
+    cameras[Side::back] = {.start = -140ms};
+    take(Side::front, 3, some_time + 200ms);
+    take_both(4, some_time + 300ms);
+    EXPECT_THAT(triggers(), ElementsAre("1/-", "2/2", "3/-", "4/4"));
+}
+
+TEST_F(Matching, APartnerThatComesAfterItsFaultIsNoSecondTrigger) {
+    take_both(1, some_time);
+    take(Side::front, 2, some_time + 1s);
+    take(Side::back, 2, some_time + 1s, 3s);
+    take_both(3, some_time + 10s);
+    EXPECT_THAT(triggers(), ElementsAre("1/1", "2/-", "3/3"));
+    EXPECT_EQ(matcher->late_partners(), 1);
+}
+
+TEST_F(Matching, ALagMustBeStated) {
+    const auto run = [this] {
+        for (std::size_t trigger = 1; trigger <= 2; ++trigger) {
+            take(Side::front, trigger, some_time + trigger * 100ms);
+            take(Side::back, trigger, some_time + trigger * 100ms + 30ms);
+        }
+        return triggers();
+    };
+    EXPECT_THAT(run(), ElementsAre("1/-", "-/1", "2/-", "-/2"));
+    settings.rig.back_lag = 30ms;
+    cameras = {};
+    found.clear();
+    begin();
+    EXPECT_THAT(run(), ElementsAre("1/1", "2/2"));
+}
+
+TEST_F(Matching, OneLineScanCameraBreaksItsStreamWhereverLinesAreMissing) {
+    settings = {.rig = {.count = 1}, .is_line_scan = true};
+    begin();
+    for (std::size_t strip = 1; strip <= 6; ++strip) take(Side::front, strip, some_time + strip * 10ms);
+    take(Side::front, 8, some_time + 80ms);
+    count(Side::front);
+    take(Side::front, 10, some_time + 100ms);
+    run_until(some_time + 1s);
+    matcher->track(Side::front).set_state(CameraState::starting);
+    take(Side::front, 11, some_time + 2s);
+    EXPECT_THAT(triggers(), ElementsAre("1/-", "2/-", "3/-", "4/-", "5/-", "6/-", "-/-", "8/-", "-/-", "10/-",
+                                        "-/-", "11/-"));
+}
+
+}  // namespace
+}  // namespace oresight::test
