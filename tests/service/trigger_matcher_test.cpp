@@ -61,7 +61,7 @@ protected:
             const auto text = [](const std::optional<Capture>& capture) {
                 return capture ? std::to_string(capture->bytes) : "-";
             };
-            texts.push_back(text(trigger.captures[Side::front]) + '/' + text(trigger.captures[Side::back]));
+            texts.push_back(text(trigger.sides[Side::front]) + '/' + text(trigger.sides[Side::back]));
         }
         return texts;
     }
@@ -71,7 +71,7 @@ protected:
                               Model{.id = 17, .start = 3s, .drift = -4e-5}};
     std::multimap<Clock::time_point, std::pair<Side, Capture>> on_the_way;
     std::optional<TriggerMatcher> matcher;
-    std::vector<std::pair<Trigger, Clock::time_point>> found;
+    std::vector<std::pair<Captures, Clock::time_point>> found;
 };
 
 TEST_F(Matching, NoLossMissOrHoldUpMixesAPairOrLosesCount) {

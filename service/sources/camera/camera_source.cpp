@@ -112,13 +112,13 @@ void CameraSource::hand_on_triggers(const std::stop_token& stop) {
     }
 }
 
-void CameraSource::hand_on(Trigger trigger) {
-    const auto& front = trigger.captures[Side::front];
+void CameraSource::hand_on(Captures trigger) {
+    const auto& front = trigger.sides[Side::front];
     has_had_pair_ = has_had_pair_ || std::ranges::all_of(sides_of(settings_.rig.count), [&](Side side) {
-                        return trigger.captures[side].has_value();
+                        return trigger.sides[side].has_value();
                     });
     if (settings_.starts_with_pair && !has_had_pair_) return;
-    const bool was_lost = !front && !trigger.captures[Side::back];
+    const bool was_lost = !front && !trigger.sides[Side::back];
     // A line-scan camera dates a strip's first row, and the row clock finds the last from the arrivals.
     const Timestamp stamp = settings_.is_line_scan ? Timestamp{front ? front->arrival : Clock::now()}
                                                    : Timestamp{trigger.time, true};
@@ -128,7 +128,7 @@ void CameraSource::hand_on(Trigger trigger) {
                     .number = trigger.number,
                     .exposure = trigger.time + std::min(settings_.rig.back_lag, Clock::duration::zero()),
                     .stamp = stamp};
-        if (auto& capture = trigger.captures[side]) {
+        if (auto& capture = trigger.sides[side]) {
             frame.origin = fmt::format("the {} frame", name_of(side));
             frame.arrival = capture->arrival;
             frame.fetch = [fetch = std::move(capture->fetch),

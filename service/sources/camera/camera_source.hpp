@@ -31,7 +31,7 @@ private:
     template <typename Change>
     void change_matcher(Change change);
     void hand_on_triggers(const std::stop_token& stop);
-    void hand_on(Trigger trigger);
+    void hand_on(Captures trigger);
     [[nodiscard]] std::string title_of(Side side) const;
     void show_alarms(Clock::time_point now);
 

@@ -34,14 +34,14 @@ Clock::time_point TriggerMatcher::time_of(Side side, const Entry& entry) const {
     return entry.time() - (side == Side::back ? settings_.rig.back_lag : Clock::duration());
 }
 
-std::optional<Trigger> TriggerMatcher::take(Clock::time_point now) {
+std::optional<Captures> TriggerMatcher::take(Clock::time_point now) {
     next_release_ = Clock::time_point::max();
     drop_late_partners();
     const std::optional<Members> members = choose(now);
     if (!members) return std::nullopt;
 
     const Side first = (*members)[Side::front] ? Side::front : Side::back;
-    Trigger trigger{++triggers_, time_of(first, tracks_[first].waiting().front())};
+    Captures trigger{++triggers_, time_of(first, tracks_[first].waiting().front())};
     const bool both_lost_one = std::ranges::any_of(both_sides, [&](Side side) {
         return (*members)[side] && tracks_[side].waiting().front().lost > absences_[side];
     });
@@ -55,7 +55,7 @@ std::optional<Trigger> TriggerMatcher::take(Clock::time_point now) {
     for (const Side side : both_sides) {
         absences_[side] = (*members)[side] ? 0 : absences_[side] + 1;
         if (!(*members)[side]) continue;
-        trigger.captures[side] = std::move(tracks_[side].waiting().front().capture);
+        trigger.sides[side] = std::move(tracks_[side].waiting().front().capture);
         tracks_[side].waiting().pop_front();
     }
     return trigger;

@@ -6,13 +6,13 @@
 namespace oresight {
 
 /// What a lane's cameras made of one trigger.
-struct Trigger {
+struct Captures {
     /// Counts from 1, with no gap.
     std::uint64_t number = 0;
     /// When the front camera took it, or would have.
     Clock::time_point time;
     /// Neither is set where only the counters show that it came.
-    Each<Side, std::optional<Capture>> captures;
+    Each<Side, std::optional<Capture>> sides;
 };
 
 /// Finds the frames of each trigger. Two cameras' counters need not agree, since either may start late or
@@ -34,7 +34,7 @@ public:
     void add(Side side, Capture capture);
 
     /// In their order.
-    [[nodiscard]] std::optional<Trigger> take(Clock::time_point now);
+    [[nodiscard]] std::optional<Captures> take(Clock::time_point now);
     /// When the last `take` that gave nothing would stop waiting.
     [[nodiscard]] Clock::time_point next_release() const { return next_release_; }
     /// Frames that came after their trigger had been given up.
