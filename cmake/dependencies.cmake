@@ -23,7 +23,8 @@ pkg_check_modules(uriparser REQUIRED IMPORTED_TARGET liburiparser)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 
 if(ORESIGHT_ARAVIS)
-    pkg_check_modules(aravis IMPORTED_TARGET aravis-0.8>=0.8.26)
+    # Debian's package lacks this dependency, without which pkg-config names no headers.
+    pkg_check_modules(aravis IMPORTED_TARGET aravis-0.8>=0.8.26 libusb-1.0)
 endif()
 
 # Asio 1.74 uses std::exchange without its header.

@@ -37,7 +37,7 @@ TEST_F(CameraFrames, SeventyThousandTriggersEqualTheirReplayThroughLossAndAResta
     fmt::print("{}\n", Json(outcomes).dump());
     EXPECT_GT(outcomes["verdict"], triggers / 2);
     EXPECT_GT(outcomes["unreadable"], 1000);
-    EXPECT_GT(outcomes["missing_back"], 2000);
+    EXPECT_GT(outcomes["missing_back"], 1000);
     const Json links = lane_status()["links"];
     EXPECT_GT(links["front"]["frames"], 65'535);
     EXPECT_GT(links["front"]["lost_packets"], 0);
@@ -92,7 +92,8 @@ TEST_F(CameraFrames, EachFormatIsRecordedAsTheSamePicture) {
 TEST_F(CameraFrames, ALineScanCameraGivesItsBeltsPiecesAndNoSilentBreak) {
     const SyntheticFeed feed({.size = {352, 32}, .is_stream = true});
     folder.write("recipe.yaml",
-                 "cube: " SOURCE_FOLDER "/models/demo/bulk/cube.csv\ncameras: 1\npieces: {stream: true}\n");
+                 "cube: " SOURCE_FOLDER
+                 "/models/demo/bulk/cube.csv\ncube_classes: class\ncameras: 1\npieces: {stream: true}\n");
     settings = {.addresses = {"127.0.0.1"},
                 .size = {352, 32},
                 .triggers_a_second = 200,

@@ -43,7 +43,7 @@ TEST_F(CameraSetUp, MistakesInTheConfigurationAreNamed) {
 }
 
 TEST_F(CameraSetUp, TheDaemonStartsWithoutThemAndSetsThemAnewAfterAPowerCut) {
-    start_with(with("{PixelFormat: Mono8}"), "backend: cpu\nhttp: {listen: '127.0.0.1:0'}");
+    start_with(with("{PixelFormat: BayerRG8}"), "backend: cpu\nhttp: {listen: '127.0.0.1:0'}");
     EXPECT_EQ(lane_status()["not_ready"], "camera_lost");
     rig = start_rig(settings);
     await("the lane", [this] { return lane_status()["ready"] == true; });
@@ -53,11 +53,16 @@ TEST_F(CameraSetUp, TheDaemonStartsWithoutThemAndSetsThemAnewAfterAPowerCut) {
     EXPECT_EQ(lane_status()["not_ready"], "camera_lost");
     rig->set_power(front, true);
     await("the lane", [this] { return lane_status()["ready"] == true; });
-    // Grey has none of the cube's colours, and the camera's default has.
+    const std::string log = daemon->err();
+    const std::string front_is_set = "serial sim-front: 96x64 BayerRG8";
+    EXPECT_NE(log.find(front_is_set), log.rfind(front_is_set));
     Client client = subscriber("");
-    for (int count = 0; count < 8; ++count) EXPECT_EQ(next_verdict(client).at("sum"), 0);
-    EXPECT_THAT(fetch("http://" + address_of("http") + "/metrics").body,
-                HasSubstr(R"(oresight_camera_connected{lane="main",camera="front"} 1)"));
+    EXPECT_TRUE(next_verdict(client).contains("sum"));
+    await("the metrics", [this] {
+        return fetch("http://" + address_of("http") + "/metrics")
+                   .body.find(R"(oresight_camera_connected{lane="main",camera="front"} 1)") !=
+               std::string::npos;
+    });
 }
 
 /// Aravis's own program, with none of our code.

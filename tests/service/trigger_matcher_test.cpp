@@ -100,7 +100,8 @@ TEST_F(Matching, NoLossMissOrHoldUpMixesAPairOrLosesCount) {
     EXPECT_NEAR(static_cast<double>(got.size()), 100'000, 0);
     // Nothing says where among the lone frames a trigger lay that both cameras lost.
     for (auto* texts : {&got, &expected}) std::erase(*texts, "-/-");
-    EXPECT_TRUE(got == expected);
+    const auto [wrong, right] = std::ranges::mismatch(got, expected);
+    EXPECT_TRUE(right == expected.end()) << *wrong << " in place of " << *right;
 }
 
 TEST_F(Matching, AFramesTimeIsItsCamerasAndNotItsArrival) {

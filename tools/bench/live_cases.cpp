@@ -29,7 +29,7 @@ Path saved_recipe(const Setting& setting, const Path& folder) {
 /// A daemon with one lane, and a subscriber that reports to a timer.
 class LiveRun {
 public:
-    LiveRun(const Setting& setting, const Path& folder, std::variant<WatchSettings, PortSettings> source)
+    LiveRun(const Setting& setting, const Path& folder, decltype(LaneConfig::source) source)
         : timer_(setting.workload),
           daemon_(Daemon::start({.backend = setting.backend,
                                  .state = folder / "state",

@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "service/base/scratch_folder.hpp"
+#include "service/base/ticker.hpp"
 #include "service/simulation/gige/camera_description.hpp"
 #include "service/simulation/gige/pixel_writer.hpp"
 #include "service/sources/camera/aravis/glib.hpp"
@@ -21,8 +22,13 @@ public:
     [[nodiscard]] Microseconds period() const { return period_; }
     /// The first call starts the count. The fake camera wakes at whole periods of the wall clock.
     [[nodiscard]] std::uint64_t latest() {
-        std::call_once(started_, [this] { first_ = Clock::now() - wall_now().time_since_epoch() % period_; });
-        return static_cast<std::uint64_t>((Clock::now() - first_ + period_ / 100) / period_) + 1;
+        bool is_first = false;
+        std::call_once(started_, [&] {
+            first_ = Clock::now() - wall_now().time_since_epoch() % period_;
+            is_first = true;
+        });
+        return is_first ? 1
+                        : static_cast<std::uint64_t>((Clock::now() - first_ + period_ / 100) / period_) + 1;
     }
     [[nodiscard]] Clock::time_point time_of(std::uint64_t trigger) const {
         return first_ + static_cast<std::int64_t>(trigger - 1) * period_;
@@ -65,6 +71,7 @@ public:
         set(ARV_FAKE_CAMERA_REGISTER_HEIGHT, settings.size.height);
         set(ARV_FAKE_CAMERA_REGISTER_PIXEL_FORMAT, formats_.front().code);
         set(ARV_FAKE_CAMERA_REGISTER_ACQUISITION_FRAME_PERIOD_US, is_fast() ? 1 : line.period().count());
+        idle_clock_ = every(Milliseconds(1), [this] { show_clock_while_idle(); });
     }
 
     void lose_packets(double share) { g_object_set(server_.get(), "gvsp-lost-ratio", share, nullptr); }
@@ -90,14 +97,25 @@ private:
         const Clock::duration age = time - powered_;
         return std::chrono::nanoseconds(age + age / (side_ == Side::front ? 30'000 : -30'000)).count();
     }
-    /// The fake camera answers commands between two frames, so one that is found came just after the last.
-    void latch_if_asked() {
+    // The fake camera tells us of no command, so a latched time is one from just before the command came.
+    [[nodiscard]] bool is_latch_asked_for() const {
         guint32 is_asked = 0;
         arv_fake_camera_read_register(camera_, latch_register, &is_asked);
-        if (is_asked == 0) return;
-        set(latch_register, 0);
-        const std::int64_t reading = boost::endian::native_to_big(clock_at(std::max(last_take_, powered_)));
+        return is_asked != 0;
+    }
+    void show_clock(Clock::time_point time) {
+        const std::int64_t reading = boost::endian::native_to_big(clock_at(time));
         arv_fake_camera_write_memory(camera_, clock_register, sizeof reading, &reading);
+    }
+    void show_clock_while_idle() {
+        const auto now = Clock::now();
+        if (last_take_.load() == Clock::time_point() && !is_latch_asked_for()) show_clock(now);
+    }
+    /// It answers commands between two frames.
+    void latch_if_asked() {
+        if (last_take_.load() == Clock::time_point() || !is_latch_asked_for()) return;
+        set(latch_register, 0);
+        show_clock(last_take_);
     }
 
     static void on_frame(ArvBuffer* buffer, void* camera, guint32 /*exposure_us*/, guint32 /*gain*/,
@@ -108,7 +126,7 @@ private:
     // A fast camera that falls behind catches up, as from its own memory, unless it had been stopped.
     void take(ArvBuffer* buffer, ArvPixelFormat code) {
         latch_if_asked();
-        const bool was_running = is_fast() && Clock::now() - last_take_ < std::chrono::seconds(2);
+        const bool was_running = is_fast() && Clock::now() - last_take_.load() < std::chrono::seconds(2);
         trigger_ = std::max(trigger_ + 1, was_running ? 0 : line_.latest());
         if (is_last_ && settings_.misses_every > 0 && trigger_ % settings_.misses_every == 0) ++trigger_;
         if (settings_.triggers > 0 && trigger_ >= settings_.triggers) {
@@ -136,9 +154,10 @@ private:
     const Clock::time_point powered_ = Clock::now() - std::chrono::seconds(100);
     std::vector<std::uint8_t> pixels_;
     std::uint64_t trigger_ = 0;
-    Clock::time_point last_take_;
+    std::atomic<Clock::time_point> last_take_;
     ArvFakeCamera* camera_ = nullptr;
     aravis::Object<ArvGvFakeCamera> server_;
+    std::jthread idle_clock_;
 };
 
 class AravisRig final : public SimulatedRig {

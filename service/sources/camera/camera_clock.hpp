@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <utility>
 
 #include "service/sources/camera/capture.hpp"
 
@@ -11,18 +12,26 @@ namespace oresight {
 class CameraClock {
 public:
     void note(ClockReading reading) {
-        constexpr Microseconds negligible(250);
+        constexpr Milliseconds pause(30);
+        const bool is_busy =
+            anchor_ && reading.arrival - std::exchange(last_arrival_, reading.arrival) < pause;
         const Clock::duration gain =
             anchor_ ? time_of(reading.time) - reading.arrival : Clock::duration::max();
         ++since_step_;
-        if (!anchor_ || gain > negligible + doubt_at(reading.time)) {
-            // Readings that come in a burst are a backlog, and the next may show an even earlier time.
-            const bool is_catching_up = anchor_ && reading.arrival - last_arrival_ < Milliseconds(30);
-            quiet_from_ = reading.arrival + Milliseconds(is_catching_up ? 500 : 30);
+        // Quick triggers need a finer clock, and may be a backlog, of which the next shows a still earlier
+        // time.
+        if (!anchor_ || gain > Microseconds(is_busy ? 30 : 250) + doubt_at(reading.time)) {
+            last_step_ = last_arrival_ = reading.arrival;
             since_step_ = 0;
+            was_busy_ = is_busy;
         }
+        was_busy_ = was_busy_ || is_busy;
         if (gain > Clock::duration::zero()) anchor_ = reading;
-        last_arrival_ = reading.arrival;
+    }
+
+    /// For one that the camera was asked for, once the clock is set, which no backlog of frames has held up.
+    void note_asked(ClockReading reading) {
+        if (time_of(reading.time) > reading.arrival) anchor_ = reading;
     }
 
     [[nodiscard]] bool is_set() const { return anchor_.has_value(); }
@@ -40,13 +49,15 @@ public:
     /// Until then, the readings so far may all have been held up.
     [[nodiscard]] Clock::time_point settled_from() const {
         constexpr int enough = 8;
-        return since_step_ >= enough ? anchor_->arrival : quiet_from_;
+        return last_step_ + Milliseconds(!was_busy_ ? 30 : since_step_ >= enough ? 60 : 300);
     }
 
 private:
     std::optional<ClockReading> anchor_;
     Clock::time_point last_arrival_;
-    Clock::time_point quiet_from_;
+    Clock::time_point last_step_;
+    /// Since that step.
+    bool was_busy_ = false;
     std::int64_t since_step_ = 0;
 };
 

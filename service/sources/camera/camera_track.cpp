@@ -49,7 +49,7 @@ void CameraTrack::note_clock(ClockReading reading) {
     constexpr std::chrono::seconds longest_readout(1);
     if (!clock_->is_set()) return early_readings_.add(reading);
     if (std::chrono::abs(clock_->time_of(reading.time) - reading.arrival) < longest_readout)
-        clock_->note(reading);
+        clock_->note_asked(reading);
 }
 
 // A stream must not go on across a break, even where nothing says how much is missing.
@@ -61,12 +61,15 @@ std::uint64_t CameraTrack::lost_before(const Capture::Leader& leader) const {
     const CameraTime passed = leader.time - last_->time;
     if (intervals_.empty()) return lost < most_lost ? lost : unknown;
 
-    const auto [shortest, longest] = std::ranges::minmax(intervals_.values());
+    constexpr std::ptrdiff_t steady_run = 5;
+    const auto count = std::min(std::ssize(intervals_.values()), steady_run);
+    const auto [shortest, longest] = std::ranges::minmax(
+        std::ranges::subrange(intervals_.values().end() - count, intervals_.values().end()));
     const bool counter_was_reset =
         lost >= most_lost || static_cast<std::int64_t>(lost) * shortest > 100 * passed;
     if (counter_was_reset) return unknown;
     // No belt slows down so suddenly, so the camera has left lines out without counting them.
-    const bool is_steady = intervals_.values().size() >= 4 && 10 * longest < 11 * shortest;
+    const bool is_steady = count == steady_run && 10 * longest < 11 * shortest;
     return is_line_scan_ && is_steady && 4 * passed > 7 * longest ? std::max(lost, unknown) : lost;
 }
 

@@ -37,6 +37,10 @@ public:
     void note_clock(ClockReading reading);
 
     [[nodiscard]] CameraState state() const { return state_; }
+    /// Between two of its recent triggers.
+    [[nodiscard]] std::optional<CameraTime> shortest_interval() const {
+        return intervals_.empty() ? std::nullopt : std::optional(std::ranges::min(intervals_.values()));
+    }
     [[nodiscard]] std::deque<Entry>& waiting() { return waiting_; }
     [[nodiscard]] const std::deque<Entry>& waiting() const { return waiting_; }
 
@@ -52,7 +56,7 @@ private:
     std::uint64_t unnumbered_ = 0;
     /// They wait for a frame to show that they are of the same clock.
     Recent<ClockReading> early_readings_{16};
-    Recent<CameraTime> intervals_{5};
+    Recent<CameraTime> intervals_{64};
     std::deque<Entry> waiting_;
 };
 

@@ -85,17 +85,21 @@ std::optional<TriggerMatcher::Members> TriggerMatcher::choose(Clock::time_point 
     const Side side = has_front ? Side::front : Side::back;
     if (tracks_[other(side)].state() == CameraState::away) return only(side);
     const Entry& entry = tracks_[side].waiting().front();
-    if (waits_until(entry.capture.arrival + abs(settings_.rig.back_lag) + settings_.patience, now))
+    constexpr std::size_t most_held_for_a_partner = 512;
+    if (tracks_[side].waiting().size() < most_held_for_a_partner &&
+        waits_until(entry.capture.arrival + abs(settings_.rig.back_lag) + settings_.patience, now)) {
         return std::nullopt;
+    }
     given_up_until_[other(side)] =
         time_of(side, entry) + std::min(settings_.rig.within, room_around(side) / 3);
     return only(side);
 }
 
-/// From that camera's first frame to the nearest other trigger that is known.
+/// From that camera's first frame to the nearest other trigger, or as near as one has lately been.
 Clock::duration TriggerMatcher::room_around(Side side) const {
     const auto& waiting = tracks_[side].waiting();
     Clock::duration room = last_time_ ? abs(time_of(side, waiting[0]) - *last_time_) : far_apart;
+    room = std::min(room, tracks_[side].shortest_interval().value_or(room));
     if (waiting.size() > 1) {
         room = std::min(
             room, (waiting[1].time() - waiting[0].time()) / static_cast<std::int64_t>(waiting[1].lost + 1));

@@ -1,5 +1,7 @@
 #include "service/sources/camera/aravis/devices.hpp"
 
+#include <poll.h>
+
 #include <boost/asio/ip/udp.hpp>
 #include <mutex>
 
@@ -13,10 +15,14 @@ struct Listed {
     FoundCamera camera;
 };
 
+/// Aravis has one list of devices for the whole process, and one parser, which mixes up two cameras' files.
+std::unique_lock<std::mutex> turn_with_aravis() {
+    static std::mutex mutex;
+    return std::unique_lock(mutex);
+}
+
 std::vector<Listed> search() {
-    // Aravis has one list for the whole process.
-    static std::mutex list_mutex;
-    const std::scoped_lock lock(list_mutex);
+    const auto turn = turn_with_aravis();
     arv_update_device_list();
     std::vector<Listed> found;
     for (unsigned index = 0; index < arv_get_n_devices(); ++index) {
@@ -30,12 +36,20 @@ std::vector<Listed> search() {
     return found;
 }
 
-/// That of the interface through which the camera is reached. Nothing is sent to find it.
-std::string own_address_towards(const std::string& camera) try {
+/// Asks for the camera's version, so that one which is away takes no turn from the others. Returns the
+/// address of the network card through which it answers.
+std::string knock_at(const std::string& camera) try {
     constexpr std::uint16_t control_port = 3956;
+    constexpr std::array<std::uint8_t, 12> read_first_register{0x42, 1, 0, 0x80, 0, 4, 0, 1, 0, 0, 0, 0};
+    constexpr int patience_ms = 500;
     boost::asio::io_context io;
     boost::asio::ip::udp::socket socket(io);
     socket.connect({boost::asio::ip::make_address_v4(camera), control_port});
+    socket.send(boost::asio::buffer(read_first_register));
+    pollfd answer{socket.native_handle(), POLLIN, 0};
+    if (poll(&answer, 1, patience_ms) <= 0 || (answer.revents & POLLERR) != 0) {
+        throw CameraUnavailable("it does not answer; check its power, its cable and its address");
+    }
     return socket.local_endpoint().address().to_string();
 } catch (const boost::system::system_error& error) {
     throw CameraUnavailable("it cannot be reached: {}; check the network card's address and link",
@@ -44,17 +58,19 @@ std::string own_address_towards(const std::string& camera) try {
 
 // Aravis's own way with an address falls back on a search of all networks.
 Object<ArvDevice> open_at(const std::string& address) {
-    const Object<GInetAddress> own(g_inet_address_new_from_string(own_address_towards(address).c_str()));
+    const Object<GInetAddress> own(g_inet_address_new_from_string(knock_at(address).c_str()));
     const Object<GInetAddress> camera(g_inet_address_new_from_string(address.c_str()));
+    const auto turn = turn_with_aravis();
     try {
         return Object<ArvDevice>(call(arv_gv_device_new, own.get(), camera.get()));
     } catch (const Error& error) {
-        throw CameraUnavailable("it does not answer ({}); check its power, its cable and its address",
+        throw CameraUnavailable("it answers, but cannot be opened ({}); another program may hold it",
                                 error.what());
     }
 }
 
 Object<ArvDevice> open_listed(const std::string& id) {
+    const auto turn = turn_with_aravis();
     try {
         Object<ArvDevice> device(call(arv_open_device, id.c_str()));
         if (!device) throw Error("it has gone");
