@@ -89,7 +89,10 @@ if(CMAKE_CXX_FLAGS_DEBUG MATCHES "sanitize=(address|thread)")
     endforeach()
 endif()
 
-foreach(tests camera_tests kernel_tests service_tests system_tests)
+# Fake cameras that wait for a core lose their triggers' rhythm, which no real one does.
+gtest_discover_tests(camera_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES PROPERTIES RUN_SERIAL ON)
+
+foreach(tests kernel_tests service_tests system_tests)
     gtest_discover_tests(${tests} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
         PROPERTIES ENVIRONMENT XDG_CACHE_HOME=${CMAKE_CURRENT_BINARY_DIR}/cache)
 endforeach()

@@ -121,6 +121,18 @@ TEST_F(Matching, FramesThatWereHeldUpFromTheStartWaitForTheirClockToSettle) {
                 testing::AllOf(testing::SizeIs(30), testing::Contains("0/0"), testing::Contains("29/29")));
 }
 
+TEST_F(Matching, ABacklogThatLastsMixesNoPair) {
+    std::minstd_rand random(9);
+    for (std::size_t trigger = 0; trigger < 60'000; ++trigger) {
+        take(Side::front, trigger, some_time + trigger * 500us);
+        take(Side::back, trigger, some_time + trigger * 500us,
+             Microseconds(trigger < 100 ? 0 : 1000 + random() % 5000));
+    }
+    const std::vector<std::string> got = triggers();
+    EXPECT_EQ(got.size(), 60'000);
+    EXPECT_EQ(got.back(), "59999/59999");
+}
+
 TEST_F(Matching, ACameraMayStartLateAndRestart) {
     matcher->track(Side::back).set_state(CameraState::away);
     take(Side::front, 1, some_time);

@@ -1,5 +1,5 @@
 add_library(oresight_cameras
-    camera_keeper.cpp camera_source.cpp camera_track.cpp pixel_format.cpp trigger_matcher.cpp)
+    camera_clock.cpp camera_keeper.cpp camera_source.cpp camera_track.cpp pixel_format.cpp trigger_matcher.cpp)
 target_link_libraries(oresight_cameras PUBLIC oresight_codec oresight_net)
 
 if(TARGET PkgConfig::aravis)

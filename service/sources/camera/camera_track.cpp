@@ -30,7 +30,7 @@ void CameraTrack::add(Capture capture) {
     if (last_) intervals_.add((leader.time - last_->time) / static_cast<std::int64_t>(lost + 1));
     last_ = leader;
     has_had_frames_ = true;
-    clock_->note({leader.time, leader.arrival.value_or(capture.arrival)});
+    clock_->note_frame({leader.time, leader.arrival.value_or(capture.arrival)});
     for (const ClockReading reading : early_readings_.values()) note_clock(reading);
     early_readings_.clear();
     const std::uint64_t reported = std::min(lost, std::exchange(unnumbered_, 0));
@@ -39,7 +39,7 @@ void CameraTrack::add(Capture capture) {
 
 void CameraTrack::add_unnumbered(Capture capture) {
     const auto clock = std::make_shared<CameraClock>();
-    clock->note({.arrival = capture.arrival});
+    clock->note_frame({.arrival = capture.arrival});
     ++unnumbered_;
     waiting_.push_back({std::move(capture), clock});
 }

@@ -122,13 +122,13 @@ std::optional<TriggerMatcher::Members> TriggerMatcher::choose_among_both(Clock::
     const Entry& back = tracks_[Side::back].waiting().front();
     const Clock::time_point arrival = std::max(front.capture.arrival, back.capture.arrival);
     Clock::duration skew = time_of(Side::back, back) - time_of(Side::front, front);
-    if (const auto truer = skew_by_last_matches(skew)) {
-        skew = *truer;
-    } else if (waits_until(std::min(clocks_settled_from(), arrival + settings_.patience), now)) {
-        return std::nullopt;
-    }
+    const auto truer = skew_by_last_matches(skew);
+    const Clock::time_point settled = truer ? now : clocks_settled_from();
+    if (waits_until(std::min(settled, arrival + settings_.patience), now)) return std::nullopt;
+    skew = truer.value_or(skew);
 
     const Side earlier = skew < Clock::duration::zero() ? Side::back : Side::front;
+    if (settled == Clock::time_point::max() && now < settled) return only(earlier);
     const Clock::duration room = std::min(room_around(Side::front), room_around(Side::back));
     if (abs(skew) > std::min(settings_.rig.within, room / 3)) return only(earlier);
     // The earlier camera may be about to bring a better partner.
@@ -154,10 +154,9 @@ std::optional<Clock::duration> TriggerMatcher::skew_by_last_matches(Clock::durat
     std::vector<CameraTime> differences;
     for (const Match& match : matches_) differences.push_back(match.difference);
     const Clock::duration skew = back.reading - front.reading - median_of(std::move(differences));
-    const Clock::duration usual_room =
-        matches_.size() > 1 ? matches_.back().time - matches_.end()[-2].time : far_apart;
-    const Clock::duration doubt = front.clock->doubt_at(front.reading) + back.clock->doubt_at(back.reading);
-    if (abs(skew - mapped_skew) <= std::min(settings_.rig.within, abs(usual_room) / 2) + doubt) return skew;
+    const Clock::duration room = std::min(room_around(Side::front), room_around(Side::back));
+    const bool is_plain = front.clock->is_firm() && back.clock->is_firm();
+    if (!is_plain || abs(skew - mapped_skew) <= std::min(settings_.rig.within, 2 * room / 3)) return skew;
     matches_.clear();
     return std::nullopt;
 }
