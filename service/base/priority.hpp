@@ -14,13 +14,16 @@ inline void stand_back_for_verdicts(int niceness) {
     if (niceness > 0) setpriority(PRIO_PROCESS, static_cast<id_t>(gettid()), niceness);
 }
 
+/// How far a thread stands above the rest of the process. A socket's buffer can hold packets, but nothing
+/// can hold a stone.
+enum class Urgency { packets = 1, valves };
+
 /// For a thread that does little, but must do it on time. False where the system denies real-time priority.
-inline bool keep_time_closely() {
+inline bool keep_time_closely(Urgency urgency = Urgency::valves) {
     prctl(PR_SET_TIMERSLACK, 1);
-    // One above the rest, where the whole process has a real-time policy.
     sched_param priority{};
     sched_getparam(0, &priority);
-    ++priority.sched_priority;
+    priority.sched_priority += static_cast<int>(urgency);
     return sched_setscheduler(0, SCHED_FIFO, &priority) == 0;
 }
 

@@ -1,5 +1,6 @@
 #include "service/store/journal_keeper.hpp"
 
+#include "service/base/priority.hpp"
 #include "service/base/ticker.hpp"
 
 namespace oresight {
@@ -16,7 +17,10 @@ JournalKeeper::JournalKeeper(Journal& journal, const JournalBounds& bounds, Alar
       alarm_(alarms, "journal_upkeep_failed"),
       progress_(progress),
       last_seq_(journal.newest_at_start()),
-      thread_(every(round_period, [this] { do_round(); })) {}
+      thread_([this](const std::stop_token& stop) {
+          stand_back_for_verdicts(0);
+          while (sleep_unless_stopped(stop, round_period)) do_round();
+      }) {}
 
 JournalKeeper::~JournalKeeper() {
     thread_ = {};

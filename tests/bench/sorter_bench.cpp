@@ -151,8 +151,8 @@ private:
             feed.draw(index / 2, both_sides.at(index % 2),
                       {buffers.emplace_back(cameras.acquire()).bytes, bytes});
         }
-        const sched_param above_the_daemon{2};
-        sched_setscheduler(0, SCHED_FIFO, &above_the_daemon);
+        const sched_param above_the_workers{2};
+        sched_setscheduler(0, SCHED_FIFO, &above_the_workers);
         std::vector<Sent> sent;
         for (auto exposure = Clock::now() + 100ms; sent.size() < strips; exposure += strip_period) {
             std::this_thread::sleep_until(exposure);

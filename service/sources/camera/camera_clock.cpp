@@ -21,7 +21,8 @@ void CameraClock::note_frame(ClockReading frame) {
 
 Clock::time_point CameraClock::settled_from() const {
     if (is_firm()) return {};
-    return frames_ < 2 * frames_to_be_firm ? quiet_from_ : Clock::time_point::max();
+    return frames_ < frames_to_be_firm && were_prompt_.count() * 2 >= frames_ ? quiet_from_
+                                                                              : Clock::time_point::max();
 }
 
 }  // namespace oresight

@@ -12,6 +12,9 @@ namespace oresight {
 /// show the truth. It has no clock and no threads.
 class CameraClock {
 public:
+    /// Between a camera's clock and ours.
+    static Clock::duration most_drift_in(Clock::duration time) { return std::chrono::abs(time) / 10'000; }
+
     void note_frame(ClockReading frame);
     /// For a reading that the camera was asked for, which no readout has delayed.
     void note_asked(ClockReading reading) {
@@ -24,18 +27,16 @@ public:
     [[nodiscard]] Clock::time_point time_of(CameraTime reading) const {
         return std::min(latest_by(*quickest_, reading), latest_by(asked_.value_or(*quickest_), reading));
     }
-    /// Many of the last frames came nearly as quickly as the quickest, so no backlog hides the truth.
+    /// Half of the last frames came nearly as quickly as the quickest, so no backlog hides the truth.
     [[nodiscard]] bool is_firm() const { return were_prompt_.count() >= frames_to_be_firm; }
     /// The same, or it has had too few frames to say and has been quiet until then. Otherwise never.
     [[nodiscard]] Clock::time_point settled_from() const;
 
 private:
-    static constexpr std::size_t frames_to_be_firm = 12;
+    static constexpr std::size_t frames_to_be_firm = 16;
 
-    /// The clocks may have drifted apart since the anchor.
     static Clock::time_point latest_by(ClockReading anchor, CameraTime reading) {
-        constexpr int one_in = 10'000;
-        return anchor.arrival + (reading - anchor.time) + std::chrono::abs(reading - anchor.time) / one_in;
+        return anchor.arrival + (reading - anchor.time) + most_drift_in(reading - anchor.time);
     }
 
     std::optional<ClockReading> quickest_;

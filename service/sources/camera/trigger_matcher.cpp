@@ -6,7 +6,7 @@ namespace {
 using std::chrono::abs;
 
 /// Stands for the distance to a trigger that is not known.
-constexpr std::chrono::hours far_apart(1);
+constexpr Clock::duration far_apart = std::chrono::hours(1);
 
 Each<Side, bool> only(Side side) {
     return {side == Side::front, side == Side::back};
@@ -128,7 +128,7 @@ std::optional<TriggerMatcher::Members> TriggerMatcher::choose_among_both(Clock::
     skew = truer.value_or(skew);
 
     const Side earlier = skew < Clock::duration::zero() ? Side::back : Side::front;
-    if (settled == Clock::time_point::max() && now < settled) return only(earlier);
+    if (!truer && (now < settled || settled == Clock::time_point::max())) return only(earlier);
     const Clock::duration room = std::min(room_around(Side::front), room_around(Side::back));
     if (abs(skew) > std::min(settings_.rig.within, room / 3)) return only(earlier);
     // The earlier camera may be about to bring a better partner.
@@ -141,8 +141,8 @@ std::optional<TriggerMatcher::Members> TriggerMatcher::choose_among_both(Clock::
     return Members{true, true};
 }
 
-// The cameras' own clocks keep their distance however long frames are held up on their way. But where the
-// mapping to our clock plainly disagrees, the last matches were wrong, or a clock has been set.
+// The cameras' own clocks keep their distance however long frames are held up on their way, whereas a lasting
+// backlog lets the mapping to our clock creep. So the mapping overrules them only beyond that creep.
 std::optional<Clock::duration> TriggerMatcher::skew_by_last_matches(Clock::duration mapped_skew) {
     constexpr std::chrono::seconds memory(1);
     const Entry& front = tracks_[Side::front].waiting().front();
@@ -155,8 +155,10 @@ std::optional<Clock::duration> TriggerMatcher::skew_by_last_matches(Clock::durat
     for (const Match& match : matches_) differences.push_back(match.difference);
     const Clock::duration skew = back.reading - front.reading - median_of(std::move(differences));
     const Clock::duration room = std::min(room_around(Side::front), room_around(Side::back));
-    const bool is_plain = front.clock->is_firm() && back.clock->is_firm();
-    if (!is_plain || abs(skew - mapped_skew) <= std::min(settings_.rig.within, 2 * room / 3)) return skew;
+    const Clock::duration creep = 2 * CameraClock::most_drift_in(front.time() - first_match_);
+    const bool is_firm = front.clock->is_firm() && back.clock->is_firm();
+    if (abs(skew - mapped_skew) <= std::min(settings_.rig.within, is_firm ? 2 * room / 3 + creep : far_apart))
+        return skew;
     matches_.clear();
     return std::nullopt;
 }
@@ -166,6 +168,7 @@ void TriggerMatcher::note_match() {
     const Entry& front = tracks_[Side::front].waiting().front();
     const Entry& back = tracks_[Side::back].waiting().front();
     matched_clocks_ = {front.clock, back.clock};
+    if (matches_.empty()) first_match_ = front.time();
     if (matches_.size() == most_kept) matches_.pop_front();
     matches_.push_back({front.time(), back.reading - front.reading});
 }

@@ -69,6 +69,8 @@ private:
     /// Up to then, that camera's frames were waited for in vain.
     Each<Side, std::optional<Clock::time_point>> given_up_until_;
     std::deque<Match> matches_;
+    /// Of the unbroken run that those end.
+    Clock::time_point first_match_;
     Each<Side, std::shared_ptr<const CameraClock>> matched_clocks_;
     Clock::time_point next_release_ = Clock::time_point::max();
     std::uint64_t late_partners_ = 0;

@@ -1,5 +1,6 @@
 #include "service/sources/camera/aravis/stream.hpp"
 
+#include "service/base/priority.hpp"
 #include "service/codec/image_header.hpp"
 #include "service/sources/camera/socket_buffer.hpp"
 
@@ -67,6 +68,7 @@ void Stream::offer(HostMemory memory) {
 }
 
 void Stream::on_event(void* stream, ArvStreamCallbackType type, ArvBuffer* /*buffer*/) {
+    if (type == ARV_STREAM_CALLBACK_TYPE_INIT) keep_time_closely(Urgency::packets);
     if (type == ARV_STREAM_CALLBACK_TYPE_BUFFER_DONE) static_cast<Stream*>(stream)->take_frames();
 }
 
