@@ -20,7 +20,7 @@ add_library(oresight_kernels
     opencl/opencl_inspector.cpp
     opencl/program.cpp
     opencl/tuning.cpp)
-foreach(program prelude inspect convolve resize swatches)
+foreach(program prelude mosaic inspect convolve resize swatches demosaic)
     embed_text(oresight_kernels opencl/${program}.cl)
 endforeach()
 target_link_libraries(oresight_kernels PUBLIC fmt::fmt Threads::Threads PRIVATE hwy::hwy opencv OpenCL::OpenCL PkgConfig::xxhash)

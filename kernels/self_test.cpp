@@ -21,6 +21,7 @@ struct Trial {
     ChannelOrder order = ChannelOrder::bgr;
     /// Such a mask also leaves the sums alone.
     bool has_grid_mask = false;
+    std::optional<BayerPattern> bayer;
 };
 
 /// With `classes`, it lists cells.
@@ -28,6 +29,11 @@ SharedModel model_for(const Trial& trial, std::optional<int> classes, std::minst
     auto model = std::make_shared<Model>();
     model->cube.insert(trial.order == ChannelOrder::bgr ? ore : ore.with_red_and_blue_swapped());
     model->cube.insert({0, 0, 1});  // puts the background inside the bounding box
+    // Few of a mosaic's interpolated colours are those that were painted.
+    for (int added = 0; trial.bayer && added < 200'000; ++added) {
+        const auto level = [&] { return static_cast<std::uint8_t>(80 + random() % 64); };
+        model->cube.insert({level(), level(), level()});
+    }
     model->sampling = trial.sampling;
     model->lists_cells = model->mirrors_back = classes.has_value();
     if (classes > 1) {
@@ -53,7 +59,7 @@ void paint(std::span<std::uint8_t> bytes, std::minstd_rand& random) {
 
 ImageView view_of(const std::uint8_t* bytes, const Trial& trial) {
     const ImageView top_down{bytes, std::ptrdiff_t{trial.size.width} * bytes_per_pixel, trial.size,
-                             trial.order};
+                             trial.order, trial.bayer};
     return trial.is_bottom_up ? top_down.upside_down() : top_down;
 }
 
@@ -69,7 +75,8 @@ void self_test(Backend& backend, std::optional<int> classes) {
     for (const Trial& trial :
          {Trial{{2064, 36}, {}}, Trial{{21, 300}, {.step = 1}, true},
           Trial{{99, 70}, {Channel::red, Polarity::below, 99, 2}, false, ChannelOrder::rgb, true},
-          Trial{{130, 99}, {.channel = Channel::green, .step = 8}}}) {
+          Trial{{130, 99}, {.channel = Channel::green, .step = 8}},
+          Trial{.size = {131, 40}, .sampling = {.threshold = 99}, .bayer = BayerPattern{1, 0}}}) {
         const SharedModel model = model_for(trial, classes, random);
         const std::size_t bytes = trial.size.pixels() * bytes_per_pixel;
         // Each buffer is painted twice, since a device that reads in place might keep a stale copy.
@@ -94,7 +101,8 @@ void self_test(Backend& backend, std::optional<int> classes) {
 void self_test_of_swatches(Backend& backend) {
     const auto cpu = make_cpu_backend(1);
     std::minstd_rand random;
-    for (const Trial& trial : {Trial{{403, 70}, {}}, Trial{{99, 35}, {.step = 2}, true, ChannelOrder::rgb}}) {
+    for (const Trial& trial : {Trial{{403, 70}, {}}, Trial{{99, 35}, {.step = 2}, true, ChannelOrder::rgb},
+                               Trial{.size = {99, 35}, .bayer = BayerPattern{0, 1}}}) {
         const std::size_t bytes = trial.size.pixels() * bytes_per_pixel;
         const HostMemory memory = backend.allocate(bytes);
         paint({memory.get(), bytes}, random);
@@ -119,6 +127,15 @@ void self_test(Backend& backend, const Filter& filter) {
     cpu::run_stage(filter, input, right);
     backend.make_stage_runner()->run(filter, input, got);
     if (got != right) throw DeviceError("it failed the self-test of the recipe's prefilter");
+
+    const auto model =
+        std::make_shared<Model>(Model{.sampling = {.threshold = 120, .step = 1}, .prefilter = filter});
+    const Inspection of_mosaic{
+        model, Side::front, {noise.data(), size.width, size, ChannelOrder::bgr, BayerPattern()}};
+    if (backend.make_inspector()->inspect(of_mosaic) !=
+        make_cpu_backend(1)->make_inspector()->inspect(of_mosaic)) {
+        throw DeviceError("it failed the self-test of the recipe's prefilter on a mosaic");
+    }
 }
 
 }  // namespace oresight

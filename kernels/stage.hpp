@@ -49,7 +49,8 @@ struct Raster {
 
 /// Every stage treats up and down alike, and red and blue, so a frame needs no turning first.
 inline Raster as_stored(const ImageView& frame) {
-    return {frame.bytes().data(), static_cast<std::size_t>(std::abs(frame.stride)), frame.size};
+    return {frame.bytes().data(), static_cast<std::size_t>(std::abs(frame.stride)), frame.size,
+            frame.channels()};
 }
 
 /// The tight rows that `stage` makes of `input`, once they are at `first_row`.

@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <atomic>
-#include <mutex>
 
 #include "kernels/cpu/helper_pool.hpp"
 #include "kernels/cpu/stages.hpp"
@@ -17,28 +16,20 @@ namespace {
 
 class CpuInspector final : public Inspector {
 public:
-    CpuInspector(cpu::HelperPool& helpers, std::timed_mutex& opencv_threads)
-        : helpers_(helpers), opencv_threads_(opencv_threads) {}
+    explicit CpuInspector(cpu::HelperPool& helpers) : helpers_(helpers) {}
 
     Measurement inspect(const Inspection& inspection) override {
-        if (!inspection.model->prefilter) return measure(inspection);
-        Inspection filtered = inspection;
-        filtered.frame = prefiltered(inspection);
-        return measure(filtered);
+        if (!inspection.model->takes_swatches) return measure(inspection);
+        Inspection whole = inspection;
+        whole.frame = cpu::in_colour(inspection.frame, colours_);
+        if (const auto& prefilter = inspection.model->prefilter)
+            whole.frame = cpu::transformed(*prefilter, whole.frame, filtered_);
+        return take_swatches(whole);
     }
 
     Cells take_cells() override { return std::move(cells_); }
 
 private:
-    /// OpenCV lends its threads to one call at a time, and runs any other on a single core. With cores to
-    /// spare, a short wait for the pair's other frame is the faster way.
-    ImageView prefiltered(const Inspection& inspection) {
-        constexpr std::chrono::milliseconds longest_wait(1);
-        std::unique_lock turn(opencv_threads_, std::defer_lock);
-        if (inspection.cores == Cores::idle) std::ignore = turn.try_lock_for(longest_wait);
-        return cpu::transformed(inspection.model->prefilter.value(), inspection.frame, filtered_);
-    }
-
     Measurement take_swatches(const Inspection& inspection) {
         const int step = inspection.model->sampling.step;
         const Size grid = swatch_grid(inspection.frame.size, step);
@@ -55,7 +46,6 @@ private:
     }
 
     Measurement measure(const Inspection& inspection) {
-        if (inspection.model->takes_swatches) return take_swatches(inspection);
         const Size size = inspection.frame.size;
         const bool is_front = inspection.side == Side::front;
         if (is_front) solid_.reset(size, inspection.model->sampling.step);
@@ -107,13 +97,13 @@ private:
     }
 
     cpu::HelperPool& helpers_;
-    std::timed_mutex& opencv_threads_;
     std::weak_ptr<const Model> sieved_;
     std::optional<cpu::Sieve> sieve_;
     cpu::SolidCells solid_;
     /// One for each strip. They keep their memory from frame to frame.
     std::vector<Rows<CellCount>> counts_;
     Cells cells_;
+    std::vector<std::uint8_t> colours_;
     std::vector<std::uint8_t> filtered_;
 };
 
@@ -134,9 +124,7 @@ public:
     [[nodiscard]] std::string device() const override {
         return fmt::format("{} {} with {}", cores_, cores_ == 1 ? "core" : "cores", cpu::instruction_set());
     }
-    std::unique_ptr<Inspector> make_inspector() override {
-        return std::make_unique<CpuInspector>(helpers_, opencv_threads_);
-    }
+    std::unique_ptr<Inspector> make_inspector() override { return std::make_unique<CpuInspector>(helpers_); }
     std::unique_ptr<StageRunner> make_stage_runner() override { return std::make_unique<CpuStageRunner>(); }
     void preload(const SharedModel& /*model*/) override {}
     HostMemory allocate(std::size_t bytes) override { return allocate_pages(bytes); }
@@ -144,7 +132,6 @@ public:
 private:
     int cores_;
     cpu::HelperPool helpers_;
-    std::timed_mutex opencv_threads_;
 };
 
 }  // namespace

@@ -17,6 +17,7 @@
 #include "kernels/cpu/cell_counter-inl.hpp"
 #include "kernels/cpu/colour_tests-inl.hpp"
 #include "kernels/cpu/cube_lookup-inl.hpp"
+#include "kernels/cpu/developer-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace oresight::cpu::HWY_NAMESPACE {
@@ -36,6 +37,7 @@ public:
           tests_(*inspection.model, sieve, frame_.order),
           lookup_(*inspection.model, frame_.order) {
         everything_.fill(~Word{0});
+        if (frame_.bayer || inspection.model->prefilter) developer_.emplace(frame_, *inspection.model);
         if (const auto& mask = inspection.model->mask(inspection.side)) {
             mask_words_ = mask->words().data();
             mask_layout_ = mask->layout_for(frame_.size).value();
@@ -82,21 +84,32 @@ private:
 
     template <bool WithHits, bool WithCells>
     void read(int y, BitRow& hits, BitRow& cells) {
+        const ColourTests tests = tests_;  // a local copy stays in registers
+        if (developer_) {
+            return read<WithHits, WithCells>(y, hits, cells, [&](int word) HWY_ATTR {
+                developer_->prefetch_after(y, word);
+                if (developer_->is_dull<WithHits, WithCells>(y, word)) return Screening();
+                return tests.screen<WithHits, WithCells>(developer_->pixels_of(y, word));
+            });
+        }
         const std::uint8_t* row = frame_.row(y);
         // The hardware prefetcher cannot guess that the next row is skipped.
         const std::uint8_t* next_row = frame_.row(std::min(y + 2, frame_.size.height - 1));
+        read<WithHits, WithCells>(y, hits, cells, [&](int word) HWY_ATTR {
+            prefetch(next_row, word);
+            return tests.screen<WithHits, WithCells>(pixels_of(row, word));
+        });
+    }
+
+    template <bool WithHits, bool WithCells, typename Screen>
+    HWY_INLINE void read(int y, BitRow& hits, BitRow& cells, Screen screen) {
         const Word* hit_mask = kept_for_sums(y);
         const Word* cell_mask = kept_for_presence(y);
-        const ColourTests tests = tests_;  // a local copy stays in registers
         Word any_candidate = 0;
         Word any_cell = 0;
         for (int word = 0; word <= last_word_; ++word) {
             const Word in_row = word < last_word_ ? ~Word{0} : ~Word{0} >> (word_pixels - last_word_pixels_);
-            Screening screening;
-            if (hit_mask[word] != 0) {
-                prefetch(next_row, word);
-                screening = tests.screen<WithHits, WithCells>(pixels_of(row, word));
-            }
+            const Screening screening = hit_mask[word] != 0 ? screen(word) : Screening();
             if constexpr (WithHits) {
                 any_candidate |= hits[word] = without_loners(screening.in_box & hit_mask[word] & in_row);
             }
@@ -132,8 +145,8 @@ private:
             const auto batch = left.first(std::min<std::size_t>(left.size(), CubeLookup::most_words));
             left = left.subspan(batch.size());
             for (const int word : batch) {
-                prefetch(row_below, word);
-                lookup_.add(pixels_of(row, word), bits[word]);
+                if (!developer_) prefetch(row_below, word);
+                lookup_.add(developer_ ? developer_->pixels_of(y, word) : pixels_of(row, word), bits[word]);
             }
             lookup_.look_up<Bits>();
             for (const int word : batch) {
@@ -161,6 +174,8 @@ private:
     Word sampled_columns_;
     ColourTests tests_;
     CubeLookup lookup_;
+    /// Only for a mosaic or a prefilter.
+    std::optional<Developer> developer_;
     const Word* mask_words_ = nullptr;
     MaskLayout mask_layout_;
     std::array<Word, max_frame_side / word_pixels> everything_{};

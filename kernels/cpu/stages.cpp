@@ -72,6 +72,25 @@ void run_stage(const Stage& stage, const Raster& input, std::span<std::uint8_t> 
     std::visit([&](const auto& settings) { run(settings, matrix_over(input), result); }, stage);
 }
 
+ImageView demosaiced(const ImageView& mosaic, std::uint8_t* into) {
+    // OpenCV names a pattern by its second row.
+    constexpr std::array conversions{cv::COLOR_BayerBG2BGR, cv::COLOR_BayerGB2BGR, cv::COLOR_BayerGR2BGR,
+                                     cv::COLOR_BayerRG2BGR};
+    const ImageView colour = mosaic.laid_out_alike(into, mosaic.size);
+    // Rows that are stored bottom-up start with another row of the pattern.
+    const int first_row = mosaic.stride < 0 ? mosaic.size.height - 1 : 0;
+    const auto [red_x, red_y] = mosaic.bayer.value();
+    cv::cvtColor(matrix_over(as_stored(mosaic)), matrix_over(as_stored(colour)),
+                 conversions.begin()[(red_y + first_row) % 2 * 2 + red_x]);
+    return colour;
+}
+
+ImageView in_colour(const ImageView& frame, std::vector<std::uint8_t>& storage) {
+    if (!frame.bayer) return frame;
+    storage.resize(frame.size.pixels() * bytes_per_pixel);
+    return demosaiced(frame, storage.data());
+}
+
 ImageView transformed(const Stage& stage, const ImageView& frame, std::vector<std::uint8_t>& storage) {
     const Raster output = output_of(stage, as_stored(frame));
     storage.resize(output.tight_bytes());

@@ -20,6 +20,8 @@ public:
 
     /// Does not wait, so `input` must last until the queue has finished.
     const Image& enqueue(const Stage& stage, const Raster& input);
+    /// The same for a frame. A mosaic is interpolated on the device first.
+    const Image& enqueue(const Stage& stage, const ImageView& frame);
     /// The queue must keep times.
     StageTimes run(const Stage& stage, const Raster& input, std::span<std::uint8_t> output);
     /// Enqueues the last stage's kernel once more, for timing it in batches.
@@ -35,6 +37,8 @@ private:
     };
 
     void prepare(Image& image, const Raster& shape);
+    void upload(const Raster& rows, Image& image);
+    const Image& launch(const Stage& stage, const Raster& input);
     cl::Kernel& kernel_for(Source source, const std::string& options);
     Launch convolution(int kind, const Filter& shape, int limit, const Raster& input);
     Launch launch_for(const Filter& filter, const Raster& input);
@@ -45,6 +49,7 @@ private:
     const Tuning& tuning_;
     cl::CommandQueue queue_;
     std::map<std::string, cl::Kernel> kernels_;
+    Image mosaic_;
     Image input_;
     Image output_;
     Launch launch_;

@@ -2,7 +2,7 @@
 //
 // A work-group takes a tile of the frame and keeps it as bit rows in local memory. A work-item takes a
 // run of 16 pixels at a time. The host's `Tuning` defines TILE_RUNS, MAX_TILE_ROWS, GROUP_SIZE and
-// SHARES_LOADS, and its model TABLE_BITS and LISTS_CELLS.
+// SHARES_LOADS, and its model TABLE_BITS and LISTS_CELLS, and its frame IS_MOSAIC.
 // No loop here leaves early: PoCL 3.1 miscompiles that between barriers.
 
 #define RUN_PIXELS 16
@@ -12,10 +12,7 @@
 
 // The host's `Job` has the same members in the same order.
 typedef struct {
-    int top_row;  // byte offset in the frame's buffer
-    int stride;
-    int width;
-    int height;
+    Frame frame;
     int is_rgb;
     int tile_rows;
     uint box_low;  // the cube's bounding box, as packed colours
@@ -74,6 +71,7 @@ local ushort* cells_of(local Tile* tile, int row) {
 
 // ---- Loading
 
+// Its pixels one after the other, or from a mosaic its blue, its green and its red.
 typedef struct {
     uint4 a, b, c;
 } Run;
@@ -112,8 +110,75 @@ INLINE Run load_short_run(global const uchar* restrict pixels, int count) {
     return (Run){as_uint4(vload16(0, copy)), as_uint4(vload16(1, copy)), as_uint4(vload16(2, copy))};
 }
 
+// A row's 16 bytes from there on, with those to their left and to their right.
+typedef struct {
+    uchar16 left, centre, right;
+} Neighbours;
+
+INLINE Neighbours load_neighbours(global const uchar* restrict bytes, bool is_first) {
+    const uchar16 own = as_uchar16(load_16_bytes(bytes));
+    return (Neighbours){(uchar16)(bytes[is_first ? 0 : -1], own.s012, own.s3456, own.s789a, own.sbcde), own,
+                        (uchar16)(own.s1234, own.s5678, own.s9abc, own.sdef, bytes[16])};
+}
+
+// Four bytes at a time, each rounded up.
+INLINE uint4 mean_of_two(uint4 a, uint4 b) {
+    return (a | b) - ((a ^ b) >> 1 & 0x7f7f7f7fu);
+}
+
+// Averaging twice rounds up twice, which is once too often just where this finds it.
+INLINE uint4 mean_of_four(uint4 a, uint4 b, uint4 c, uint4 d) {
+    const uint4 first = mean_of_two(a, b), second = mean_of_two(c, d);
+    return mean_of_two(first, second) - (((a ^ b) | (c ^ d)) & (first ^ second) & 0x01010101u);
+}
+
+// A row's last run has no pixel to its right, and may be short.
+INLINE Run interpolate_last_run(global const uchar* restrict bytes, Frame frame, int left, int y) {
+    uchar blue[RUN_PIXELS], green[RUN_PIXELS], red[RUN_PIXELS];
+    for (int i = 0; i < RUN_PIXELS; ++i) {
+        const int3 colour = interpolated_at(bytes, frame, left + i, y);
+        blue[i] = colour.x;
+        green[i] = colour.y;
+        red[i] = colour.z;
+    }
+    return (Run){as_uint4(vload16(0, blue)), as_uint4(vload16(0, green)), as_uint4(vload16(0, red))};
+}
+
+INLINE uint4 with_first_as_second(uint4 bytes) {
+    return (uint4)((bytes.x & 0xffffff00u) | (bytes.x >> 8 & 0xffu), bytes.yzw);
+}
+
+// As `interpolated_at`.
+INLINE Run interpolate_run(global const uchar* restrict bytes, Frame frame, int run, int y) {
+    if ((run + 1) * RUN_PIXELS >= frame.width) return interpolate_last_run(bytes, frame, run * RUN_PIXELS, y);
+    y = clamp(y, 1, frame.height - 2);
+    global const uchar* start = bytes + (frame.top_row + y * frame.stride + run * RUN_PIXELS);
+    const Neighbours above = load_neighbours(start - frame.stride, run == 0);
+    const Neighbours here = load_neighbours(start, run == 0);
+    const Neighbours below = load_neighbours(start + frame.stride, run == 0);
+    const uint4 centre = as_uint4(here.centre), left = as_uint4(here.left), right = as_uint4(here.right);
+    const uint4 up = as_uint4(above.centre), down = as_uint4(below.centre);
+    const uint4 diagonal = mean_of_four(as_uint4(above.left), as_uint4(above.right), as_uint4(below.left),
+                                        as_uint4(below.right));
+
+    const bool is_red_row = (y & 1) == frame.red >> 1;
+    const uint4 greens = (frame.red & 1) == is_red_row ? 0x00ff00ffu : 0xff00ff00u;
+    const uint4 own = bitselect(centre, mean_of_two(left, right), greens);
+    const uint4 other = bitselect(diagonal, mean_of_two(up, down), greens);
+    const Run colours = {is_red_row ? other : own,
+                         bitselect(mean_of_four(left, right, up, down), centre, greens),
+                         is_red_row ? own : other};
+    if (run > 0) return colours;
+    return (Run){with_first_as_second(colours.a), with_first_as_second(colours.b),
+                 with_first_as_second(colours.c)};
+}
+
 // Lane 4 * i + j holds pixel 4 * j + i, the order that unpacking gives for free.
 INLINE uint16 colours_of(Run run, const Job* job) {
+#if IS_MOSAIC
+#define LANES(plane) ((uint16)(plane, plane >> 8, plane >> 16, plane >> 24) & 0xffu)
+    return LANES(run.a) | LANES(run.b) << 8 | LANES(run.c) << 16;
+#endif
     const uint4 first = (uint4)(run.a.x, run.a.w, run.b.z, run.c.y);
     const uint4 second = (uint4)(run.a.y, run.b.x, run.b.w, run.c.z);
     const uint4 third = (uint4)(run.a.z, run.b.y, run.c.x, run.c.w);
@@ -264,7 +329,7 @@ INLINE void read_rows(global const uchar* restrict frame, global const uint* res
         const int y = first_row_of_tile(job) + row, run = run_at(column);
         const bool has_cells = job->step != 0 && row >= 0 && (row & (job->step - 1)) == 0;
         const uint in_frame =
-            has_task && y >= 0 && y < job->height && run >= 0 ? left_of(job->width, run) : 0;
+            has_task && y >= 0 && y < job->frame.height && run >= 0 ? left_of(job->frame.width, run) : 0;
 
         uint wanted_hits = in_frame;
         if (are_odd && in_frame != 0) {
@@ -279,13 +344,17 @@ INLINE void read_rows(global const uchar* restrict frame, global const uint* res
         }
 
         const bool is_wanted = (wanted_hits | wanted_cells) != 0;
-        const int offset = is_wanted ? job->top_row + y * job->stride + run * RUN_BYTES : -1;
+#if IS_MOSAIC
+        const Run pixels = is_wanted ? interpolate_run(frame, job->frame, run, y) : (Run){0, 0, 0};
+#else
+        const int offset = is_wanted ? job->frame.top_row + y * job->frame.stride + run * RUN_BYTES : -1;
 #if defined(__x86_64__) || defined(__aarch64__)
         // A processor cannot guess that the next row is skipped, and PoCL's own prefetch() does nothing.
-        if (is_wanted) __builtin_prefetch(frame + offset + 2 * job->stride);
+        if (is_wanted) __builtin_prefetch(frame + offset + 2 * job->frame.stride);
 #endif
         Run pixels = load_run(frame, in_frame == 0xffff ? offset : -1, tile);
         if (is_wanted && in_frame != 0xffff) pixels = load_short_run(frame + offset, popcount(in_frame));
+#endif
         if (has_task) {
             const Planes planes = look_up(wanted_hits, pixels, cube, job);
             uint hits = 0;
@@ -304,11 +373,11 @@ INLINE void read_rows(global const uchar* restrict frame, global const uint* res
 // The pixels of a run that count.
 uint counted_in(const Job* job, local Tile* tile, int runs, int row, int column) {
     const int y = first_row_of_tile(job) + row;
-    if (hits_of(tile, row)[column] == 0 || y < 1 || y > job->height - 2) return 0;
+    if (hits_of(tile, row)[column] == 0 || y < 1 || y > job->frame.height - 2) return 0;
     const uint above = window(hits_of(tile, row - 1), column, runs + 2);
     const uint here = window(hits_of(tile, row), column, runs + 2);
     const uint below = window(hits_of(tile, row + 1), column, runs + 2);
-    const uint interior = left_of(job->width - 1, run_at(column)) & ~left_of(1, run_at(column));
+    const uint interior = left_of(job->frame.width - 1, run_at(column)) & ~left_of(1, run_at(column));
     return (paired(above & here) | paired(here & below)) & interior;
 }
 
@@ -403,9 +472,9 @@ INLINE void list_class(const Job* job, local Tile* tile, const uint* counted, in
             popcount(own[row] >> bit & ((1 << side) - 1));
         const int x = run_at(column) * RUN_PIXELS + bit - job->cell_offset;
         if (place < job->room) {
-            counts[place] =
-                (ListedCount){(first_row_of_tile(job) + top) >> shift,
-                              (job->is_mirrored ? job->width - 1 - x : x) >> shift, colour_class, pixels};
+            counts[place] = (ListedCount){(first_row_of_tile(job) + top) >> shift,
+                                          (job->is_mirrored ? job->frame.width - 1 - x : x) >> shift,
+                                          colour_class, pixels};
         }
     }
 }
@@ -427,7 +496,7 @@ void list_counts(const Job* job, local Tile* tile, int runs, global uint* listed
 
 // As bit rows, each padded to whole words of 64 bits.
 void list_solid_cells(const Job* job, local Tile* tile, int runs, global ushort* solid) {
-    const int step = job->step, rows = min(job->tile_rows, job->height - first_row_of_tile(job));
+    const int step = job->step, rows = min(job->tile_rows, job->frame.height - first_row_of_tile(job));
     for (Walk walk = walk_from_start((runs + 3) & ~3); walk.row * step < rows; step_on(&walk)) {
         solid[(first_row_of_tile(job) / step + walk.row) * job->solid_pitch + run_at(walk.column + 1)] =
             walk.column < runs ? solid_cells(tile, walk.row * step, walk.column + 1, step) : 0;
@@ -442,7 +511,7 @@ kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void inspect(
     local Tile tile;
     const Job job = parameters;
     const int item = get_local_id(0);
-    const int runs = min(TILE_RUNS, (job.width + RUN_PIXELS - 1) / RUN_PIXELS - run_at(1));
+    const int runs = min(TILE_RUNS, (job.frame.width + RUN_PIXELS - 1) / RUN_PIXELS - run_at(1));
     const int rows = job.tile_rows / 2 + 1;
 
     const int items_in_all = get_global_size(0) * get_global_size(1);

@@ -9,10 +9,7 @@ namespace {
 
 /// `Job` in inspect.cl has the same members in the same order, and explains them.
 struct Job {
-    cl_int top_row;
-    cl_int stride;
-    cl_int width;
-    cl_int height;
+    FrameLayout frame;
     cl_int is_rgb;
     cl_int tile_rows;
     cl_uint box_low;
@@ -40,12 +37,8 @@ Job describe_job(const Inspection& inspection, const DeviceFrame& rows, int tile
     const auto& mask = model.mask(inspection.side);
     const MaskLayout layout = mask ? mask->layout_for(frame.size).value() : MaskLayout{};
     const cl_uint inversion = model.sampling.polarity == Polarity::below ? 255 : 0;
-    const auto [top_row, stride] = rows.walk_down(frame);
     const CellGrid grid = inspection.grid().value_or(CellGrid{});
-    return {.top_row = top_row,
-            .stride = stride,
-            .width = frame.size.width,
-            .height = frame.size.height,
+    return {.frame = rows.layout,
             .is_rgb = frame.order == ChannelOrder::rgb ? 1 : 0,
             .tile_rows = tile_rows,
             .box_low = model.cube.low().packed(),
@@ -73,13 +66,6 @@ cl::Buffer zeroed_totals(const cl::Context& context) {
 }
 
 }  // namespace
-
-std::pair<cl_int, cl_int> DeviceFrame::walk_down(const ImageView& frame) const {
-    const auto first = static_cast<cl_int>(bytes.offset);
-    const auto pitch = static_cast<cl_int>(stride);
-    if (frame.stride < 0) return {first + (frame.size.height - 1) * pitch, -pitch};
-    return {first, pitch};
-}
 
 OpenClInspector::OpenClInspector(Programs& programs, const Tuning& tuning, FrameMemory& frames,
                                  ModelBuffers& models, NoteTime note_kernel_time)
@@ -127,7 +113,8 @@ cl::Kernel& OpenClInspector::kernel_for(Variant variant) {
 
 OpenClInspector::Totals OpenClInspector::run_kernel(const Inspection& inspection, const DeviceFrame& frame) {
     const auto model = models_.of(inspection.model);
-    const Variant variant{inspection.model->table_bits(), inspection.grid().has_value()};
+    const Variant variant{inspection.model->table_bits(), inspection.grid().has_value(),
+                          frame.layout.red >= 0};
     const int tile_rows = tuning_.tile_rows(inspection.frame.size.height, inspection.model->sampling.step);
     Job job = describe_job(inspection, frame, tile_rows, used_totals_);
     if (variant.lists_cells) job.cells = cell_buffer_.prepare(inspection);
@@ -135,11 +122,11 @@ OpenClInspector::Totals OpenClInspector::run_kernel(const Inspection& inspection
     cl::Kernel& kernel = kernel_for(variant);
     const cl::Buffer& mask = inspection.side == Side::front ? model->front_mask : model->back_mask;
     // A kernel argument needs some buffer even where it is never written.
-    set_arguments(kernel, frame.bytes.buffer, model->cube, mask, job, totals_, next_totals_,
+    set_arguments(kernel, frame.buffer, model->cube, mask, job, totals_, next_totals_,
                   variant.lists_cells ? cell_buffer_.on_device() : totals_);
     const auto tiles_across =
-        static_cast<std::size_t>(divide_up(job.width, variant.tile_runs() * run_pixels));
-    const auto tiles_down = static_cast<std::size_t>(divide_up(job.height, tile_rows));
+        static_cast<std::size_t>(divide_up(job.frame.width, variant.tile_runs() * run_pixels));
+    const auto tiles_down = static_cast<std::size_t>(divide_up(job.frame.height, tile_rows));
     const std::size_t group = group_size_of(kernel);
     cl::Event launch;
     queue_.enqueueNDRangeKernel(kernel, cl::NullRange, {tiles_across * group, tiles_down}, {group, 1},
@@ -150,7 +137,7 @@ OpenClInspector::Totals OpenClInspector::run_kernel(const Inspection& inspection
     std::memcpy(&totals, read_totals_.get(), sizeof totals);
 
     std::swap(totals_, next_totals_);
-    used_totals_ = totals_before_columns + (job.step == 0 ? 0 : divide_up(job.width, job.step));
+    used_totals_ = totals_before_columns + (job.step == 0 ? 0 : divide_up(job.frame.width, job.step));
     if (note_kernel_time_) note_kernel_time_(duration_of(launch));
     return totals;
 }
@@ -164,8 +151,7 @@ Rows<Swatch> OpenClInspector::take_swatches(const Inspection& inspection, const 
         swatches_ = {cl::Buffer(context_, CL_MEM_WRITE_ONLY, bytes), bytes};
     }
     if (swatch_kernel_() == nullptr) swatch_kernel_ = programs_.kernel(Source::swatches, "-DGROUP_SIZE=128");
-    const auto [top_row, stride] = frame.walk_down(inspection.frame);
-    set_arguments(swatch_kernel_, frame.bytes.buffer, top_row, stride,
+    set_arguments(swatch_kernel_, frame.buffer, frame.layout,
                   cl_int{inspection.frame.order == ChannelOrder::rgb}, step, grid.width,
                   grid.width * grid.height, swatches_.memory);
     const std::size_t group = group_size_of(swatch_kernel_);
@@ -179,11 +165,15 @@ Rows<Swatch> OpenClInspector::take_swatches(const Inspection& inspection, const 
 }
 
 DeviceFrame OpenClInspector::rows_to_inspect(const Inspection& inspection) {
-    const Raster stored = as_stored(inspection.frame);
-    const auto& prefilter = inspection.model->prefilter;
-    if (!prefilter) return {reach(inspection.frame.bytes()), stored.stride};
-    const DeviceStages::Image& filtered = stages_.enqueue(*prefilter, stored);
-    return {{filtered.buffer}, filtered.pitch};
+    const ImageView& frame = inspection.frame;
+    if (const auto& prefilter = inspection.model->prefilter) {
+        const DeviceStages::Image& filtered = stages_.enqueue(*prefilter, frame);
+        // A mosaic comes back in colour, from its top row on.
+        const ImageView colour = frame.bayer ? ImageView{.size = frame.size} : frame;
+        return {filtered.buffer, {colour, 0, filtered.pitch}};
+    }
+    const DeviceBytes bytes = reach(frame.bytes());
+    return {bytes.buffer, {frame, bytes.offset, as_stored(frame).stride}};
 }
 
 DeviceBytes OpenClInspector::reach(std::span<const std::uint8_t> bytes) {

@@ -4,6 +4,7 @@
 
 #include "kernels/opencl/cell_buffer.hpp"
 #include "kernels/opencl/device_stages.hpp"
+#include "kernels/opencl/frame_layout.hpp"
 #include "kernels/opencl/frame_memory.hpp"
 #include "kernels/opencl/model_buffers.hpp"
 #include "kernels/opencl/tuning.hpp"
@@ -12,13 +13,9 @@ namespace oresight::opencl {
 
 using NoteTime = std::function<void(std::chrono::nanoseconds)>;
 
-/// A frame's rows, in the order in which the host stores them.
 struct DeviceFrame {
-    DeviceBytes bytes;
-    std::size_t stride = 0;
-
-    /// From the buffer's start to the picture's top row, and from each row to the one below.
-    [[nodiscard]] std::pair<cl_int, cl_int> walk_down(const ImageView& frame) const;
+    cl::Buffer buffer;
+    FrameLayout layout;
 };
 
 /// One worker's queue, kernel objects and scratch buffers, on the shared context.

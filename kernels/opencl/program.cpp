@@ -13,6 +13,7 @@ namespace oresight::opencl {
 namespace {
 
 constexpr const char* prelude =
+#include "mosaic.cl.inc"
 #include "prelude.cl.inc"
     ;
 constexpr std::array sources{
@@ -23,8 +24,10 @@ constexpr std::array sources{
 #include "resize.cl.inc"
     ,
 #include "swatches.cl.inc"
+    ,
+#include "demosaic.cl.inc"
 };
-constexpr std::array kernel_names{"inspect", "convolve", "resize", "swatches"};
+constexpr std::array kernel_names{"inspect", "convolve", "resize", "swatches", "demosaic"};
 
 using Binary = std::vector<unsigned char>;
 

@@ -9,7 +9,7 @@
 namespace oresight::opencl {
 
 /// The .cl files. Each has one kernel, of the same name.
-enum class Source { inspect, convolve, resize, swatches };
+enum class Source { inspect, convolve, resize, swatches, demosaic };
 
 /// The GROUP_SIZE with which it was built.
 std::size_t group_size_of(const cl::Kernel& kernel);

@@ -38,9 +38,9 @@ int Tuning::tile_rows(int frame_height, int step) const {
 std::string Tuning::definitions(Variant variant) const {
     return fmt::format(
         "-DTILE_RUNS={} -DMAX_TILE_ROWS={} -DGROUP_SIZE={} -DSHARES_LOADS={:d} -DTABLE_BITS={} "
-        "-DLISTS_CELLS={:d}",
+        "-DLISTS_CELLS={:d} -DIS_MOSAIC={:d}",
         variant.tile_runs(), max_tile_rows, group_size, kind == TunedFor::gpu_on_host_memory,
-        variant.table_bits, variant.lists_cells);
+        variant.table_bits, variant.lists_cells, variant.is_mosaic);
 }
 
 }  // namespace oresight::opencl

@@ -10,10 +10,11 @@ namespace oresight::opencl {
 inline constexpr int run_pixels = 16;
 inline constexpr int max_tile_rows = 32;
 
-/// What a model asks of the inspection's kernel. Each is a program of its own.
+/// What a model and a frame ask of the inspection's kernel. Each is a program of its own.
 struct Variant {
     unsigned table_bits = 1;
     bool lists_cells = false;
+    bool is_mosaic = false;
 
     /// A tile's width. Class planes take local memory, of which a device need have only 32 KB.
     [[nodiscard]] int tile_runs() const { return 128 / static_cast<int>(table_bits); }

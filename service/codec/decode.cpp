@@ -2,6 +2,7 @@
 
 #include <opencv2/imgproc.hpp>
 
+#include "kernels/cpu/stages.hpp"
 #include "service/base/text.hpp"
 #include "service/codec/formats.hpp"
 #include "service/codec/matrix.hpp"
@@ -19,6 +20,21 @@ Picture converted(const cv::Mat& single, int conversion, const Allocate& allocat
     Samples colour = Samples::make({single.cols, single.rows}, CV_8UC3, allocate);
     cv::cvtColor(single, colour.pixels, conversion);
     return picture_of(colour);
+}
+
+ImageView view_of(const Mosaic& mosaic) {
+    if (std::min(mosaic.size.width, mosaic.size.height) < 3) {
+        throw FrameError(FaultCode::wrong_size, "a Bayer mosaic of {}, and 3x3 is the least",
+                         to_string(mosaic.size));
+    }
+    const int place = static_cast<int>(mosaic.pattern) - static_cast<int>(SingleChannel::bayer_rg);
+    return {mosaic.top_row, mosaic.stride, mosaic.size, ChannelOrder::bgr,
+            BayerPattern{place % 2, place / 2}};
+}
+
+Picture picture_of(const Mosaic& mosaic, const Decoding& decoding, const Allocate& allocate) {
+    if (decoding.keeps_mosaics && !decoding.rescaling) return {mosaic.owner, view_of(mosaic), mosaic};
+    return demosaic(mosaic, allocate);
 }
 
 Samples without_alpha(const Samples& samples, const Allocate& allocate) {
@@ -74,8 +90,9 @@ Picture interpret(Samples samples, const Owner& file, const Decoding& decoding, 
     if (samples.colour_channels() == 3) return picture_of(samples);
     const SingleChannel meaning = decoding.single_channel.value_or(SingleChannel::grey);
     if (meaning == SingleChannel::grey) return converted(samples.pixels, cv::COLOR_GRAY2BGR, allocate);
-    return demosaic({samples.owner, samples.pixels.data, samples.pixels.step[0], samples.size(), meaning},
-                    allocate);
+    return picture_of({samples.owner, samples.pixels.data,
+                       static_cast<std::ptrdiff_t>(samples.pixels.step[0]), samples.size(), meaning},
+                      decoding, allocate);
 }
 
 int type_of(RawFormat format) {
@@ -119,14 +136,20 @@ Picture decode_file(const Payload& payload, const Decoding& decoding, const Allo
         return {payload.owner, header.plain_rows->view(payload.bytes.data(), header.size)};
     }
     if (header.is_single_channel) require_meaning(decoding);
+    if (header.single_rows && header.is_whole && decoding.single_channel != SingleChannel::grey) {
+        const ImageView rows = header.single_rows->view(payload.bytes.data(), header.size);
+        return picture_of({payload.owner, rows.top_row, rows.stride, rows.size, *decoding.single_channel},
+                          decoding, allocate);
+    }
     return interpret(read_samples(payload.bytes, header, allocate), payload.owner, decoding, allocate);
 }
 
 Picture decode_as_sent(const Payload& payload, const Decoding& decoding, const Allocate& allocate) {
     if (payload.format == PayloadFormat::image_file) return decode_file(payload, decoding, allocate);
     if (const auto pattern = pattern_of(payload.format)) {
-        return demosaic({payload.owner, payload.bytes.data(), payload.stride, payload.size, *pattern},
-                        allocate);
+        return picture_of({payload.owner, payload.bytes.data(), static_cast<std::ptrdiff_t>(payload.stride),
+                           payload.size, *pattern},
+                          decoding, allocate);
     }
     if (payload.format == PayloadFormat::mono8) {
         return converted(borrow(payload.bytes.data(), payload.size, CV_8UC1, payload.stride),
@@ -154,18 +177,8 @@ Picture rescaled(const ImageView& view, Rescaling sizes, const Allocate& allocat
 }  // namespace
 
 Picture demosaic(const Mosaic& mosaic, const Allocate& allocate) {
-    // OpenCV names a pattern by its second row, and GenICam by its first.
-    constexpr Each<SingleChannel, int> conversions{cv::COLOR_GRAY2BGR, cv::COLOR_BayerBG2BGR,
-                                                   cv::COLOR_BayerGB2BGR, cv::COLOR_BayerGR2BGR,
-                                                   cv::COLOR_BayerRG2BGR};
-    if (std::min(mosaic.size.width, mosaic.size.height) < 3) {
-        throw FrameError(FaultCode::wrong_size, "a Bayer mosaic of {}, and 3x3 is the least",
-                         to_string(mosaic.size));
-    }
-    Picture picture = converted(borrow(mosaic.top_row, mosaic.size, CV_8UC1, mosaic.stride),
-                                conversions[mosaic.pattern], allocate);
-    picture.mosaic = mosaic;
-    return picture;
+    const HostMemory memory = allocate(mosaic.size.pixels() * bytes_per_pixel);
+    return {memory, cpu::demosaiced(view_of(mosaic), memory.get()), mosaic};
 }
 
 Picture decode(const Payload& payload, const Decoding& decoding, const Allocate& allocate) {

@@ -48,6 +48,8 @@ struct Decoding {
     std::optional<RawLayout> raw;
     /// Only ever for the back camera.
     std::optional<Rescaling> rescaling;
+    /// A Bayer frame's view is then its mosaic, which the kernels take as it is.
+    bool keeps_mosaics = false;
 
     /// What `decode` needs for one camera's frames.
     [[nodiscard]] Decoding for_side(Side side) const {
@@ -63,7 +65,8 @@ struct Decoding {
 struct Mosaic {
     Owner owner;
     const std::uint8_t* top_row = nullptr;
-    std::size_t stride = 0;
+    /// Negative where the rows are stored bottom-up.
+    std::ptrdiff_t stride = 0;
     Size size;
     SingleChannel pattern = SingleChannel::bayer_rg;
 };

@@ -54,6 +54,8 @@ struct ImageHeader {
     /// False where the file ends before its picture does.
     bool is_whole = true;
     std::optional<PlainRows> plain_rows;
+    /// The same for one channel.
+    std::optional<PlainRows> single_rows;
 };
 
 /// Reads no pixels. Throws `FrameError` for what is damaged, too large or of

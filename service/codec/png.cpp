@@ -4,6 +4,7 @@
 
 #include "service/base/text.hpp"
 #include "service/codec/formats.hpp"
+#include "service/codec/plain_png.hpp"
 
 namespace oresight {
 namespace {
@@ -62,6 +63,9 @@ public:
             size_ = checked_frame_size(png_get_image_width(png, info), png_get_image_height(png, info));
             bits_ = png_get_bit_depth(png, info);
             type_ = png_get_color_type(png, info);
+            is_plain_ = bits_ == 8 && (type_ == PNG_COLOR_TYPE_GRAY || type_ == PNG_COLOR_TYPE_RGB) &&
+                        png_get_interlace_type(png, info) == PNG_INTERLACE_NONE &&
+                        png_get_valid(png, info, PNG_INFO_tRNS) == 0;
             read_palette_and_transparency(png, info);
         });
         constexpr std::size_t best_deflate_ratio = 1032;
@@ -80,7 +84,11 @@ public:
                 .is_whole = bytes_.has_near_end("IEND\xae\x42\x60\x82")};
     }
 
-    Samples read(const Allocate& allocate) {
+    Samples read(Bytes file, const Allocate& allocate) {
+        if (is_plain_) {
+            if (auto samples = read_plain_png(file, size_, type_ == PNG_COLOR_TYPE_GRAY ? 1 : 3, allocate))
+                return std::move(*samples);
+        }
         int channels = 0;
         int passes = 0;
         png_.attempt([&](png_structp png, png_infop info) {
@@ -133,6 +141,7 @@ private:
     Size size_;
     unsigned bits_ = 0;
     unsigned type_ = 0;
+    bool is_plain_ = false;
     Palette palette_;
     /// A grey mask hides such pixels either way, so they get no alpha.
     bool is_black_transparent_ = false;
@@ -146,7 +155,7 @@ ImageHeader png_header(const ImageBytes& bytes) {
 
 Samples read_png(Bytes file, const Allocate& allocate) {
     const ImageBytes bytes(file);
-    return PngFile(bytes).read(allocate);
+    return PngFile(bytes).read(file, allocate);
 }
 
 std::string write_png(const cv::Mat& pixels) {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <opencv2/imgproc.hpp>
 
+#include "kernels/cpu/stages.hpp"
+
 namespace oresight::health {
 
 FaintPicture::FaintPicture(const ImageView& frame) {
@@ -47,7 +49,8 @@ void DepthWatch::note(const ImageView& frame, const Decoding& decoding) {
         bit_depth_ = bit_depth;
     }
     if (!is_in_doubt()) return;
-    FaintPicture picture(frame);
+    std::vector<std::uint8_t> colours;
+    FaintPicture picture(cpu::in_colour(frame, colours));
     is_cleared_ = picture.brightest() > faint_level;
     if (!sees_faint_pieces() && picture.shows_change_from(earlier_)) ++changes_;
     earlier_ = std::move(picture);

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "kernels/cpu/stages.hpp"
+
 namespace oresight::health {
 namespace {
 
@@ -125,9 +127,10 @@ void Monitor::study(const Inspection& inspection, const Recipe& recipe, bool alw
     Camera& camera = cameras_[side];
     const std::scoped_lock studying(camera.sample_mutex);
     if (inspection.model != camera.model) return;
-    camera.saw_piece = camera.light.note({inspection.frame, *inspection.model, side},
+    const ImageView frame = cpu::in_colour(inspection.frame, camera.colours);
+    camera.saw_piece = camera.light.note({frame, *inspection.model, side},
                                          cameras_[other(side)].saw_piece.exchange(false), now);
-    camera.specks.note(inspection.frame, recipe, side, always_hits);
+    camera.specks.note(frame, recipe, side, always_hits);
     const std::scoped_lock lock(mutex_);
     show_gauges(side);
 }

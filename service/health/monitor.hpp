@@ -87,6 +87,8 @@ private:
         SharedModel model;
         LightWatch light;
         SpeckWatch specks;
+        /// Of the last sample, where that was a mosaic.
+        std::vector<std::uint8_t> colours;
 
         std::atomic<bool> saw_piece = false;
         std::atomic<bool> is_blank = false;

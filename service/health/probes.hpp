@@ -20,7 +20,9 @@ public:
     [[nodiscard]] const ImageView& frame() const { return frame_; }
     [[nodiscard]] const Sampling& sampling() const { return sampling_; }
     [[nodiscard]] std::uint8_t level(int x, int y) const {
-        return frame_.row(y)[x * bytes_per_pixel + byte_];
+        if (!frame_.bayer) return frame_.row(y)[x * bytes_per_pixel + byte_];
+        const Colour colour = frame_.colour_at(x, y);
+        return std::array{colour.blue, colour.green, colour.red}.begin()[byte_];
     }
     [[nodiscard]] bool keeps(int x, int y) const {
         return mask_ == nullptr || mask_->keeps(x >> layout_.column_shift, y >> layout_.row_shift);

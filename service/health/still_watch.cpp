@@ -60,7 +60,9 @@ int plain_rows(const Raster& rows, std::size_t bytes_a_row) {
     int plain = 0;
     for (int row = 0; row < rows.size.height; ++row) {
         const Bytes bytes = middle_of(rows, row, bytes_a_row);
-        if (std::ranges::equal(bytes.subspan(bytes_per_pixel), bytes.first(bytes.size() - bytes_per_pixel))) {
+        const std::size_t period =
+            rows.channels == 1 ? 2 : bytes_per_pixel;  // a mosaic's row has two colours
+        if (std::ranges::equal(bytes.subspan(period), bytes.first(bytes.size() - period))) {
             ++plain;
         }
     }
@@ -98,7 +100,7 @@ StillWatch::Signs StillWatch::note(const ImageView& frame, const Recipe& recipe,
     const bool has_had_noise =
         noisy_.note(plain_rows(rows, quick_bytes) == 0, black_frames, std::numeric_limits<int>::max());
     const auto is_plain_chute = [&] {
-        const int level = frame.top_row[sampling.byte_in(frame.order)];
+        const int level = frame.colour_at(0, 0).packed() >> (8 * sampling.byte_in(ChannelOrder::bgr)) & 255U;
         return (!has_had_noise || level == 255) && !sampling.sets_cell(level) &&
                plain_rows(rows, rows.row_bytes()) == rows.size.height;
     };

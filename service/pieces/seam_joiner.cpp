@@ -11,17 +11,10 @@ RawRows rows_of(const Picture& picture, int first, int count) {
     if (mosaic) rows.format = format_of(mosaic->pattern);
     rows.bytes.reserve(rows.row_bytes() * static_cast<std::size_t>(count));
     for (int y = first; y < first + count; ++y) {
-        const std::uint8_t* row =
-            mosaic ? mosaic->top_row + static_cast<std::size_t>(y) * mosaic->stride : view.row(y);
+        const std::uint8_t* row = mosaic ? mosaic->top_row + y * mosaic->stride : view.row(y);
         rows.bytes.insert(rows.bytes.end(), row, row + rows.row_bytes());
     }
     return rows;
-}
-
-/// Too small to be worth pages of its own.
-HostMemory from_heap(std::size_t bytes) {
-    const auto block = std::make_shared<std::vector<std::uint8_t>>(bytes);
-    return {block, block->data()};
 }
 
 }  // namespace
@@ -73,7 +66,7 @@ void SeamJoiner::close(Inspector& inspector, Cells& out) {
 void SeamJoiner::inspect_kept(std::int64_t end, Inspector& inspector, Cells& out) {
     if (end <= handed_on_) return;
     const Payload payload{nullptr, kept_.bytes, kept_.format, {kept_.width, kept_.rows()}, kept_.row_bytes()};
-    const Picture picture = decode(payload, {}, from_heap);
+    const Picture picture = decode(payload, {.keeps_mosaics = true}, nullptr);
     hand_on(inspect_whole(inspector, {model_, side_, picture.view}).cells, height_ - kept_.rows(), end, out);
 }
 

@@ -19,7 +19,7 @@ Finding FrameWorker::inspect(const Job& job, Cores cores) {
         if (settings_.progress != nullptr) step.emplace(settings_.progress->inspecting);
         if (settings_.keeps_evidence) finding.evidence = store_.hold_as_evidence(payload, frame.side);
         if (job.half->treatment->is_preview) finding.preview = store_.hold_as_preview(payload, frame.side);
-        picture_ = decode(payload, recipe.decoding_for(frame.side), allocate);
+        picture_ = decode(payload, recipe.kernel_decoding_for(frame.side), allocate);
         finding.size = picture_.view.size;
         recipe.require_fit(frame.side, finding.size);
         if (recipe.is_stream()) finding.ends.emplace(picture_, *recipe.model);

@@ -74,6 +74,13 @@ struct Recipe {
 
     [[nodiscard]] Decoding decoding_for(Side side) const { return decoding.for_side(side); }
 
+    /// The same, where only the kernels are to read the frame. Light is corrected in colour.
+    [[nodiscard]] Decoding kernel_decoding_for(Side side) const {
+        Decoding own = decoding_for(side);
+        own.keeps_mosaics = !corrects_light(side) || has_classifier();
+        return own;
+    }
+
     /// Throws `FrameError` unless a frame of that size suits `frame_size` and the side's mask.
     void require_fit(Side side, Size size) const;
 

@@ -18,10 +18,48 @@ RandomCase::RandomCase(std::uint32_t seed, int most_pixels, std::optional<int> c
       stride_(size_.width * bytes_per_pixel + (one_in(2) ? between(1, 70) : 0)),
       is_bottom_up_(one_in(3)) {
     paint();
+    if (std::min(size_.width, size_.height) >= 3 && one_in(3)) keep_mosaic();
+}
+
+// Each pixel keeps the one channel that its place in the pattern has. Most interpolated colours are then new,
+// so the cube gets some of them.
+void RandomCase::keep_mosaic() {
+    const ImageView colour = inspection_at(bytes_.data()).frame;
+    const BayerPattern pattern{between(0, 1), between(0, 1)};
+    const int stride = size_.width + (one_in(2) ? between(1, 70) : 0);
+    const int total = (size_.height - 1) * stride + size_.width;
+    std::vector<std::uint8_t> mosaic(static_cast<std::size_t>(total));
+    for (int y = 0; y < size_.height; ++y) {
+        for (int x = 0; x < size_.width; ++x) {
+            const Colour own = colour.colour_at(x, y);
+            const int reds = (x % 2 == pattern.red_x ? 1 : 0) + (y % 2 == pattern.red_y ? 1 : 0);
+            mosaic.begin()[(is_bottom_up_ ? size_.height - 1 - y : y) * stride + x] =
+                std::array{own.blue, own.green, own.red}.begin()[reds];
+        }
+    }
+    bytes_ = std::move(mosaic);
+    stride_ = stride;
+    order_ = ChannelOrder::bgr;
+    bayer_ = pattern;
+    list_colours_of(inspection_at(bytes_.data()).frame);
+}
+
+void RandomCase::list_colours_of(const ImageView& frame) {
+    auto model = std::make_shared<Model>(*model_);
+    for (int y = 0; y < size_.height; ++y) {
+        for (int x = 0; x < size_.width; ++x) {
+            const Colour colour = frame.colour_at(x, y);
+            if (colour.green < listed_.front().green - 20 || one_in(8) || model->cube.contains(colour))
+                continue;
+            model->cube.insert(colour);
+            if (model->classes) model->classes->insert(colour, between(0, *classes_ - 1));
+        }
+    }
+    model_ = model;
 }
 
 Inspection RandomCase::inspection_at(const std::uint8_t* start) const {
-    ImageView frame{start, stride_, size_, order_};
+    ImageView frame{start, stride_, size_, order_, bayer_};
     if (is_bottom_up_) frame = frame.upside_down();
     return {model_, side_, frame};
 }
@@ -113,7 +151,7 @@ SharedModel RandomCase::draw_model() {
     model->front_mask = draw_mask(model->sampling.step);
     model->back_mask = draw_mask(model->sampling.step);
     model->mask_sums = !one_in(4);
-    if (one_in(10)) {
+    if (one_in(5)) {
         model->prefilter = {one_in(2) ? FilterKind::box : FilterKind::gaussian, one_in(2) ? 3 : 5};
     }
     return model;
@@ -124,6 +162,11 @@ void RandomCase::paint() {
     const int total = last_row + size_.width * bytes_per_pixel;
     bytes_.resize(static_cast<std::size_t>(total));
     std::ranges::generate(bytes_, [this] { return static_cast<std::uint8_t>(random_()); });
+    // A background that is plainly dark or bright is dismissed by its raw bytes.
+    if (one_in(3)) {
+        const std::uint8_t level = model_->sampling.polarity == Polarity::above ? 0 : 255;
+        for (Colour& colour : others_) colour = colour_near({level, level, level}, 5);
+    }
     const auto pattern = draw_pattern(size_);
     auto is_listed = pattern.begin();
     for (int y = 0; y < size_.height; ++y) {

@@ -29,6 +29,8 @@ private:
     std::optional<Mask> draw_mask(int step);
     SharedModel draw_model();
     void paint();
+    void keep_mosaic();
+    void list_colours_of(const ImageView& frame);
 
     std::uint32_t seed_;
     std::optional<int> classes_;
@@ -41,6 +43,7 @@ private:
     ChannelOrder order_;
     int stride_;
     bool is_bottom_up_;
+    std::optional<BayerPattern> bayer_;
     std::vector<std::uint8_t> bytes_;
 };
 

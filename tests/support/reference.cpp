@@ -73,10 +73,14 @@ Layers layers_of(const Inspection& inspection) {
     std::vector<std::uint8_t> smooth;
     if (model.prefilter) {
         for (int y = 0; y < frame.size.height; ++y) {
-            smooth.insert(smooth.end(), frame.row(y), frame.row(y) + frame.row_bytes());
+            for (int x = 0; x < frame.size.width; ++x) {
+                const Colour colour = frame.colour_at(x, y);
+                smooth.insert(smooth.end(), {colour.blue, colour.green, colour.red});
+            }
         }
-        smooth = reference(*model.prefilter, {smooth.data(), frame.row_bytes(), frame.size});
-        frame = {smooth.data(), static_cast<std::ptrdiff_t>(frame.row_bytes()), frame.size, frame.order};
+        const std::ptrdiff_t stride = std::ptrdiff_t{frame.size.width} * bytes_per_pixel;
+        smooth = reference(*model.prefilter, {smooth.data(), static_cast<std::size_t>(stride), frame.size});
+        frame = {smooth.data(), stride, frame.size};
     }
     const Grid hits(frame.size, [&](int x, int y) {
         return model.cube.contains(frame.colour_at(x, y)) && (!model.mask_sums || is_kept(inspection, x, y));

@@ -2,6 +2,7 @@
 
 #include "service/base/json.hpp"
 #include "service/base/scratch_folder.hpp"
+#include "service/codec/formats.hpp"
 #include "service/daemon/daemon.hpp"
 #include "service/recipe/recipe_writer.hpp"
 #include "service/sources/socket/frame_header.hpp"
@@ -10,6 +11,12 @@
 
 namespace oresight::bench {
 namespace {
+
+/// A mosaic stays one.
+std::string bmp_of(const Payload& raw) {
+    return write_bmp(
+        borrow(raw.bytes.data(), raw.size, pattern_of(raw.format) ? CV_8UC1 : CV_8UC3, raw.stride));
+}
 
 Result parse_result(const std::string& line) {
     const Json json = Json::parse(line);
@@ -70,7 +77,7 @@ Figures time_watched_folder(const Setting& setting) {
     };
     for (std::size_t number = 0; number < workload.size(); ++number) {
         for (const Side side : workload.sides()) {
-            write_file(original(number, side), encode_bmp(workload[number].view(side)));
+            write_file(original(number, side), bmp_of(workload[number].frames[side]));
         }
     }
     const Path root = scratch / "incoming";

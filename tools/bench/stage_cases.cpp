@@ -33,11 +33,12 @@ Figures time_stage(const Setting& setting, Stage stage) {
     const auto backend =
         setting.engine.backend_name() == "opencl" ? open_best_device(setting.backend) : make_cpu_backend();
     const auto runner = backend->make_stage_runner();
+    std::vector<std::uint8_t> colours;
     std::vector<std::uint8_t> output;
     const auto run_pair = [&](std::size_t number) {
         Seconds kernel_time{};
         for (const Side side : workload.sides()) {
-            const Raster input = input_for(stage, workload[number].view(side));
+            const Raster input = input_for(stage, cpu::in_colour(workload[number].view(side), colours));
             output.resize(output_of(stage, input).tight_bytes());
             kernel_time += runner->run(stage, input, output).kernel;
             if (number == 0) verify(stage, input, output);

@@ -12,17 +12,37 @@ namespace {
 constexpr std::size_t wanted_bytes = 384 * megabyte;
 constexpr std::size_t most_pairs = 1024;
 
-Payload tight_copy(const ImageView& view, const Allocate& allocate) {
-    const std::size_t bytes = view.size.pixels() * bytes_per_pixel;
-    const HostMemory memory = allocate(bytes);
-    std::copy_n(to_matrix(view).data, bytes, memory.get());
-    return {memory, {memory.get(), bytes}, PayloadFormat::bgr8, view.size, view.row_bytes()};
+Payload copy_of(Payload payload, const Allocate& allocate) {
+    const HostMemory memory = allocate(payload.bytes.size());
+    payload.bytes = {memory.get(), std::ranges::copy(payload.bytes, memory.get()).out};
+    payload.owner = memory;
+    return payload;
+}
+
+/// As its camera would send it: a mosaic, or else BGR.
+Payload raw_copy(const Picture& picture, const Allocate& allocate) {
+    const auto& mosaic = picture.mosaic;
+    if (!mosaic) {
+        const cv::Mat rows = to_matrix(picture.view);
+        return copy_of({nullptr,
+                        {rows.data, rows.total() * bytes_per_pixel},
+                        PayloadFormat::bgr8,
+                        picture.view.size,
+                        picture.view.row_bytes()},
+                       allocate);
+    }
+    std::vector<std::uint8_t> rows;
+    for (int y = 0; y < mosaic->size.height; ++y)
+        std::copy_n(mosaic->top_row + y * mosaic->stride, mosaic->size.width, std::back_inserter(rows));
+    return copy_of({nullptr, rows, format_of(mosaic->pattern), mosaic->size,
+                    static_cast<std::size_t>(mosaic->size.width)},
+                   allocate);
 }
 
 }  // namespace
 
 ImageView Workload::Pair::view(Side side) const {
-    return {frames[side].bytes.data(), static_cast<std::ptrdiff_t>(frames[side].stride), frames[side].size};
+    return decode(frames[side], {.keeps_mosaics = true}, nullptr).view;
 }
 
 Workload::Workload(const Recording& recording, SharedRecipe recipe, const Allocate& allocate)
@@ -48,7 +68,7 @@ Workload::Workload(const Recording& recording, SharedRecipe recipe, const Alloca
     // Whole rounds, so that each pair weighs the same.
     for (const std::size_t distinct = pairs_.size(); !is_full() || pairs_.size() % distinct != 0;) {
         Pair copy = pairs_[pairs_.size() % distinct];
-        for (const Side side : sides()) copy.frames[side] = tight_copy(copy.view(side), allocate);
+        for (const Side side : sides()) copy.frames[side] = copy_of(copy.frames[side], allocate);
         add(std::move(copy));
     }
 }
@@ -59,7 +79,7 @@ Workload::Pair Workload::load(std::size_t index, const Allocate& allocate, Inspe
     const auto pictures = recording_.pictures(index, recipe_->decoding, allocate_pages);
     for (const Side side : sides()) {
         recipe_->require_fit(side, pictures[side].view.size);
-        pair.frames[side] = tight_copy(pictures[side].view, allocate);
+        pair.frames[side] = raw_copy(pictures[side], allocate);
         const Picture lit = relit_for(*recipe_, side, pictures[side], allocate_pages).picture;
         seen[side] = inspect_whole(judge, {recipe_->model, side, lit.view});
     }

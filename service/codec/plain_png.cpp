@@ -1,0 +1,115 @@
+#include "service/codec/plain_png.hpp"
+
+#include <libdeflate.h>
+
+#include <boost/endian/conversion.hpp>
+#include <cstring>
+
+namespace oresight {
+namespace {
+
+/// Joins the data of the IDAT chunks, which must follow one another up to the end.
+std::optional<Bytes> compressed_rows(Bytes file, std::uint8_t* into) {
+    constexpr std::size_t signature_bytes = 8;
+    constexpr std::size_t frame_bytes = 12;  // a chunk's length, name and checksum
+    std::size_t joined = 0;
+    for (Bytes rest = file.subspan(signature_bytes); rest.size() >= frame_bytes;) {
+        const std::size_t length = boost::endian::load_big_u32(rest.data());
+        if (length > rest.size() - frame_bytes) break;
+        const Bytes named = rest.subspan(4, 4 + length);
+        if (libdeflate_crc32(0, named.data(), named.size()) != boost::endian::load_big_u32(&rest[8 + length]))
+            break;
+        const std::string_view name = text_of(named.first(4));
+        if (name == "IEND") return Bytes(into, joined);
+        if (name != "IDAT" && joined > 0) break;
+        if (name == "IDAT") std::memcpy(into + std::exchange(joined, joined + length), &rest[8], length);
+        rest = rest.subspan(frame_bytes + length);
+    }
+    return std::nullopt;
+}
+
+/// A pixel's channels, side by side in a register.
+using Lanes [[gnu::vector_size(8)]] = std::int16_t;
+using Quad [[gnu::vector_size(4)]] = std::uint8_t;
+
+Lanes paeth(Lanes left, Lanes up, Lanes corner) {
+    const auto distance = [](Lanes difference) {
+        return difference > -difference ? difference : -difference;
+    };
+    const Lanes from_left = distance(up - corner);
+    const Lanes from_up = distance(left - corner);
+    const Lanes from_corner = distance(left + up - corner - corner);
+    const Lanes nearer_of_others = from_up < from_corner ? from_up : from_corner;
+    return from_left <= nearer_of_others ? left : from_up <= from_corner ? up : corner;
+}
+
+/// It reads up to three bytes past both rows.
+template <std::size_t Channels, typename Predict>
+void add_predictions(const std::uint8_t* filtered, const std::uint8_t* above, std::span<std::uint8_t> row,
+                     Predict predict) {
+    const auto load = [](const std::uint8_t* bytes) {
+        Quad quad;
+        std::memcpy(&quad, bytes, sizeof quad);
+        return __builtin_convertvector(quad, Lanes);
+    };
+    Lanes left{};
+    Lanes corner{};
+    for (std::size_t at = 0; at < row.size(); at += Channels) {
+        const Lanes up = load(above + at);
+        left = (load(filtered + at) + predict(left, up, corner)) & 255;
+        corner = up;
+        const Quad pixel = __builtin_convertvector(left, Quad);
+        std::memcpy(&row[at], &pixel, Channels);
+    }
+}
+
+/// False for a filter that PNG does not have.
+template <std::size_t Channels>
+bool unfilter(const std::uint8_t* line, const std::uint8_t* above, std::span<std::uint8_t> row) {
+    const auto add = [&](auto predict) { add_predictions<Channels>(line + 1, above, row, predict); };
+    switch (line[0]) {
+        case 0: std::memmove(row.data(), line + 1, row.size()); return true;
+        case 1: add([](Lanes left, Lanes /*up*/, Lanes /*corner*/) { return left; }); return true;
+        case 2: add([](Lanes /*left*/, Lanes up, Lanes /*corner*/) { return up; }); return true;
+        case 3: add([](Lanes left, Lanes up, Lanes /*corner*/) { return (left + up) >> 1; }); return true;
+        case 4: add([](Lanes left, Lanes up, Lanes corner) { return paeth(left, up, corner); }); return true;
+        default: return false;
+    }
+}
+
+}  // namespace
+
+// The rows are inflated into the end of their own buffer, and each moves up as its filter is undone.
+std::optional<Samples> read_plain_png(Bytes file, Size size, int channels, const Allocate& allocate) {
+    const HostMemory joined = allocate(file.size());
+    const auto compressed = compressed_rows(file, joined.get());
+    const std::unique_ptr<libdeflate_decompressor, decltype(&libdeflate_free_decompressor)> inflater(
+        libdeflate_alloc_decompressor(), libdeflate_free_decompressor);
+    if (!compressed || !inflater) return std::nullopt;
+
+    constexpr std::size_t gap = 64;
+    const auto height = static_cast<std::size_t>(size.height);
+    const std::size_t row_bytes = static_cast<std::size_t>(size.width) * static_cast<std::size_t>(channels);
+    const std::size_t line_bytes = row_bytes + 1;
+    const HostMemory memory = allocate(gap + height * line_bytes + sizeof(Quad));
+    std::uint8_t* lines = memory.get() + gap;
+    std::size_t used = 0;
+    if (libdeflate_zlib_decompress_ex(inflater.get(), compressed->data(), compressed->size(), lines,
+                                      height * line_bytes, &used, nullptr) != LIBDEFLATE_SUCCESS ||
+        used != compressed->size()) {
+        return std::nullopt;
+    }
+    const std::vector<std::uint8_t> zeros(row_bytes + sizeof(Quad));
+    for (std::size_t y = 0; y < height; ++y) {
+        const std::span row(memory.get() + y * row_bytes, row_bytes);
+        if (!(channels == 1 ? unfilter<1> : unfilter<3>)(lines + y * line_bytes,
+                                                         y == 0 ? zeros.data() : row.data() - row_bytes,
+                                                         row)) {
+            return std::nullopt;
+        }
+    }
+    return Samples{memory, cv::Mat(size.height, size.width, CV_8UC(channels), memory.get()),
+                   ChannelOrder::rgb};
+}
+
+}  // namespace oresight
