@@ -86,6 +86,10 @@ void LiveLane::reload(const LaneConfig& changed, RecipeShelf& shelf) try {
         menu->recipes().front()->files != file_names()) {
         throw Error("a change of 'files' needs a restart");
     }
+    if (std::holds_alternative<RigSettings>(config_.source) &&
+        menu->recipes().front()->is_stream() != selection_.get().recipe()->is_stream()) {
+        throw Error("with 'cameras', a change of 'stream' needs a restart");
+    }
     preload(*menu);
     const bool may_be_lost = selection_.has_file() && menu->recipes().size() > 1;
     const std::scoped_lock saving(saving_mutex_);

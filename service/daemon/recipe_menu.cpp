@@ -23,6 +23,10 @@ RecipeMenu::RecipeMenu(const LaneConfig& lane, RecipeShelf& shelf) : files_{lane
             throw Error("{}: it is for 'cameras: {}', and lane {} has {}", file.string(), recipe.cameras,
                         lane.name, rig->count);
         }
+        if (std::holds_alternative<RigSettings>(lane.source) &&
+            recipe.is_stream() != recipes_.front()->is_stream()) {
+            throw Error("{}: 'stream' differs from that of lane {}'s own recipe", file.string(), lane.name);
+        }
         if (recipe.files != FileNames{} && recipe.files != recipes_.front()->files) {
             throw Error("{}: 'files' differs from that of lane {}'s own recipe", file.string(), lane.name);
         }

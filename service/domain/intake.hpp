@@ -41,6 +41,8 @@ public:
 
     virtual ~Source() = default;
     [[nodiscard]] virtual Report report() const { return {}; }
+    /// Throws `Error` where it has found that its settings can never work.
+    virtual void require_fit() const {}
     /// Where frames come from, for the log and for `STATUS`.
     [[nodiscard]] virtual std::string description() const = 0;
 };

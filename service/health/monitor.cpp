@@ -186,10 +186,10 @@ void Monitor::check_faults(const Outcome& outcome, Clock::time_point now) {
     if (!fault_share_.note(fault != nullptr, now)) {
         diagnose(mostly_faults, Side::front, "");
     } else if (fault != nullptr && !stands(mostly_faults)) {
-        diagnose(
-            mostly_faults, Side::front,
-            fmt::format("most pairs are faults ({}); check that both cameras count alike, and their links",
-                        fault->message));
+        diagnose(mostly_faults, Side::front,
+                 fmt::format("most pairs are faults ({}); check that both cameras count alike or share a "
+                             "trigger, and their links",
+                             fault->message));
     }
 }
 

@@ -2,6 +2,7 @@
 
 #include <random>
 
+#include "service/sources/camera/lag_finder.hpp"
 #include "tests/support/alarms.hpp"
 
 namespace oresight::test {
@@ -169,6 +170,20 @@ TEST_F(Matching, ALagMustBeStated) {
     found.clear();
     begin();
     EXPECT_THAT(run(), ElementsAre("1/1", "2/2"));
+}
+
+TEST_F(Matching, ALagThatIsNotStatedIsFoundOnce) {
+    for (std::size_t trigger = 1; trigger <= 20; ++trigger) {
+        take(Side::front, trigger, some_time + trigger * 100ms);
+        take(Side::back, trigger, some_time + trigger * 100ms - 30ms);
+    }
+    ASSERT_EQ(triggers().size(), 40U);
+    LagFinder finder;
+    std::vector<double> lags;
+    for (const auto& [trigger, time] : found) {
+        if (const auto lag = finder.note(trigger)) lags.push_back(in_ms(*lag));
+    }
+    EXPECT_THAT(lags, ElementsAre(testing::DoubleNear(-30, 0.5)));
 }
 
 TEST_F(Matching, OneLineScanCameraBreaksItsStreamWhereverLinesAreMissing) {

@@ -50,7 +50,7 @@ void print_source(const PortSettings& port) {
 
 void print_source(const RigSettings& rig) {
     for (const Side side : sides_of(rig.count)) {
-        print_item("  camera", "{} {}, with {} features", name_of(side), rig.cameras[side].place(),
+        print_item("  camera", "{} {}; features to set: {}", name_of(side), rig.cameras[side].place(),
                    rig.cameras[side].features.size());
     }
 }
@@ -58,16 +58,22 @@ void print_source(const RigSettings& rig) {
 /// Sets their features, but takes no frames.
 Exit try_cameras(const RigSettings& rig) {
     Exit exit = Exit::done;
+    Each<Side, std::string> found;
     for (const Side side : sides_of(rig.count)) {
         const CameraSettings& camera = rig.cameras[side];
         try {
-            print_item("  camera", "{} is {}", name_of(side), open_camera(camera)->description());
+            found[side] = open_camera(camera)->description();
+            print_item("  camera", "{} is {}", name_of(side), found[side]);
         } catch (const CameraUnavailable& error) {
             print_item("  WARNING", "the {} camera was not checked: {}", name_of(side), error.what());
             exit = Exit::some_faults;
         } catch (const Error& error) {
             throw Error("the {} camera {}: {}", name_of(side), camera.place(), error.what());
         }
+    }
+    if (exit == Exit::done && found[Side::front] == found[Side::back] &&
+        rig.cameras[Side::front].serial != rig.cameras[Side::back].serial) {
+        throw Error("front and back are the same camera, once by its address and once by its serial number");
     }
     if (socket_buffer_bytes() < wanted_socket_buffer_bytes) {
         print_item("  note",

@@ -171,12 +171,10 @@ public:
             return std::make_unique<FrameSocket>(
                 *port, FrameRules{cameras_, lane_.pair_timeout, port->idle_timeout}, intake);
         }
-        auto source =
-            std::make_unique<CameraSource>(TriggerMatcher::Settings{std::get<RigSettings>(lane_.source),
-                                                                    is_line_scan_, lane_.pair_timeout, true},
-                                           lane_.name, intake, alarms_);
-        source->require_fit();
-        return source;
+        return std::make_unique<CameraSource>(
+            TriggerMatcher::Settings{std::get<RigSettings>(lane_.source), is_line_scan_, lane_.pair_timeout,
+                                     true},
+            lane_.name, intake, alarms_);
     }
 
 private:
@@ -202,10 +200,12 @@ Exit record(const RecordJob& asked) {
     FrameWriter writer(job);
     {
         const std::unique_ptr<Source> source = recorded.open(writer);
-        log::info("recording from {} until Ctrl-C", source->description());
+        log::info("recording from {} until {}", source->description(),
+                  job.pairs > 0 ? fmt::format("{} are saved", job.pairs) : "Ctrl-C");
         const timespec pause{0, 50'000'000};
         std::vector<std::string> shown = writer.summary();
         for (int round = 1; !writer.has_enough() && sigtimedwait(&signals, nullptr, &pause) < 0; ++round) {
+            source->require_fit();
             if (round % 40 != 0 || std::exchange(shown, writer.summary()) == shown) continue;
             for (const std::string& line : shown) log::info("{}", line);
         }

@@ -68,9 +68,9 @@ void add_cameras(const LaneStatus& lane, Families& out) {
 
 void add_links(const LaneStatus& lane, Families& out) {
     constexpr Each<LinkEvent, const char*> meanings{
-        "Frames that came, whole or not", "Frames that lacked packets",
-        "Packets from each torn frame's first gap on", "Packets that the camera sent again",
-        "Frames or packets that found no free buffer"};
+        "Frames that came, whole or not",           "Frames that lacked packets",
+        "Gaps in the camera's count of its frames", "Packets from each torn frame's first gap on",
+        "Packets that the camera sent again",       "Frames or packets that found no free buffer"};
     for (const Side side : both_sides) {
         if (!lane.links[side]) continue;
         const Labels labels{{"lane", lane.name}, {"camera", name_of(side)}};

@@ -4,7 +4,7 @@
 #include "service/sources/camera/capture.hpp"
 #include "service/sources/camera/settings.hpp"
 
-/// GigE Vision and USB3 Vision cameras. A build without Aravis has no more than these declarations' errors.
+/// GigE Vision and USB3 Vision cameras. In a build without Aravis, each function throws `Error`.
 namespace oresight {
 
 /// Nothing is wrong with the settings, and a later try may work.

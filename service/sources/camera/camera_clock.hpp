@@ -29,7 +29,8 @@ public:
     }
     /// Half of the last frames came nearly as quickly as the quickest, so no backlog hides the truth.
     [[nodiscard]] bool is_firm() const { return were_prompt_.count() >= frames_to_be_firm; }
-    /// The same, or it has had too few frames to say and has been quiet until then. Otherwise never.
+    /// From when pairs may rest on it: at once if it is firm, after a short wait if it has had only a few
+    /// frames, and never while most of them are held up.
     [[nodiscard]] Clock::time_point settled_from() const;
 
 private:

@@ -1,5 +1,6 @@
 #include "service/sources/camera/camera_source.hpp"
 
+#include "service/base/log.hpp"
 #include "service/base/ticker.hpp"
 #include "service/sources/camera/socket_buffer.hpp"
 
@@ -55,9 +56,16 @@ std::string CameraSource::description() const {
     return title_of(Side::front) + (settings_.rig.count > 1 ? " and " + title_of(Side::back) : "");
 }
 
+CameraKeeper::Report CameraSource::report_of(Side side) const {
+    CameraKeeper::Report report = keepers_[side]->report();
+    const std::scoped_lock lock(mutex_);
+    report.link.counts[LinkEvent::lost_frames] = matcher_.track(side).lost_frames();
+    return report;
+}
+
 Source::Report CameraSource::report() const {
     Report report;
-    for (const Side side : sides_of(settings_.rig.count)) report.links[side] = keepers_[side]->report().link;
+    for (const Side side : sides_of(settings_.rig.count)) report.links[side] = report_of(side).link;
     const std::scoped_lock lock(mutex_);
     report.late_partners = matcher_.late_partners();
     return report;
@@ -113,6 +121,11 @@ void CameraSource::hand_on_triggers(const std::stop_token& stop) {
 }
 
 void CameraSource::hand_on(Captures trigger) {
+    if (const auto lag = lag_finder_.note(trigger)) {
+        log::warning(
+            "{} both send, but their frames do not pair; if they share a trigger, try 'back_lag_ms: {:.1f}'",
+            description(), in_ms(settings_.rig.back_lag + *lag));
+    }
     const auto& front = trigger.sides[Side::front];
     has_had_pair_ = has_had_pair_ || std::ranges::all_of(sides_of(settings_.rig.count), [&](Side side) {
                         return trigger.sides[side].has_value();
@@ -147,7 +160,7 @@ void CameraSource::hand_on(Captures trigger) {
 void CameraSource::show_alarms(Clock::time_point now) {
     std::string lost;
     for (const Side side : sides_of(settings_.rig.count)) {
-        const CameraKeeper::Report report = keepers_[side]->report();
+        const CameraKeeper::Report report = report_of(side);
         if (!report.link.is_connected) {
             lost += fmt::format("{}{}: {}", lost.empty() ? "" : "; ", title_of(side),
                                 report.failure.empty() ? "it has not answered yet" : report.failure);
@@ -159,7 +172,8 @@ void CameraSource::show_alarms(Clock::time_point now) {
                 title_of(side) +
                     " finds no free buffer, so frames are lost; lower the frame rate or the load",
                 now);
-        } else if (has_risen(LinkEvent::torn_frames) || has_risen(LinkEvent::resent_packets)) {
+        } else if (has_risen(LinkEvent::torn_frames) || has_risen(LinkEvent::lost_frames) ||
+                   has_risen(LinkEvent::resent_packets)) {
             packets_alarm_.raise(fmt::format("{} loses packets; check its cable, the MTU of each card and "
                                              "switch on the way, that no link carries more than it can, "
                                              "and that net.core.rmem_max is {} or more",

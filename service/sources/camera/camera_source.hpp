@@ -6,7 +6,7 @@
 #include "service/domain/alarms.hpp"
 #include "service/domain/intake.hpp"
 #include "service/sources/camera/camera_keeper.hpp"
-#include "service/sources/camera/trigger_matcher.hpp"
+#include "service/sources/camera/lag_finder.hpp"
 
 namespace oresight {
 
@@ -23,8 +23,7 @@ public:
 
     [[nodiscard]] std::string description() const override;
     [[nodiscard]] Report report() const override;
-    /// Throws `Error` where a camera refuses its settings.
-    void require_fit() const;
+    void require_fit() const override;
 
 private:
     [[nodiscard]] CameraKeeper::Listener listener_for(Side side);
@@ -33,6 +32,7 @@ private:
     void hand_on_triggers(const std::stop_token& stop);
     void hand_on(Captures trigger);
     [[nodiscard]] std::string title_of(Side side) const;
+    [[nodiscard]] CameraKeeper::Report report_of(Side side) const;
     void show_alarms(Clock::time_point now);
 
     const TriggerMatcher::Settings settings_;
@@ -49,6 +49,7 @@ private:
     bool has_news_ = false;
 
     bool has_had_pair_ = false;
+    LagFinder lag_finder_;
     std::jthread handing_on_;
     Each<Side, std::optional<CameraKeeper>> keepers_;
     std::jthread alarming_;

@@ -28,6 +28,7 @@ void CameraTrack::add(Capture capture) {
     if (last_ && leader.time < last_->time) start_over();
     const std::uint64_t lost = lost_before(leader);
     if (last_) intervals_.add((leader.time - last_->time) / static_cast<std::int64_t>(lost + 1));
+    if (last_ && ids_from(last_->id, leader.id) == lost + 1) lost_frames_ += lost;
     last_ = leader;
     has_had_frames_ = true;
     clock_->note_frame({leader.time, leader.arrival.value_or(capture.arrival)});

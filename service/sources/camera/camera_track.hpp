@@ -37,6 +37,7 @@ public:
     void note_clock(ClockReading reading);
 
     [[nodiscard]] CameraState state() const { return state_; }
+    [[nodiscard]] std::uint64_t lost_frames() const { return lost_frames_; }
     /// Between two of its recent triggers.
     [[nodiscard]] std::optional<CameraTime> shortest_interval() const {
         return intervals_.empty() ? std::nullopt : std::optional(std::ranges::min(intervals_.values()));
@@ -54,6 +55,7 @@ private:
     std::shared_ptr<CameraClock> clock_ = std::make_shared<CameraClock>();
     std::optional<Capture::Leader> last_;
     std::uint64_t unnumbered_ = 0;
+    std::uint64_t lost_frames_ = 0;
     /// They wait for a frame to show that they are of the same clock.
     Recent<ClockReading> early_readings_{16};
     Recent<CameraTime> intervals_{64};

@@ -83,10 +83,10 @@ std::optional<TriggerMatcher::Members> TriggerMatcher::choose(Clock::time_point 
     if (has_front == has_back) return has_front ? choose_among_both(now) : std::nullopt;
 
     const Side side = has_front ? Side::front : Side::back;
-    if (tracks_[other(side)].state() == CameraState::away) return only(side);
     const Entry& entry = tracks_[side].waiting().front();
     constexpr std::size_t most_held_for_a_partner = 512;
-    if (tracks_[side].waiting().size() < most_held_for_a_partner &&
+    if (tracks_[other(side)].state() != CameraState::away &&
+        tracks_[side].waiting().size() < most_held_for_a_partner &&
         waits_until(entry.capture.arrival + abs(settings_.rig.back_lag) + settings_.patience, now)) {
         return std::nullopt;
     }
@@ -122,14 +122,14 @@ std::optional<TriggerMatcher::Members> TriggerMatcher::choose_among_both(Clock::
     const Entry& back = tracks_[Side::back].waiting().front();
     const Clock::time_point arrival = std::max(front.capture.arrival, back.capture.arrival);
     Clock::duration skew = time_of(Side::back, back) - time_of(Side::front, front);
-    const auto truer = skew_by_last_matches(skew);
+    const Clock::duration room = std::min(room_around(Side::front), room_around(Side::back));
+    const auto truer = skew_by_last_matches(skew, room);
     const Clock::time_point settled = truer ? now : clocks_settled_from();
     if (waits_until(std::min(settled, arrival + settings_.patience), now)) return std::nullopt;
     skew = truer.value_or(skew);
 
     const Side earlier = skew < Clock::duration::zero() ? Side::back : Side::front;
     if (!truer && (now < settled || settled == Clock::time_point::max())) return only(earlier);
-    const Clock::duration room = std::min(room_around(Side::front), room_around(Side::back));
     if (abs(skew) > std::min(settings_.rig.within, room / 3)) return only(earlier);
     // The earlier camera may be about to bring a better partner.
     const Clock::duration beyond_doubt =
@@ -143,7 +143,8 @@ std::optional<TriggerMatcher::Members> TriggerMatcher::choose_among_both(Clock::
 
 // The cameras' own clocks keep their distance however long frames are held up on their way, whereas a lasting
 // backlog lets the mapping to our clock creep. So the mapping overrules them only beyond that creep.
-std::optional<Clock::duration> TriggerMatcher::skew_by_last_matches(Clock::duration mapped_skew) {
+std::optional<Clock::duration> TriggerMatcher::skew_by_last_matches(Clock::duration mapped_skew,
+                                                                    Clock::duration room) {
     constexpr std::chrono::seconds memory(1);
     const Entry& front = tracks_[Side::front].waiting().front();
     const Entry& back = tracks_[Side::back].waiting().front();
@@ -154,7 +155,6 @@ std::optional<Clock::duration> TriggerMatcher::skew_by_last_matches(Clock::durat
     std::vector<CameraTime> differences;
     for (const Match& match : matches_) differences.push_back(match.difference);
     const Clock::duration skew = back.reading - front.reading - median_of(std::move(differences));
-    const Clock::duration room = std::min(room_around(Side::front), room_around(Side::back));
     const Clock::duration creep = 2 * CameraClock::most_drift_in(front.time() - first_match_);
     const bool is_firm = front.clock->is_firm() && back.clock->is_firm();
     if (abs(skew - mapped_skew) <= std::min(settings_.rig.within, is_firm ? 2 * room / 3 + creep : far_apart))

@@ -31,6 +31,7 @@ public:
     explicit TriggerMatcher(Settings settings);
 
     [[nodiscard]] CameraTrack& track(Side side) { return tracks_[side]; }
+    [[nodiscard]] const CameraTrack& track(Side side) const { return tracks_[side]; }
     void add(Side side, Capture capture);
 
     /// In their order.
@@ -56,7 +57,8 @@ private:
     void drop_late_partners();
     [[nodiscard]] std::optional<Members> choose(Clock::time_point now);
     [[nodiscard]] std::optional<Members> choose_among_both(Clock::time_point now);
-    [[nodiscard]] std::optional<Clock::duration> skew_by_last_matches(Clock::duration mapped_skew);
+    [[nodiscard]] std::optional<Clock::duration> skew_by_last_matches(Clock::duration mapped_skew,
+                                                                      Clock::duration room);
     [[nodiscard]] bool waits_until(Clock::time_point end, Clock::time_point now);
     void note_match();
 

@@ -19,7 +19,8 @@ public:
         : device_(open_device(settings)), features_(device_.get()) {
         if (is_held_by_another(device_.get())) {
             throw CameraUnavailable(
-                "another program holds it, or one that was killed within the last seconds");
+                "another program holds it, such as a running daemon, or one that was killed within the last "
+                "seconds");
         }
         // A camera that was left running keeps its features locked.
         features_.try_to_set({"AcquisitionStop", "1"});
@@ -58,13 +59,16 @@ public:
         call(arv_device_write_register, device_.get(), heartbeat_register, value);
     }
 
-    std::optional<ClockReading> read_clock() override {
+    std::optional<ClockReading> read_clock() override try {
         if (!latch_) return std::nullopt;
         call(arv_device_execute_command, device_.get(), latch_->command);
         const auto arrival = Clock::now();
         const auto [seconds, ticks] = std::div(features_.integer(latch_->value), ticks_a_second_);
         constexpr CameraTime second = std::chrono::seconds(1);
         return ClockReading{seconds * second + ticks * second / ticks_a_second_, arrival};
+    } catch (const Error&) {
+        latch_.reset();  // its frames' arrivals will do
+        return std::nullopt;
     }
 
     [[nodiscard]] LinkCounts counts() const override { return stream_ ? stream_->counts() : LinkCounts{}; }
@@ -113,6 +117,10 @@ private:
             ticks_a_second_ =
                 static_cast<std::int64_t>(arv_gv_device_get_timestamp_tick_frequency(device, nullptr));
         }
+#if ARAVIS_HAS_USB
+        // The other mode remembers each ArvBuffer's memory by its address, and ours come and go.
+        if (gige() == nullptr) arv_uv_device_set_usb_mode(ARV_UV_DEVICE(device_.get()), ARV_UV_USB_MODE_SYNC);
+#endif
         for (const Latch latch : {Latch{"TimestampLatch", "TimestampLatchValue"},
                                   Latch{"GevTimestampControlLatch", "GevTimestampValue"}}) {
             if (!latch_ && ticks_a_second_ > 0 && features_.has(latch.command) && features_.has(latch.value))

@@ -1,5 +1,8 @@
 #include "service/sources/camera/aravis/stream.hpp"
 
+#include <netinet/in.h>
+#include <sys/socket.h>
+
 #include "service/base/priority.hpp"
 #include "service/codec/image_header.hpp"
 #include "service/sources/camera/socket_buffer.hpp"
@@ -12,6 +15,20 @@ int buffers_for(std::size_t payload_bytes) {
     return static_cast<int>(std::clamp<std::size_t>(48 * megabyte / payload_bytes, 4, 64));
 }
 
+// Aravis keeps its socket to itself, and would widen it only once a first frame is already pouring in.
+void widen_socket_at(std::uint16_t port) {
+    const auto bytes = static_cast<int>(wanted_socket_buffer_bytes);
+    for (const auto& entry : std::filesystem::directory_iterator("/proc/self/fd")) {
+        const int socket = std::stoi(entry.path().filename());
+        sockaddr_in own{};
+        socklen_t size = sizeof own;
+        if (getsockname(socket, reinterpret_cast<sockaddr*>(&own), &size) == 0 && own.sin_family == AF_INET &&
+            ntohs(own.sin_port) == port) {
+            setsockopt(socket, SOL_SOCKET, SO_RCVBUF, &bytes, sizeof bytes);
+        }
+    }
+}
+
 Clock::duration wall_offset_at(Clock::time_point now) {
     return wall_now().time_since_epoch() - now.time_since_epoch();
 }
@@ -20,11 +37,13 @@ Clock::duration wall_offset_at(Clock::time_point now) {
 
 Stream::Stream(ArvDevice* device, const Layout& layout, Camera::Receiver receiver)
     : layout_(layout),
+      is_gige_(ARV_IS_GV_DEVICE(device) == TRUE),
       wall_offset_(wall_offset_at(Clock::now())),
       stream_(call(arv_device_create_stream, device, on_event, this)) {
-    if (ARV_IS_GV_STREAM(stream_.get()) == TRUE) {
+    if (is_gige_) {
         g_object_set(stream_.get(), "socket-buffer", ARV_GV_STREAM_SOCKET_BUFFER_FIXED, "socket-buffer-size",
-                     static_cast<int>(socket_buffer_bytes()), nullptr);
+                     0, nullptr);
+        widen_socket_at(arv_gv_stream_get_port(ARV_GV_STREAM(stream_.get())));
     }
     std::vector<HostMemory> buffers;
     while (std::ssize(buffers) < buffers_for(layout.payload_bytes)) {
@@ -51,7 +70,7 @@ LinkCounts Stream::counts() const {
     guint64 underruns = 0;
     arv_stream_get_statistics(stream_.get(), &whole, &failed, &underruns);
     counts[LinkEvent::underruns] += underruns;
-    if (ARV_IS_GV_STREAM(stream_.get()) == TRUE) {
+    if (is_gige_) {
         arv_gv_stream_get_statistics(ARV_GV_STREAM(stream_.get()), &counts[LinkEvent::resent_packets],
                                      &counts[LinkEvent::lost_packets]);
     }
@@ -68,8 +87,10 @@ void Stream::offer(HostMemory memory) {
 }
 
 void Stream::on_event(void* stream, ArvStreamCallbackType type, ArvBuffer* /*buffer*/) {
-    if (type == ARV_STREAM_CALLBACK_TYPE_INIT) keep_time_closely(Urgency::packets);
-    if (type == ARV_STREAM_CALLBACK_TYPE_BUFFER_DONE) static_cast<Stream*>(stream)->take_frames();
+    auto& self = *static_cast<Stream*>(stream);
+    // Aravis's thread for USB spins while its camera is unplugged.
+    if (type == ARV_STREAM_CALLBACK_TYPE_INIT && self.is_gige_) keep_time_closely(Urgency::packets);
+    if (type == ARV_STREAM_CALLBACK_TYPE_BUFFER_DONE) self.take_frames();
 }
 
 HostMemory Stream::allocate() const try {

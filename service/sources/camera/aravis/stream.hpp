@@ -35,6 +35,7 @@ private:
     [[nodiscard]] Fetch fetch_from(ArvBuffer* buffer, const HostMemory& memory) const;
 
     const Layout layout_;
+    const bool is_gige_;
     mutable std::mutex mutex_;
     /// Nothing until the stream is set up, and once it ends.
     std::optional<Camera::Receiver> receiver_;
