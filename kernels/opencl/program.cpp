@@ -13,8 +13,9 @@ namespace oresight::opencl {
 namespace {
 
 constexpr const char* prelude =
-#include "mosaic.cl.inc"
 #include "prelude.cl.inc"
+// This builds on that.
+#include "mosaic.cl.inc"
     ;
 constexpr std::array sources{
 #include "inspect.cl.inc"
