@@ -22,8 +22,9 @@ public:
         if (!inspection.model->takes_swatches) return measure(inspection);
         Inspection whole = inspection;
         whole.frame = cpu::in_colour(inspection.frame, colours_);
-        if (const auto& prefilter = inspection.model->prefilter)
+        if (const auto& prefilter = inspection.model->prefilter) {
             whole.frame = cpu::transformed(*prefilter, whole.frame, filtered_);
+        }
         return take_swatches(whole);
     }
 

@@ -133,8 +133,9 @@ private:
         std::memcpy(copy.data() + from, row + start + from, static_cast<std::size_t>(to - from));
         constexpr int widest_margin = 2 * Channels;
         for (int at = from - 1; at >= 0; --at) copy.data()[at] = copy.data()[at + Channels];
-        for (int at = to; at < std::min(to + widest_margin, Count); ++at)
+        for (int at = to; at < std::min(to + widest_margin, Count); ++at) {
             copy.data()[at] = copy.data()[at - Channels];
+        }
         return copy.data();
     }
 

@@ -34,8 +34,9 @@ public:
         const auto first = std::ranges::lower_bound(periods_, period.start, {}, &Period::end);
         const auto last = std::ranges::upper_bound(periods_, period.end, {}, &Period::start);
         const bool stands_alone = first == last;
-        if (!stands_alone)
+        if (!stands_alone) {
             period = {std::min(period.start, first->start), std::max(period.end, last[-1].end)};
+        }
         periods_.insert(periods_.erase(first, last), period);
         return stands_alone;
     }

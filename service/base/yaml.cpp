@@ -129,8 +129,9 @@ void YamlValue::read_keys(const std::vector<Key>& keys) const {
     std::ranges::transform(keys, known.begin(), &Key::name);
     for (const auto& [name, value] : found) {
         if (std::ranges::find(known, name) != known.end()) continue;
-        if (parse_number<unsigned>(name))
+        if (parse_number<unsigned>(name)) {
             value.refuse("unknown key; a comma ends a value here, so write 0.4 for 0,4");
+        }
         value.refuse(fmt::format("unknown key; the keys here are {}", fmt::join(known, ", ")));
     }
     for (const Key& key : keys) {

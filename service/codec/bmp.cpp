@@ -53,8 +53,9 @@ public:
                            .is_single_channel = bits_ == 8 && is_grey_ramp(palette_),
                            .is_whole = first_byte_ + pixel_bytes <= bytes_.size()};
         if (bits_ == 24 && has_usual_masks()) header.plain_rows = {first_byte_, stride_, is_bottom_up_};
-        if (header.is_single_channel && palette_.size() == 256 && !has_runs())
+        if (header.is_single_channel && palette_.size() == 256 && !has_runs()) {
             header.single_rows = {first_byte_, stride_, is_bottom_up_};
+        }
         return header;
     }
 

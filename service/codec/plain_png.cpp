@@ -17,8 +17,10 @@ std::optional<Bytes> compressed_rows(Bytes file, std::uint8_t* into) {
         const std::size_t length = boost::endian::load_big_u32(rest.data());
         if (length > rest.size() - frame_bytes) break;
         const Bytes named = rest.subspan(4, 4 + length);
-        if (libdeflate_crc32(0, named.data(), named.size()) != boost::endian::load_big_u32(&rest[8 + length]))
+        if (libdeflate_crc32(0, named.data(), named.size()) !=
+            boost::endian::load_big_u32(&rest[8 + length])) {
             break;
+        }
         const std::string_view name = text_of(named.first(4));
         if (name == "IEND") return Bytes(into, joined);
         if (name != "IDAT" && joined > 0) break;

@@ -86,8 +86,9 @@ public:
 
     Samples read(Bytes file, const Allocate& allocate) {
         if (is_plain_) {
-            if (auto samples = read_plain_png(file, size_, type_ == PNG_COLOR_TYPE_GRAY ? 1 : 3, allocate))
+            if (auto samples = read_plain_png(file, size_, type_ == PNG_COLOR_TYPE_GRAY ? 1 : 3, allocate)) {
                 return std::move(*samples);
+            }
         }
         int channels = 0;
         int passes = 0;

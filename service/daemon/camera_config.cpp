@@ -16,21 +16,24 @@ CameraSettings read_camera(Value value) {
          [&](Value v) {
              camera.address = v.text();
              in_addr parsed{};
-             if (inet_pton(AF_INET, camera.address.c_str(), &parsed) != 1)
+             if (inet_pton(AF_INET, camera.address.c_str(), &parsed) != 1) {
                  v.refuse("give an IPv4 address with no port, as in 192.168.20.11");
+             }
          }},
         {"serial", [&](Value v) { camera.serial = v.text(); }},
         // A list of mappings lets a selector and its feature come more than once.
         {"features",
          [&](Value v) {
              for (Value group : v.items()) {
-                 for (const auto& [name, setting] : group.entries())
+                 for (const auto& [name, setting] : group.entries()) {
                      camera.features.push_back({name, setting.text()});
+                 }
              }
          }},
     });
-    if (camera.address.empty() == camera.serial.empty())
+    if (camera.address.empty() == camera.serial.empty()) {
         value.refuse("a camera needs either 'address' or 'serial'");
+    }
     return camera;
 }
 

@@ -92,8 +92,9 @@ LaneConfig read_lane(Value value, const Config& config) {
         {"geometry", [&](Value v) { lane.geometry = read_geometry(v); }},
         {"nozzles",
          [&](Value v) {
-             if (!lane.geometry)
+             if (!lane.geometry) {
                  v.refuse("nozzles need the lane's 'geometry', as in {mm_per_pixel: 1, speed_m_s: 2}");
+             }
              lane.nozzles = read_nozzles(v);
          }},
     };

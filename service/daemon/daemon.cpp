@@ -191,8 +191,9 @@ LaneStatus Daemon::lane_status(std::size_t lane) const {
     status.has_alarm = std::ranges::any_of(alarms_.active(), [&](const Alarm& alarm) {
         return alarm.lane.empty() || alarm.lane == status.name;
     });
-    if (const std::string_view trouble = trouble_of(lanes_[lane]); !trouble.empty())
+    if (const std::string_view trouble = trouble_of(lanes_[lane]); !trouble.empty()) {
         status.obstacle = trouble;
+    }
     if (const char* obstacle = obstacle_) status.obstacle = obstacle;
     return status;
 }

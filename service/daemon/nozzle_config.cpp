@@ -77,8 +77,9 @@ eject::NozzleSettings read_nozzles(Value value) {
     if (nozzles.driver.address == Address()) {
         value.refuse("say what drives the valves: 'modbus: ADDRESS' or 'board: ADDRESS'");
     }
-    if (Seconds(nozzles.shortest_pulse).count() > nozzles.duty)
+    if (Seconds(nozzles.shortest_pulse).count() > nozzles.duty) {
         value.refuse("'duty' leaves no room for one pulse of 'shortest_ms'");
+    }
     return nozzles;
 }
 

@@ -27,8 +27,9 @@ ResultCsv::ResultCsv(bool is_live, const ResultShape& shape)
         }
         fields_.insert(fields_.end(), {"class", "cut"});
     }
-    if (shape.has_shots)
+    if (shape.has_shots) {
         fields_.insert(fields_.end(), {"repeat", "first_nozzle", "last_nozzle", "open_us", "for_us"});
+    }
     if (shape.has_fates) fields_.insert(fields_.end(), {"plc", "fate"});
 }
 

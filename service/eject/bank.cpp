@@ -121,8 +121,9 @@ void Bank::drive(const Orders& orders) {
     is_closed_ = is_closed_ && pulses.empty();
     const Clock::time_point delivered = driver_->fire(pulses);
     const Period call{now, Clock::now()};
-    if (call.length() > slowest_call_.length() || now - slowest_call_.end > std::chrono::seconds(1))
+    if (call.length() > slowest_call_.length() || now - slowest_call_.end > std::chrono::seconds(1)) {
         slowest_call_ = call;
+    }
     schedule_.confirm(call.end, delivered);
 }
 

@@ -104,8 +104,9 @@ Plan Planner::plan(Result& result, const Exposure& exposure, double speed_m_s) {
         verdict->has_shots = true;
     }
     if (exposure.is_late) {
-        for (const Target& shot : std::exchange(plan.shots, {}))
+        for (const Target& shot : std::exchange(plan.shots, {})) {
             plan.fates[shot.piece.index] = ShotFate::late;
+        }
         plan.replaced.clear();
     }
     return plan;

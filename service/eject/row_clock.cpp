@@ -94,8 +94,9 @@ Seconds RowClock::measured_period() const {
     };
     std::vector<Sample> hull;
     for (const Sample& sample : samples_) {
-        while (hull.size() > 1 && slope(hull.end()[-2], hull.back()) >= slope(hull.back(), sample))
+        while (hull.size() > 1 && slope(hull.end()[-2], hull.back()) >= slope(hull.back(), sample)) {
             hull.pop_back();
+        }
         hull.push_back(sample);
     }
     const std::int64_t middle = (samples_.front().row + samples_.back().row) / 2;
@@ -105,8 +106,9 @@ Seconds RowClock::measured_period() const {
 
 void RowClock::refit(ExpectedPeriods expected) {
     Fit best = fit_with(expected[1]);
-    if (expected[0] != expected[1])
+    if (expected[0] != expected[1]) {
         best = std::ranges::min(best, fit_with(expected[0]), {}, &Fit::mean_delay);
+    }
 
     // Jitter alone lets some other period fit a little better, so that must do far better than chance.
     constexpr std::size_t fewest_to_measure = 8;

@@ -46,8 +46,9 @@ void Schedule::add(const Plan& plan, Clock::time_point now) {
     set_speed(plan.speed_m_s, now);
     if (plan.correction.by != Clock::duration::zero()) {
         retime([&](Target& target) {
-            if (target.piece.plan >= plan.correction.from_tag)
+            if (target.piece.plan >= plan.correction.from_tag) {
                 target.period = target.period.moved(plan.correction.by);
+            }
         });
     }
     if (!plan.replaced.empty()) call_off(plan.replaced);
@@ -107,8 +108,9 @@ std::optional<Target> Schedule::split_off_rest(Target& shot) const {
 }
 
 void Schedule::fire(Target shot, Clock::time_point now, std::vector<Pulse>& pulses) {
-    if (shot.is_settled ? now >= shot.period.end : is_too_late(shot.period, now))
+    if (shot.is_settled ? now >= shot.period.end : is_too_late(shot.period, now)) {
         return settle(shot, ShotFate::late);
+    }
     const Clock::time_point start = std::max(shot.period.start, now);
     shot.period = {start,
                    std::clamp(shot.period.end, start + settings_.shortest_pulse, start + longest_pulse)};

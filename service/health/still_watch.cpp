@@ -100,7 +100,8 @@ StillWatch::Signs StillWatch::note(const ImageView& frame, const Recipe& recipe,
     const bool has_had_noise =
         noisy_.note(plain_rows(rows, quick_bytes) == 0, black_frames, std::numeric_limits<int>::max());
     const auto is_plain_chute = [&] {
-        const int level = frame.colour_at(0, 0).packed() >> (8 * sampling.byte_in(ChannelOrder::bgr)) & 255U;
+        const int level = static_cast<std::uint8_t>(frame.colour_at(0, 0).packed() >>
+                                                    (8 * sampling.byte_in(ChannelOrder::bgr)));
         return (!has_had_noise || level == 255) && !sampling.sets_cell(level) &&
                plain_rows(rows, rows.row_bytes()) == rows.size.height;
     };

@@ -21,13 +21,14 @@ void Bins::add(const SyntheticFeed::TruePiece& piece, std::int64_t top) {
                   {at_nozzles(piece.y - piece.half_height), at_nozzles(piece.y + piece.half_height)},
                   piece.mineral == Mineral::fluorite};
     longest_ = std::max(longest_, flight.passage.length());
-    for (auto other = flights_.rbegin(); other != flights_.rend(); ++other) {
-        const Clock::duration gap = -other->passage.overlap(flight.passage);
+    for (std::size_t index = flights_.size(); index-- > 0;) {
+        Flight& other = flights_[index];
+        const Clock::duration gap = -other.passage.overlap(flight.passage);
         if (gap > isolation + 4 * longest_) break;
-        if (gap < isolation && other->is_ore != flight.is_ore &&
-            nozzle_at(other->left) <= nozzle_at(flight.right - 1) &&
-            nozzle_at(flight.left) <= nozzle_at(other->right - 1)) {
-            other->is_isolated = flight.is_isolated = false;
+        if (gap < isolation && other.is_ore != flight.is_ore &&
+            nozzle_at(other.left) <= nozzle_at(flight.right - 1) &&
+            nozzle_at(flight.left) <= nozzle_at(other.right - 1)) {
+            other.is_isolated = flight.is_isolated = false;
         }
     }
     end_ = std::max(end_, flight.passage.end);

@@ -36,8 +36,9 @@ std::optional<board::Reply> BoardFirmware::answer(Bytes datagram, Clock::time_po
     }
     last_heard_ = now;
     if (last_reply_ && header.serial == last_reply_->serial) return last_reply_;
-    if (last_reply_ && static_cast<std::int32_t>(header.serial - last_reply_->serial) < 0)
+    if (last_reply_ && static_cast<std::int32_t>(header.serial - last_reply_->serial) < 0) {
         return std::nullopt;
+    }
 
     if (closes) valves_.close_all(now);
     for (const board::Pulse& pulse : std::span(request.pulses).first(header.count)) open(pulse, now);
@@ -47,8 +48,9 @@ std::optional<board::Reply> BoardFirmware::answer(Bytes datagram, Clock::time_po
 void BoardFirmware::open(const board::Pulse& pulse, Clock::time_point now) {
     const Microseconds wait(static_cast<std::int32_t>(pulse.open - reading_at(now)));
     if (-wait > std::max<Microseconds>(Microseconds(pulse.length_us / 2), Milliseconds(1)) ||
-        std::cmp_greater_equal(pulse.nozzle, valves_.valves()))
+        std::cmp_greater_equal(pulse.nozzle, valves_.valves())) {
         return;
+    }
     const auto after = [&](Microseconds own) {
         return now + to_ticks(std::max(own, Microseconds(0)) / (1 + drift_));
     };

@@ -33,8 +33,9 @@ void SimulatedCoupler::serve(const std::stop_token& stop) {
     while (!stop.stop_requested()) {
         std::array<pollfd, 3> inputs{
             {{client.get(), POLLIN, 0}, {listener_.get(), POLLIN, 0}, {stopped.descriptor(), POLLIN, 0}}};
-        if (poll(inputs.data(), inputs.size(), static_cast<int>(watchdog_.count())) == 0)
+        if (poll(inputs.data(), inputs.size(), static_cast<int>(watchdog_.count())) == 0) {
             std::ranges::fill(coils, 0);
+        }
         const auto now = Clock::now();
         if (inputs[0].revents != 0) {
             std::array<std::uint8_t, MODBUS_TCP_MAX_ADU_LENGTH> request{};

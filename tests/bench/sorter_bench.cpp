@@ -194,8 +194,9 @@ private:
         for (int nozzle = 0; nozzle < nozzles; ++nozzle) {
             const Periods seen = valves.of(nozzle);
             for (const Period plan : planned.begin()[nozzle].all()) {
-                for (const auto edge : {&Period::start, &Period::end})
+                for (const auto edge : {&Period::start, &Period::end}) {
                     errors.push_back(distance_to(seen.all(), edge, plan.*edge));
+                }
             }
         }
         fmt::print(

@@ -69,8 +69,9 @@ TEST_P(CameraClocks, PairFramesThoughOneCameraMissesTriggers) {
 TEST_F(CameraFrames, EachFormatIsRecordedAsTheSamePicture) {
     // No interpolation changes a picture of one colour, and any other pattern or order would.
     settings.draw = [](std::uint64_t, Side, std::span<std::uint8_t> pixels) {
-        for (std::size_t index = 0; index < pixels.size(); ++index)
+        for (std::size_t index = 0; index < pixels.size(); ++index) {
             pixels[index] = std::array<std::uint8_t, 3>{21, 130, 249}[index % 3];
+        }
     };
     settings.addresses = {"127.0.0.1"};
     rig = start_rig(settings);

@@ -9,8 +9,9 @@ namespace {
 bool has_only_loopback() {
     struct if_nameindex* cards = if_nameindex();
     bool is_alone = cards != nullptr;
-    for (const auto* card = cards; is_alone && card->if_index != 0; ++card)
+    for (const auto* card = cards; is_alone && card->if_index != 0; ++card) {
         is_alone = std::string_view(card->if_name) == "lo";
+    }
     if_freenameindex(cards);
     return is_alone;
 }

@@ -49,8 +49,9 @@ void RandomCase::list_colours_of(const ImageView& frame) {
     for (int y = 0; y < size_.height; ++y) {
         for (int x = 0; x < size_.width; ++x) {
             const Colour colour = frame.colour_at(x, y);
-            if (colour.green < listed_.front().green - 20 || one_in(8) || model->cube.contains(colour))
+            if (colour.green < listed_.front().green - 20 || one_in(8) || model->cube.contains(colour)) {
                 continue;
+            }
             model->cube.insert(colour);
             if (model->classes) model->classes->insert(colour, between(0, *classes_ - 1));
         }

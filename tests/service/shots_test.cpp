@@ -29,9 +29,10 @@ protected:
         return result;
     }
     void add(Result& result, Milliseconds time, Milliseconds verdict_takes = 0ms) {
-        if (!run)
+        if (!run) {
             run.emplace(geometry, nozzles,
                         [this](const eject::Pulse& pulse) { valves[pulse.nozzle].add(pulse.period); });
+        }
         run->add(result,
                  {{320, 100},
                   {some_time + time},
@@ -56,8 +57,9 @@ protected:
     std::vector<ShotFate> fates() {
         run->run_until(Clock::time_point::max());
         std::vector<ShotFate> all;
-        for (const Fates& one : run->schedule().fates().take_settled())
+        for (const Fates& one : run->schedule().fates().take_settled()) {
             std::ranges::copy(one.shots, std::back_inserter(all));
+        }
         return all;
     }
 

@@ -23,8 +23,9 @@ protected:
     void SetUp() override { begin(); }
     void begin() {
         matcher.emplace(settings);
-        for (const Side side : sides_of(settings.rig.count))
+        for (const Side side : sides_of(settings.rig.count)) {
             matcher->track(side).set_state(CameraState::running);
+        }
     }
 
     void count(Side side) { cameras[side].id = cameras[side].id % 65535 + 1; }

@@ -19,8 +19,9 @@ std::optional<int> follow(double drift, Microseconds jump = {}) {
     for (Microseconds time{}; time < 4s; time += 25ms) {
         // Some replies are held up on their way.
         const Microseconds back = time % 100ms == 50ms ? 9ms : 100us;
-        if (!clock.note(reading(time), {some_time + time - 100us, some_time + time + back}))
+        if (!clock.note(reading(time), {some_time + time - 100us, some_time + time + back})) {
             return std::nullopt;
+        }
         worst = std::max(worst, std::abs(static_cast<int>(clock.reading_at(some_time + time + 50ms) -
                                                           reading(time + 50ms))));
     }

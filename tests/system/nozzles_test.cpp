@@ -213,26 +213,26 @@ TEST_P(BoardNozzles, TheSorterTellsARightDistanceFromAWrongOneAndReplayAgrees) {
                     listening, address));
     const auto sort_at = [this](const std::string& distance) {
         start();
-        const Outcome outcome = oresight({"sorter",
-                                          "--connect",
-                                          lane_status().at("source"),
-                                          "--board",
-                                          address,
-                                          "--cameras",
-                                          "1",
-                                          "--size",
-                                          "1056x32",
-                                          "--mm-per-pixel",
-                                          "1",
-                                          "--speed-m-s",
-                                          "0.1",
-                                          "--nozzles",
-                                          "32",
-                                          "--seconds",
-                                          "1.8",
-                                          "--state-times",
-                                          "--distance-mm",
-                                          distance});
+        Outcome outcome = oresight({"sorter",
+                                    "--connect",
+                                    lane_status().at("source"),
+                                    "--board",
+                                    address,
+                                    "--cameras",
+                                    "1",
+                                    "--size",
+                                    "1056x32",
+                                    "--mm-per-pixel",
+                                    "1",
+                                    "--speed-m-s",
+                                    "0.1",
+                                    "--nozzles",
+                                    "32",
+                                    "--seconds",
+                                    "1.8",
+                                    "--state-times",
+                                    "--distance-mm",
+                                    distance});
         EXPECT_EQ(stop(), 0);
         return outcome;
     };

@@ -32,8 +32,9 @@ Payload raw_copy(const Picture& picture, const Allocate& allocate) {
                        allocate);
     }
     std::vector<std::uint8_t> rows;
-    for (int y = 0; y < mosaic->size.height; ++y)
+    for (int y = 0; y < mosaic->size.height; ++y) {
         std::copy_n(mosaic->top_row + y * mosaic->stride, mosaic->size.width, std::back_inserter(rows));
+    }
     return copy_of({nullptr, rows, format_of(mosaic->pattern), mosaic->size,
                     static_cast<std::size_t>(mosaic->size.width)},
                    allocate);

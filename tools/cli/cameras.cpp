@@ -20,8 +20,9 @@ struct CamerasJob {
 void print_camera(const FoundCamera& camera, Format format) {
     std::vector<std::string> usable;
     std::vector<std::string> others;
-    for (const std::string& name : camera.formats)
+    for (const std::string& name : camera.formats) {
         (PixelFormat::named(name) ? usable : others).push_back(name);
+    }
     if (format == Format::jsonl) {
         return print_line(to_line({{"protocol", camera.protocol},
                                    {"address", camera.address},
@@ -36,20 +37,23 @@ void print_camera(const FoundCamera& camera, Format format) {
     print_item("camera", "{}, over {}", camera.model, camera.protocol);
     print_item("  address", "{}", camera.address);
     print_item("  serial", "{}", camera.serial);
-    if (!camera.formats.empty())
+    if (!camera.formats.empty()) {
         print_item("  frames", "{} as {}", to_string(camera.size), fmt::join(usable, ", "));
+    }
     if (!others.empty()) print_item("  unusable", "{}", fmt::join(others, ", "));
     if (!camera.note.empty()) print_item("  note", "{}", camera.note);
 }
 
 Exit list_cameras(const CamerasJob& job) {
-    if (job.address.find_first_not_of("0123456789.") != std::string::npos)
+    if (job.address.find_first_not_of("0123456789.") != std::string::npos) {
         throw Error("'{}' is not an IPv4 address", job.address);
+    }
     if (!job.address.empty()) std::ignore = Network::parse(job.address);
     const std::vector<FoundCamera> cameras = find_cameras(job.address);
     for (const FoundCamera& camera : cameras) print_camera(camera, job.format);
-    if (cameras.empty())
+    if (cameras.empty()) {
         log::info("no camera answers; check their power and cables, the firewall, and on USB your rights");
+    }
     return Exit::done;
 }
 

@@ -49,8 +49,9 @@ Exit pulse(const PulseJob& job) {
     const LaneConfig lane = read_config(job.config).lane_named(job.lane);
     if (!lane.nozzles) throw Error("lane {} has no nozzles", lane.name);
     const eject::NozzleSettings& nozzles = *lane.nozzles;
-    if (job.nozzle >= nozzles.count)
+    if (job.nozzle >= nozzles.count) {
         throw Error("lane {} has the nozzles 0 to {}", lane.name, nozzles.count - 1);
+    }
     if (const Milliseconds open(job.open_ms);
         open < nozzles.shortest_pulse || (nozzles.duty < 1 && open > Seconds(nozzles.duty))) {
         throw Error("--open-ms is outside what the lane's 'shortest_ms' and 'duty' allow");

@@ -158,8 +158,9 @@ public:
         }
         lane_ = read_config(job.config).lane_named(job.lane);
         const auto* rig = std::get_if<RigSettings>(&lane_.source);
-        if (rig == nullptr)
+        if (rig == nullptr) {
             throw Error("lane {} has no 'cameras'; for a frame socket, give --listen", lane_.name);
+        }
         cameras_ = rig->count;
         is_line_scan_ = job.is_stream;
     }

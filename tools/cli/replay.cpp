@@ -71,8 +71,9 @@ std::vector<Input> inputs_of(const ReplayJob& job, const Recipe& recipe) {
 
 void count_pieces(const Result& result, Each<Decision, std::size_t>& counts) {
     if (result.verdict() == nullptr) return;
-    for (const Piece& piece : result.verdict()->listed_pieces())
+    for (const Piece& piece : result.verdict()->listed_pieces()) {
         counts[piece.decision] += piece.is_repeat ? 0 : 1;
+    }
 }
 
 class Replay {
@@ -173,8 +174,9 @@ std::pair<SharedRecipe, std::unique_ptr<ReplayShots>> set_up(const ReplayJob& jo
     if (job.config.empty() && job.recipe.empty()) throw Error("give --recipe FILE or --config FILE");
     if (job.config.empty()) return {std::make_shared<Recipe>(read_recipe(job.recipe).recipe), nullptr};
     const LaneConfig lane = read_config(job.config).lane_named(job.lane);
-    if (!lane.nozzles && (job.rate > 0 || !job.pulses.empty()))
+    if (!lane.nozzles && (job.rate > 0 || !job.pulses.empty())) {
         throw Error("lane {} has no nozzles", lane.name);
+    }
     RecipeShelf shelf;
     return {RecipeMenu(lane, shelf)[0],
             lane.nozzles ? std::make_unique<ReplayShots>(lane, job.rate) : nullptr};

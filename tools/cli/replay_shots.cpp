@@ -30,8 +30,9 @@ std::string ReplayShots::finish(const Path& pulses_file) {
     run_.run_until(Clock::time_point::max());
     std::vector<eject::Pulse> pulses;
     for (std::size_t nozzle = 0; nozzle < pulses_.size(); ++nozzle) {
-        for (const Period period : pulses_[nozzle].all())
+        for (const Period period : pulses_[nozzle].all()) {
             pulses.push_back({static_cast<int>(nozzle), period});
+        }
     }
     if (!pulses_file.empty()) {
         std::ranges::stable_sort(pulses, {}, [](const eject::Pulse& pulse) { return pulse.period.start; });

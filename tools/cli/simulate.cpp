@@ -140,8 +140,9 @@ std::uint64_t run_line(const SimulateJob& job, Size size, const Deliver& deliver
 
 Exit be_cameras(const SimulateJob& job) {
     if (std::ssize(job.gige) > 2) throw Error("--gige: give one address or two");
-    if (job.rate > 100'000 || (job.rate > 0 && job.rate < 0.1))
+    if (job.rate > 100'000 || (job.rate > 0 && job.rate < 0.1)) {
         throw Error("--rate: cameras take from 0.1 to 100000 triggers a second");
+    }
     if (job.lose_packets > 1) throw Error("--lose-packets: give a share from 0 to 1");
     const sigset_t signals = take_signals({SIGINT, SIGTERM});
     const Line line(job);
@@ -150,8 +151,9 @@ Exit be_cameras(const SimulateJob& job) {
     };
     const auto rig =
         start_rig({job.gige, job.size, job.rate > 0 ? job.rate : 10, job.pairs, draw, job.drop_every});
-    for (const Side side : sides_of(static_cast<int>(job.gige.size())))
+    for (const Side side : sides_of(static_cast<int>(job.gige.size()))) {
         rig->lose_packets(side, job.lose_packets);
+    }
     log::info("synthetic cameras are at {}, until Ctrl-C", fmt::join(job.gige, " and "));
     int signal = 0;
     sigwait(&signals, &signal);

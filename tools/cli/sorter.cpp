@@ -189,14 +189,18 @@ void print_bins(const SorterJob& job, const Bins& bins) {
 
 void require_possible(const SorterJob& job) {
     constexpr int narrowest = 88;
-    if (job.mm_per_pixel <= 0 || job.speed_m_s <= 0 || job.seconds <= 0)
+    if (job.mm_per_pixel <= 0 || job.speed_m_s <= 0 || job.seconds <= 0) {
         throw Error("--mm-per-pixel, --speed-m-s and --seconds must be above 0");
-    if (job.size.width < narrowest)
+    }
+    if (job.size.width < narrowest) {
         throw Error("--size: a belt that is narrower than {} pixels holds no piece", narrowest);
-    if (job.rows_a_frame > job.size.height)
+    }
+    if (job.rows_a_frame > job.size.height) {
         throw Error("--rows-a-frame: frames of {} rows would miss pieces", job.size.height);
-    if (job.rows_a_frame > 0 && job.motion == Motion::fall)
+    }
+    if (job.rows_a_frame > 0 && job.motion == Motion::fall) {
         throw Error("free fall is simulated only with line-scan cameras");
+    }
 }
 
 Exit run_sorter(const SorterJob& job) {

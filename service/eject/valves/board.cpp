@@ -83,8 +83,9 @@ board::Reply Board::exchange(const board::Request& request) {
 std::optional<board::Reply> Board::await_reply(Clock::time_point until) const {
     pollfd input{link_.descriptor(), POLLIN, 0};
     for (auto now = Clock::now(); now < until; now = Clock::now()) {
-        if (poll(&input, 1, static_cast<int>(std::chrono::ceil<Milliseconds>(until - now).count())) <= 0)
+        if (poll(&input, 1, static_cast<int>(std::chrono::ceil<Milliseconds>(until - now).count())) <= 0) {
             continue;
+        }
         board::Reply reply;
         const ssize_t got = recv(input.fd, &reply, sizeof reply, MSG_DONTWAIT);
         if (got < 0 && errno != EAGAIN) throw Error("{}", last_error());

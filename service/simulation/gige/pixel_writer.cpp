@@ -45,8 +45,9 @@ void write_pixels(Bytes bgr, Size size, const CameraFormat& format, std::span<st
         if (is_in_pairs) bits = index % 2 == 0 ? level | low << 8U : level << 4U | low;
         const std::size_t first_bit = index++ * stored_bits;
         bits <<= first_bit % 8;
-        for (std::size_t byte = first_bit / 8; bits != 0; bits >>= 8U)
+        for (std::size_t byte = first_bit / 8; bits != 0; bits >>= 8U) {
             into[byte++] |= static_cast<std::uint8_t>(bits);
+        }
     };
     const std::uint8_t* pixel = bgr.data();
     for (int y = 0; y < size.height; ++y) {

@@ -35,8 +35,9 @@ public:
     }
 
     void note_taken(std::uint64_t trigger) {
-        for (std::uint64_t old = taken_; old < trigger && !taken_.compare_exchange_weak(old, trigger);)
+        for (std::uint64_t old = taken_; old < trigger && !taken_.compare_exchange_weak(old, trigger);) {
             continue;
+        }
     }
     [[nodiscard]] std::uint64_t taken() const { return taken_; }
 

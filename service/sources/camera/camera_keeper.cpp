@@ -52,8 +52,9 @@ void CameraKeeper::run(const std::stop_token& stop) {
             lost.failure = error.what();
         }
         // The alarm was logged before a slow first try had found the cause.
-        if (!camera && !stop.stop_requested() && lost.failure != report_.get().failure)
+        if (!camera && !stop.stop_requested() && lost.failure != report_.get().failure) {
             log::info("{}: {}", title_, lost.failure);
+        }
         lost.link.counts = earlier_counts_ = report_.get().link.counts;
         pause = lost.is_misconfigured ? 8 * check_period : check_period;
         report_.set(lost);

@@ -49,8 +49,9 @@ void CameraTrack::add_unnumbered(Capture capture) {
 void CameraTrack::note_clock(ClockReading reading) {
     constexpr std::chrono::seconds longest_readout(1);
     if (!clock_->is_set()) return early_readings_.add(reading);
-    if (std::chrono::abs(clock_->time_of(reading.time) - reading.arrival) < longest_readout)
+    if (std::chrono::abs(clock_->time_of(reading.time) - reading.arrival) < longest_readout) {
         clock_->note_asked(reading);
+    }
 }
 
 // A stream must not go on across a break, even where nothing says how much is missing.

@@ -12,11 +12,12 @@ using Packing = PixelFormat::Packing;
 void narrow_row(Bytes frame, std::size_t first_bit, PixelFormat format, std::span<std::uint8_t> row) {
     const auto bits = static_cast<std::size_t>(format.bits);
     const auto word_at = [bytes = frame.data()](std::size_t byte) -> unsigned {
-        return bytes[byte] | bytes[byte + 1] << 8U;
+        return unsigned{bytes[byte]} | unsigned{bytes[byte + 1]} << 8U;
     };
     const auto fill = [row](auto sample) {
-        for (std::size_t index = 0; index < row.size(); ++index)
+        for (std::size_t index = 0; index < row.size(); ++index) {
             row[index] = static_cast<std::uint8_t>(sample(index));
+        }
     };
     switch (format.packing) {
         case Packing::none:
@@ -88,8 +89,9 @@ Payload to_8_bits(Payload payload, PixelFormat format, int padding, const Alloca
     const auto rows = static_cast<std::size_t>(height);
     const HostMemory memory = allocate(stride * rows);
     const std::span narrow(memory.get(), stride * rows);
-    for (std::size_t y = 0; y < rows; ++y)
+    for (std::size_t y = 0; y < rows; ++y) {
         narrow_row(payload.bytes, y * row_bits, format, narrow.subspan(y * stride, stride));
+    }
     return {memory, narrow, format.narrow, payload.size, stride};
 }
 

@@ -136,8 +136,9 @@ std::optional<TriggerMatcher::Members> TriggerMatcher::choose_among_both(Clock::
         room == far_apart ? Microseconds(100) : std::min<Clock::duration>(room / 8, Milliseconds(1));
     const bool may_be_bettered = abs(skew) > beyond_doubt && tracks_[earlier].waiting().size() == 1;
     if (may_be_bettered &&
-        waits_until(arrival + std::max<Clock::duration>(3 * abs(skew), Milliseconds(5)), now))
+        waits_until(arrival + std::max<Clock::duration>(3 * abs(skew), Milliseconds(5)), now)) {
         return std::nullopt;
+    }
     return Members{true, true};
 }
 
@@ -153,12 +154,15 @@ std::optional<Clock::duration> TriggerMatcher::skew_by_last_matches(Clock::durat
     if (matches_.empty()) return std::nullopt;
 
     std::vector<CameraTime> differences;
+    differences.reserve(matches_.size());
     for (const Match& match : matches_) differences.push_back(match.difference);
     const Clock::duration skew = back.reading - front.reading - median_of(std::move(differences));
     const Clock::duration creep = 2 * CameraClock::most_drift_in(front.time() - first_match_);
     const bool is_firm = front.clock->is_firm() && back.clock->is_firm();
-    if (abs(skew - mapped_skew) <= std::min(settings_.rig.within, is_firm ? 2 * room / 3 + creep : far_apart))
+    if (abs(skew - mapped_skew) <=
+        std::min(settings_.rig.within, is_firm ? 2 * room / 3 + creep : far_apart)) {
         return skew;
+    }
     matches_.clear();
     return std::nullopt;
 }

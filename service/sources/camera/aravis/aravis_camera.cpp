@@ -123,8 +123,10 @@ private:
 #endif
         for (const Latch latch : {Latch{"TimestampLatch", "TimestampLatchValue"},
                                   Latch{"GevTimestampControlLatch", "GevTimestampValue"}}) {
-            if (!latch_ && ticks_a_second_ > 0 && features_.has(latch.command) && features_.has(latch.value))
+            if (!latch_ && ticks_a_second_ > 0 && features_.has(latch.command) &&
+                features_.has(latch.value)) {
                 latch_ = latch;
+            }
         }
     }
 

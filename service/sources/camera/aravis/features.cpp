@@ -29,16 +29,18 @@ void write_float(ArvGcFloat* node, const std::string& value) {
     const double least = call(arv_gc_float_get_min, node);
     const double most = call(arv_gc_float_get_max, node);
     const auto number = parse_number<double>(value);
-    if (!(number >= least && number <= most))
+    if (!(number >= least && number <= most)) {
         throw Error("the camera allows numbers from {:g} to {:g}", least, most);
+    }
     call(arv_gc_float_set_value, node, number.value());
 }
 
 void write_boolean(ArvGcBoolean* node, const std::string& value) {
     const std::string word = lower_case(value);
     const bool is_on = word == "true" || word == "on" || word == "1";
-    if (!is_on && word != "false" && word != "off" && word != "0")
+    if (!is_on && word != "false" && word != "off" && word != "0") {
         throw Error("the camera allows true or false");
+    }
     call(arv_gc_boolean_set_value, node, is_on ? TRUE : FALSE);
 }
 
@@ -79,8 +81,9 @@ void Features::set(const CameraSettings::Feature& feature) const try {
     ArvGcNode* node = node_for(feature.name);
     if (ARV_IS_GC_FEATURE_NODE(node) == FALSE) throw Error("{}", advice_on_unknown(feature.name));
     auto* own = ARV_GC_FEATURE_NODE(node);
-    if (arv_gc_feature_node_get_actual_access_mode(own) == ARV_GC_ACCESS_MODE_RO)
+    if (arv_gc_feature_node_get_actual_access_mode(own) == ARV_GC_ACCESS_MODE_RO) {
         throw Error("it can only be read");
+    }
     if (call(arv_gc_feature_node_is_available, own) == FALSE ||
         call(arv_gc_feature_node_is_locked, own) == TRUE) {
         throw Error(

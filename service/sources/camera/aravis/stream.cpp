@@ -47,8 +47,9 @@ Stream::Stream(ArvDevice* device, const Layout& layout, Camera::Receiver receive
     }
     std::vector<HostMemory> buffers;
     while (std::ssize(buffers) < buffers_for(layout.payload_bytes)) {
-        if (!buffers.emplace_back(receiver.allocate(layout.payload_bytes)))
+        if (!buffers.emplace_back(receiver.allocate(layout.payload_bytes))) {
             throw CameraUnavailable("its earlier frames still fill the memory");
+        }
     }
     const std::scoped_lock lock(mutex_);
     for (HostMemory& memory : buffers) offer(std::move(memory));
