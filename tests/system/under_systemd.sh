@@ -57,8 +57,11 @@ await status_has "Connection refused"
 echo "== a camera, found by its serial number from within the sandbox"
 cp $config $config.before
 sed '$a cameras: 1' /etc/oresight/demo/recipe.yaml >/etc/oresight/demo/one.yaml
-echo 'lanes: [{name: camera, recipe: demo/one.yaml, cameras: {front: {serial: sim-front}}}]' >$config
-oresight simulate --gige 127.0.0.1 --size 320x240 --pairs 0 &
+cat >$config <<YAML
+state: /var/lib/oresight
+lanes: [{name: camera, recipe: demo/one.yaml, cameras: {front: {serial: sim-front}}}]
+YAML
+oresight simulate --gige 127.0.0.1 --size 640x480 --pairs 0 &
 systemctl restart oresight
 await status_has '"accept":[1-9]'
 kill $!
