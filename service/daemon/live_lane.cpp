@@ -212,7 +212,7 @@ std::unique_ptr<Source> LiveLane::source_for(const PortSettings& port) {
 std::unique_ptr<Source> LiveLane::source_for(const RigSettings& rig) {
     const bool is_line_scan = selection_.get().menu->recipes().front()->is_stream();
     return std::make_unique<CameraSource>(
-        TriggerMatcher::Settings{rig, is_line_scan, config_.wait_for_partner()}, name(), lane_,
+        CameraSource::Settings{{rig, is_line_scan, config_.wait_for_partner()}}, name(), lane_,
         context_.alarms);
 }
 

@@ -1,3 +1,4 @@
+#include "kernels/host.hpp"
 #include "service/simulation/gige/pixel_writer.hpp"
 #include "service/simulation/synthetic_feed.hpp"
 #include "tests/cameras/camera_line.hpp"
@@ -44,6 +45,40 @@ TEST_F(CameraFrames, SeventyThousandTriggersEqualTheirReplayThroughLossAndAResta
     EXPECT_THAT(message_of("packets_lost"), testing::HasSubstr("the MTU"));
     EXPECT_EQ(stop(), 0);
     EXPECT_TRUE(client.next().is_null());
+}
+
+// While the cameras' clocks are in doubt, the results' numbers may slip against the triggers.
+TEST_F(CameraFrames, AnOverloadMixesNoPairAndVerdictsResumeAfterIt) {
+    std::set<Json> true_pairs;
+    for (const Json& result : replayed()) true_pairs.insert(numbers_of(result));
+    settings.triggers_a_second = 1000;
+    rig = start_rig(settings);
+    start_with(both);
+    await_trigger(1000);
+    std::vector<std::jthread> load(8 * static_cast<std::size_t>(usable_cores()));
+    for (std::jthread& thread : load) {
+        thread = std::jthread([](const std::stop_token& stop) {
+            while (!stop.stop_requested()) continue;
+        });
+    }
+    await_trigger(2500);
+    rig->set_power(back, false);
+    await_trigger(2800);
+    rig->set_power(back, true);
+    await_trigger(6000);
+    load.clear();
+
+    const std::uint64_t calm_from = rig->trigger();
+    Client client = subscriber();
+    std::map<std::string, std::uint64_t> outcomes;
+    for (std::uint64_t in_a_row = 0, count = 0; in_a_row < 1000 || count < calm_from; ++count) {
+        const Json result = client.next();
+        ++outcomes[result.value("error", "verdict")];
+        in_a_row = result.contains("error") ? 0 : in_a_row + 1;
+        ASSERT_TRUE(in_a_row == 0 || true_pairs.contains(numbers_of(result))) << result;
+        ASSERT_LT(count, calm_from + 60'000) << Json(outcomes);
+    }
+    fmt::print("{}\n", Json(outcomes).dump());
 }
 
 class CameraClocks : public CameraLine, public testing::WithParamInterface<bool> {};

@@ -3,6 +3,7 @@
 #include <random>
 
 #include "service/sources/camera/lag_finder.hpp"
+#include "service/sources/camera/trigger_queue.hpp"
 #include "tests/support/alarms.hpp"
 
 namespace oresight::test {
@@ -55,7 +56,7 @@ protected:
         }
     }
 
-    /// Each as "front/back", with a dash for a frame that is not there.
+    /// Each as "front/back", with a dash for a frame that is not there, or as "?" where it is in doubt.
     std::vector<std::string> triggers() {
         run_until(some_time + 100h);
         std::vector<std::string> texts;
@@ -63,7 +64,9 @@ protected:
             const auto text = [](const std::optional<Capture>& capture) {
                 return capture ? std::to_string(capture->bytes) : "-";
             };
-            texts.push_back(text(trigger.sides[Side::front]) + '/' + text(trigger.sides[Side::back]));
+            texts.push_back(trigger.is_in_doubt
+                                ? "?"
+                                : text(trigger.sides[Side::front]) + '/' + text(trigger.sides[Side::back]));
         }
         return texts;
     }
@@ -133,6 +136,64 @@ TEST_F(Matching, ABacklogThatLastsMixesNoPair) {
     const std::vector<std::string> got = triggers();
     EXPECT_EQ(got.size(), 60'000);
     EXPECT_EQ(got.back(), "59999/59999");
+}
+
+// Each camera's frames pass in bursts, between stalls of up to 200 ms, and one restarts in the midst of that.
+TEST_F(Matching, NoOverloadMixesAPairAndPairingResumesAfterIt) {
+    constexpr std::size_t calm_from = 6000;
+    constexpr std::size_t count = 12'000;
+    for (unsigned seed = 1; seed <= 24; ++seed) {
+        std::mt19937 random(seed);
+        found.clear();
+        begin();
+        for (const Side side : both_sides) {
+            Model& camera = cameras[side] = {.start = 1h, .drift = side == Side::front ? 9e-5 : -9e-5};
+            const std::size_t restart = side == Side::back ? random() % calm_from : 0;
+            const unsigned longest_stall_us = 200'000U >> random() % 8;
+            for (std::size_t trigger = random() % 50; trigger < count; ++trigger) {
+                const Clock::time_point time = some_time + trigger * 500us;
+                if (trigger == restart) camera.start = 0h;
+                const bool stalls = trigger < calm_from && random() % (longest_stall_us / 900) == 0;
+                const Clock::duration behind =
+                    std::max(camera.last_arrival - time - camera.readout + 80us, {});
+                take(side, trigger, time, behind + Microseconds(random() % (stalls ? longest_stall_us : 30)));
+            }
+        }
+        EXPECT_EQ(triggers().back(), "11999/11999") << seed;
+        for (const auto& [trigger, time] : found) {
+            const auto& [front, back] = std::tie(trigger.sides[Side::front], trigger.sides[Side::back]);
+            ASSERT_TRUE(!front || !back || trigger.is_in_doubt || front->bytes == back->bytes)
+                << front->bytes << '/' << back->bytes << " with seed " << seed;
+        }
+    }
+}
+
+TEST_F(Matching, AClockThatJumpsByWholeTriggersMixesNoPair) {
+    for (std::size_t trigger = 0; trigger < 300; ++trigger) {
+        if (trigger == 100) cameras[Side::back].start += 3ms;
+        take_both(trigger, some_time + trigger * 1ms);
+    }
+    std::vector<std::string> got = triggers();
+    EXPECT_EQ(got.size(), 300);
+    for (std::size_t trigger = 0; trigger < got.size(); ++trigger) {
+        EXPECT_THAT(got[trigger], testing::AnyOf("?", fmt::format("{0}/{0}", trigger)));
+    }
+    EXPECT_EQ(got.back(), "299/299");
+}
+
+TEST(TriggerQueueTest, ShedsWholeTriggersFromTheOldestOn) {
+    TriggerQueue queue;
+    for (const std::uint64_t number : {1U, 2U, 3U}) {
+        queue.push({.number = number, .sides = {Capture{.bytes = 9}, Capture{.bytes = 9}}});
+    }
+    ASSERT_TRUE(queue.shed_oldest() && queue.shed_oldest());
+    std::vector<std::pair<std::uint64_t, std::size_t>> left;
+    while (const auto trigger = queue.pop()) {
+        left.emplace_back(trigger->number,
+                          trigger->sides[Side::front]->bytes + trigger->sides[Side::back]->bytes);
+    }
+    EXPECT_THAT(left, ElementsAre(std::pair(1, 0), std::pair(2, 0), std::pair(3, 18)));
+    EXPECT_FALSE(queue.shed_oldest());
 }
 
 TEST_F(Matching, ACameraMayStartLateAndRestart) {

@@ -173,8 +173,8 @@ public:
                 *port, FrameRules{cameras_, lane_.pair_timeout, port->idle_timeout}, intake);
         }
         return std::make_unique<CameraSource>(
-            TriggerMatcher::Settings{std::get<RigSettings>(lane_.source), is_line_scan_, lane_.pair_timeout,
-                                     true},
+            CameraSource::Settings{{std::get<RigSettings>(lane_.source), is_line_scan_, lane_.pair_timeout},
+                                   true},
             lane_.name, intake, alarms_);
     }
 

@@ -9,17 +9,31 @@
 namespace oresight {
 
 /// Maps a camera's timestamps to our clock. A timestamp reaches us only after it was taken, so the quickest
-/// show the truth. It has no clock and no threads.
+/// show the latest that it can be. How much earlier it may be is known only near frames that came promptly.
+/// It has no clock and no threads.
 class CameraClock {
 public:
     /// Between a camera's clock and ours.
     static Clock::duration most_drift_in(Clock::duration time) { return std::chrono::abs(time) / 10'000; }
 
-    void note_frame(ClockReading frame);
+    /// The `interval` is that to the trigger before. Only against it can a delay mix a pair.
+    void note_frame(ClockReading frame, std::optional<CameraTime> interval);
     /// For a reading that the camera was asked for, which no readout has delayed.
     void note_asked(ClockReading reading) {
         if (!asked_ || reading.arrival < latest_by(*asked_, reading.time)) asked_ = reading;
     }
+    /// Pairs now rest on its time for that reading.
+    void rely_on(CameraTime reading) {
+        if (!confirmed_) confirmed_ = {reading, time_of(reading)};
+    }
+
+    /// The reading came before it can have been taken, so a backlog had hidden the truth or the clock jumped.
+    [[nodiscard]] bool is_refuted_by(ClockReading reading, Clock::duration tolerance) const {
+        return confirmed_ && reading.arrival < earliest(reading.time) - tolerance;
+    }
+    /// No pair may rest on it any more. Returns the clock that takes its place.
+    [[nodiscard]] CameraClock give_up(Clock::time_point now);
+    [[nodiscard]] bool is_given_up() const { return is_given_up_; }
 
     /// It has had a frame, which the rest need.
     [[nodiscard]] bool is_set() const { return quickest_.has_value(); }
@@ -27,22 +41,29 @@ public:
     [[nodiscard]] Clock::time_point time_of(CameraTime reading) const {
         return std::min(latest_by(*quickest_, reading), latest_by(asked_.value_or(*quickest_), reading));
     }
-    /// Half of the last frames came nearly as quickly as the quickest, so no backlog hides the truth.
-    [[nodiscard]] bool is_firm() const { return were_prompt_.count() >= frames_to_be_firm; }
-    /// From when pairs may rest on it: at once if it is firm, after a short wait if it has had only a few
-    /// frames, and never while most of them are held up.
-    [[nodiscard]] Clock::time_point settled_from() const;
+    /// How much earlier it can be. Nothing until the clock has been confirmed or relied on.
+    [[nodiscard]] std::optional<Clock::duration> doubt_at(CameraTime reading) const {
+        return confirmed_ ? std::optional(time_of(reading) - earliest(reading)) : std::nullopt;
+    }
+    /// From when its time for that reading is right to within the tolerance, unless more frames come.
+    [[nodiscard]] Clock::time_point sure_from(CameraTime reading, Clock::duration tolerance) const;
 
 private:
-    static constexpr std::size_t frames_to_be_firm = 16;
-
     static Clock::time_point latest_by(ClockReading anchor, CameraTime reading) {
         return anchor.arrival + (reading - anchor.time) + most_drift_in(reading - anchor.time);
+    }
+    [[nodiscard]] Clock::time_point earliest(CameraTime reading) const {
+        return confirmed_->arrival + (reading - confirmed_->time) - most_drift_in(reading - confirmed_->time);
     }
 
     std::optional<ClockReading> quickest_;
     std::optional<ClockReading> asked_;
-    CameraTime last_frame_{};
+    /// The last that is taken to be exact.
+    std::optional<ClockReading> confirmed_;
+    bool is_given_up_ = false;
+    /// Without such a reading, its times would be late by the readout, and the other camera's not.
+    Clock::time_point awaits_asking_until_;
+
     // These three start over where a frame shows that all before it were held up.
     std::bitset<32> were_prompt_;
     std::size_t frames_ = 0;

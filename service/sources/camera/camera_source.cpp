@@ -11,10 +11,15 @@ Budget camera_budget() {
     return Budget({.frames = 1024, .bytes = 1024 * megabyte});
 }
 
+std::string why_missing(const Captures& trigger, const RigSettings& rig) {
+    if (trigger.is_in_doubt) return "could be told to be its partner, since frames are held up on their way";
+    if (!trigger.sides[Side::front] && !trigger.sides[Side::back]) return "came, though the camera went on";
+    return fmt::format("came that was taken within {:g} ms of its partner", in_ms(rig.within));
+}
+
 }  // namespace
 
-CameraSource::CameraSource(const TriggerMatcher::Settings& settings, const std::string& lane, Intake& intake,
-                           Alarms& alarms)
+CameraSource::CameraSource(const Settings& settings, const std::string& lane, Intake& intake, Alarms& alarms)
     : settings_(settings),
       intake_(intake),
       memory_{camera_budget(), camera_budget()},
@@ -45,7 +50,8 @@ CameraSource::~CameraSource() {
     for (const Side side : sides_of(settings_.rig.count)) keepers_[side]->request_stop();
     for (auto& keeper : keepers_) keeper.reset();
     handing_on_ = {};
-    while (auto trigger = matcher_.take(Clock::time_point::max())) hand_on(std::move(*trigger));
+    match(Clock::time_point::max());
+    while (auto trigger = matched_.pop()) hand_on(std::move(*trigger));
 }
 
 std::string CameraSource::title_of(Side side) const {
@@ -78,25 +84,37 @@ void CameraSource::require_fit() const {
     }
 }
 
+void CameraSource::match(Clock::time_point now) {
+    while (auto trigger = matcher_.take(now)) matched_.push(std::move(*trigger));
+}
+
+// Frames are matched as they come, while their clocks are best known, however long the lane keeps them
+// waiting.
 template <typename Change>
 void CameraSource::change_matcher(Change change) {
     {
         const std::scoped_lock lock(mutex_);
         change();
+        match(Clock::now());
         has_news_ = true;
     }
     changed_.notify_one();
 }
 
+HostMemory CameraSource::allocate(Side side, std::size_t bytes) {
+    Reservation room = memory_[side].try_reserve(bytes);
+    if (!room) {
+        const std::scoped_lock lock(mutex_);
+        while (!room && matched_.shed_oldest()) room = memory_[side].try_reserve(bytes);
+    }
+    if (!room) return nullptr;
+    const HostMemory memory = intake_.allocate(bytes);
+    return {memory.get(), [memory, room](std::uint8_t* /*start*/) {}};
+}
+
 CameraKeeper::Listener CameraSource::listener_for(Side side) {
-    const auto allocate = [this, side](std::size_t bytes) -> HostMemory {
-        const Reservation room = memory_[side].try_reserve(bytes);
-        if (!room) return nullptr;
-        const HostMemory memory = intake_.allocate(bytes);
-        return {memory.get(), [memory, room](std::uint8_t* /*start*/) {}};
-    };
     return {
-        {allocate,
+        {[this, side](std::size_t bytes) { return allocate(side, bytes); },
          [this, side](Capture capture) { change_matcher([&] { matcher_.add(side, std::move(capture)); }); }},
         [this, side](CameraState state) { change_matcher([&] { matcher_.track(side).set_state(state); }); },
         [this, side](ClockReading reading) {
@@ -108,7 +126,8 @@ void CameraSource::hand_on_triggers(const std::stop_token& stop) {
     std::unique_lock lock(mutex_);
     while (!stop.stop_requested()) {
         const auto now = Clock::now();
-        if (auto trigger = matcher_.take(now)) {
+        match(now);
+        if (auto trigger = matched_.pop()) {
             lock.unlock();
             hand_on(std::move(*trigger));
             lock.lock();
@@ -126,12 +145,12 @@ void CameraSource::hand_on(Captures trigger) {
             "{} both send, but their frames do not pair; if they share a trigger, try 'back_lag_ms: {:.1f}'",
             description(), in_ms(settings_.rig.back_lag + *lag));
     }
+    if (trigger.is_in_doubt) trigger.sides[Side::back].reset();
     const auto& front = trigger.sides[Side::front];
     has_had_pair_ = has_had_pair_ || std::ranges::all_of(sides_of(settings_.rig.count), [&](Side side) {
                         return trigger.sides[side].has_value();
                     });
     if (settings_.starts_with_pair && !has_had_pair_) return;
-    const bool was_lost = !front && !trigger.sides[Side::back];
     // A line-scan camera dates a strip's first row, and the row clock finds the last from the arrivals.
     const Timestamp stamp = settings_.is_line_scan ? Timestamp{front ? front->arrival : Clock::now()}
                                                    : Timestamp{trigger.time, true};
@@ -148,10 +167,7 @@ void CameraSource::hand_on(Captures trigger) {
                            place = intake_.admit(side, capture->bytes, {true, true})](
                               const Allocate& allocate) { return fetch(allocate); };
         } else {
-            frame.fetch = failing_with(
-                missing(side, was_lost ? "came, though the camera went on"
-                                       : fmt::format("came that was taken within {:g} ms of its partner",
-                                                     in_ms(settings_.rig.within))));
+            frame.fetch = failing_with(missing(side, why_missing(trigger, settings_.rig)));
         }
         intake_.submit(std::move(frame));
     }

@@ -7,6 +7,7 @@
 #include "service/domain/intake.hpp"
 #include "service/sources/camera/camera_keeper.hpp"
 #include "service/sources/camera/lag_finder.hpp"
+#include "service/sources/camera/trigger_queue.hpp"
 
 namespace oresight {
 
@@ -14,9 +15,13 @@ namespace oresight {
 /// and those that did not come are faults.
 class CameraSource final : public Source {
 public:
+    struct Settings : TriggerMatcher::Settings {
+        /// Cameras start one after the other, and the triggers before their first pair are left out.
+        bool starts_with_pair = false;
+    };
+
     /// It waits a moment for the cameras, and then goes on without them.
-    CameraSource(const TriggerMatcher::Settings& settings, const std::string& lane, Intake& intake,
-                 Alarms& alarms);
+    CameraSource(const Settings& settings, const std::string& lane, Intake& intake, Alarms& alarms);
     ~CameraSource() override;
     CameraSource(const CameraSource&) = delete;
     CameraSource& operator=(const CameraSource&) = delete;
@@ -29,13 +34,16 @@ private:
     [[nodiscard]] CameraKeeper::Listener listener_for(Side side);
     template <typename Change>
     void change_matcher(Change change);
+    /// Needs `mutex_`.
+    void match(Clock::time_point now);
+    [[nodiscard]] HostMemory allocate(Side side, std::size_t bytes);
     void hand_on_triggers(const std::stop_token& stop);
     void hand_on(Captures trigger);
     [[nodiscard]] std::string title_of(Side side) const;
     [[nodiscard]] CameraKeeper::Report report_of(Side side) const;
     void show_alarms(Clock::time_point now);
 
-    const TriggerMatcher::Settings settings_;
+    const Settings settings_;
     Intake& intake_;
     /// For the frames that wait here, and the buffers that wait for frames.
     const Each<Side, Budget> memory_;
@@ -46,6 +54,7 @@ private:
     mutable std::mutex mutex_;
     std::condition_variable_any changed_;
     TriggerMatcher matcher_;
+    TriggerQueue matched_;
     bool has_news_ = false;
 
     bool has_had_pair_ = false;

@@ -23,6 +23,14 @@ void CameraTrack::start_over() {
     intervals_.clear();
 }
 
+// Frames pair within a third of the time between two triggers, so a smaller error has mixed none.
+void CameraTrack::give_up_clock_if_refuted_by(ClockReading reading) {
+    constexpr Milliseconds usual_interval(15);
+    if (clock_->is_refuted_by(reading, shortest_interval().value_or(usual_interval) / 3)) {
+        clock_ = std::make_shared<CameraClock>(clock_->give_up(reading.arrival));
+    }
+}
+
 void CameraTrack::add(Capture capture) {
     const Capture::Leader leader = capture.leader.value();
     if (last_ && leader.time < last_->time) start_over();
@@ -31,16 +39,19 @@ void CameraTrack::add(Capture capture) {
     if (last_ && ids_from(last_->id, leader.id) == lost + 1) lost_frames_ += lost;
     last_ = leader;
     has_had_frames_ = true;
-    clock_->note_frame({leader.time, leader.arrival.value_or(capture.arrival)});
+    const ClockReading own{leader.time, leader.arrival.value_or(capture.arrival)};
+    give_up_clock_if_refuted_by(own);
+    clock_->note_frame(own, intervals_.empty() ? std::nullopt : std::optional(intervals_.values().back()));
+    // A clock that has had only one frame is not confirmed, so none of these can refute it.
     for (const ClockReading reading : early_readings_.values()) note_clock(reading);
     early_readings_.clear();
     const std::uint64_t reported = std::min(lost, std::exchange(unnumbered_, 0));
-    waiting_.push_back({std::move(capture), clock_, leader.time, lost - reported});
+    waiting_.push_back({std::move(capture), clock_, leader.time, lost - reported, shortest_interval()});
 }
 
 void CameraTrack::add_unnumbered(Capture capture) {
     const auto clock = std::make_shared<CameraClock>();
-    clock->note_frame({.arrival = capture.arrival});
+    clock->note_frame({.arrival = capture.arrival}, std::nullopt);
     ++unnumbered_;
     waiting_.push_back({std::move(capture), clock});
 }
@@ -48,10 +59,12 @@ void CameraTrack::add_unnumbered(Capture capture) {
 // Some cameras give it in other units than their frames' timestamps.
 void CameraTrack::note_clock(ClockReading reading) {
     constexpr std::chrono::seconds longest_readout(1);
-    if (!clock_->is_set()) return early_readings_.add(reading);
-    if (std::chrono::abs(clock_->time_of(reading.time) - reading.arrival) < longest_readout) {
-        clock_->note_asked(reading);
+    if (clock_->is_set()) {
+        if (std::chrono::abs(clock_->time_of(reading.time) - reading.arrival) >= longest_readout) return;
+        give_up_clock_if_refuted_by(reading);
     }
+    if (!clock_->is_set()) return early_readings_.add(reading);
+    clock_->note_asked(reading);
 }
 
 // A stream must not go on across a break, even where nothing says how much is missing.

@@ -17,10 +17,12 @@ public:
     struct Entry {
         Capture capture;
         /// Of the run in which it was taken.
-        std::shared_ptr<const CameraClock> clock;
+        std::shared_ptr<CameraClock> clock;
         CameraTime reading{};
         /// The frames just before it that were taken, and did not come.
         std::uint64_t lost = 0;
+        /// The shortest of the times between the triggers up to its own.
+        std::optional<CameraTime> interval;
 
         [[nodiscard]] Clock::time_point time() const { return clock->time_of(reading); }
     };
@@ -48,6 +50,7 @@ public:
 private:
     [[nodiscard]] std::uint64_t lost_before(const Capture::Leader& leader) const;
     void start_over();
+    void give_up_clock_if_refuted_by(ClockReading reading);
 
     const bool is_line_scan_;
     CameraState state_ = CameraState::away;

@@ -30,6 +30,11 @@ struct Capture {
     Fetch fetch;
     /// What it holds in memory.
     std::size_t bytes = 0;
+
+    void shed() {
+        fetch = failing_with({FaultCode::overloaded, "frames come faster than they can be inspected"});
+        bytes = 0;
+    }
 };
 
 }  // namespace oresight

@@ -13,6 +13,8 @@ struct Captures {
     Clock::time_point time;
     /// Neither is set where only the counters show that it came.
     Each<Side, std::optional<Capture>> sides;
+    /// The cameras' clocks were not known well enough to say that the two belong together.
+    bool is_in_doubt = false;
 };
 
 /// Finds the frames of each trigger. Two cameras' counters need not agree, since either may start late or
@@ -24,8 +26,6 @@ public:
         bool is_line_scan = false;
         /// How long a frame waits for a camera that is connected, but sends nothing.
         Clock::duration patience{};
-        /// Cameras start one after the other, and the triggers before their first pair are left out.
-        bool starts_with_pair = false;
     };
 
     explicit TriggerMatcher(Settings settings);
@@ -45,18 +45,26 @@ private:
     using Entry = CameraTrack::Entry;
     using Members = Each<Side, bool>;
 
+    /// The cameras whose first frames make the next trigger.
+    struct Choice {
+        Members members;
+        bool is_in_doubt = false;
+
+        static Choice only(Side side) { return {{side == Side::front, side == Side::back}}; }
+    };
+
     /// Of a pair that was matched: how far the back camera's clock was ahead of the front one's.
     struct Match {
-        Clock::time_point time;
+        CameraTime front_reading;
         CameraTime difference;
     };
 
     [[nodiscard]] Clock::time_point time_of(Side side, const Entry& entry) const;
     [[nodiscard]] Clock::duration room_around(Side side) const;
-    [[nodiscard]] Clock::time_point clocks_settled_from() const;
+    [[nodiscard]] Clock::time_point clocks_sure_from(Clock::duration room) const;
     void drop_late_partners();
-    [[nodiscard]] std::optional<Members> choose(Clock::time_point now);
-    [[nodiscard]] std::optional<Members> choose_among_both(Clock::time_point now);
+    [[nodiscard]] std::optional<Choice> choose(Clock::time_point now);
+    [[nodiscard]] std::optional<Choice> choose_among_both(Clock::time_point now);
     [[nodiscard]] std::optional<Clock::duration> skew_by_last_matches(Clock::duration mapped_skew,
                                                                       Clock::duration room);
     [[nodiscard]] bool waits_until(Clock::time_point end, Clock::time_point now);
@@ -71,8 +79,6 @@ private:
     /// Up to then, that camera's frames were waited for in vain.
     Each<Side, std::optional<Clock::time_point>> given_up_until_;
     std::deque<Match> matches_;
-    /// Of the unbroken run that those end.
-    Clock::time_point first_match_;
     Each<Side, std::shared_ptr<const CameraClock>> matched_clocks_;
     Clock::time_point next_release_ = Clock::time_point::max();
     std::uint64_t late_partners_ = 0;

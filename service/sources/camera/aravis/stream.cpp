@@ -119,8 +119,7 @@ void Stream::take_frames() {
             offer(std::move(next));
         } else {
             ++counts_[LinkEvent::underruns];
-            capture.fetch =
-                failing_with({FaultCode::overloaded, "frames come faster than they can be inspected"});
+            capture.shed();
             offer(memory);
         }
         receiver_->take(std::move(capture));
