@@ -20,7 +20,10 @@ add_library(oresight_kernels
     opencl/opencl_inspector.cpp
     opencl/program.cpp
     opencl/tuning.cpp)
-foreach(program prelude mosaic inspect convolve resize swatches demosaic)
+embed_text(oresight_kernels prelude.cl opencl/prelude.cl opencl/mosaic.cl)
+embed_text(oresight_kernels inspect.cl
+    opencl/inspect/tile.cl opencl/inspect/runs.cl opencl/inspect/steps.cl opencl/inspect/cells.cl opencl/inspect/kernel.cl)
+foreach(program convolve resize swatches demosaic)
     embed_text(oresight_kernels opencl/${program}.cl)
 endforeach()
 target_link_libraries(oresight_kernels PUBLIC fmt::fmt Threads::Threads PRIVATE hwy::hwy opencv OpenCL::OpenCL PkgConfig::xxhash)

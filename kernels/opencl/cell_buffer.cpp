@@ -7,7 +7,7 @@
 namespace oresight::opencl {
 namespace {
 
-/// `ListedCount` in inspect.cl is the same.
+/// `ListedCount` in inspect/cells.cl is the same.
 struct ListedCount {
     cl_uint row;
     CellCount count;

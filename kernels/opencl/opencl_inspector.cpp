@@ -7,7 +7,7 @@
 namespace oresight::opencl {
 namespace {
 
-/// `Job` in inspect.cl has the same members in the same order, and explains them.
+/// `Job` in inspect/tile.cl has the same members in the same order, and explains them.
 struct Job {
     FrameLayout frame;
     cl_int is_rgb;

@@ -14,8 +14,6 @@ namespace {
 
 constexpr const char* prelude =
 #include "prelude.cl.inc"
-// This builds on that.
-#include "mosaic.cl.inc"
     ;
 constexpr std::array sources{
 #include "inspect.cl.inc"

@@ -8,7 +8,7 @@
 
 namespace oresight::opencl {
 
-/// The .cl files. Each has one kernel, of the same name.
+/// Each has one kernel, of the same name.
 enum class Source { inspect, convolve, resize, swatches, demosaic };
 
 /// The GROUP_SIZE with which it was built.

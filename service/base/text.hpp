@@ -10,10 +10,10 @@
 namespace oresight {
 
 /// Nothing unless all of `text` is a number that fits.
-template <typename Number>
-std::optional<Number> parse_number(std::string_view text) {
+template <typename Number, typename... Base>
+std::optional<Number> parse_number(std::string_view text, Base... base) {
     Number number{};
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number, base...);
     if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
     return number;
 }

@@ -7,6 +7,7 @@
 #include "service/base/error.hpp"
 #include "service/base/files.hpp"
 #include "service/base/names.hpp"
+#include "service/base/time.hpp"
 
 namespace YAML {
 class Node;
@@ -40,6 +41,10 @@ public:
     [[nodiscard]] double non_negative() const;
     /// Both ends are allowed.
     [[nodiscard]] double number(double least, double most) const;
+    /// From a number of milliseconds, up to a second.
+    [[nodiscard]] Clock::duration short_time(double least_ms) const {
+        return to_ticks(Seconds(number(least_ms, 1000) / 1000));
+    }
 
     template <typename Integer>
     [[nodiscard]] Integer integer(Integer least, Integer most) const {

@@ -1,7 +1,6 @@
 #include "service/daemon/camera_config.hpp"
 
-#include <arpa/inet.h>
-
+#include "service/base/text.hpp"
 #include "service/sources/camera/camera.hpp"
 
 namespace oresight {
@@ -9,16 +8,22 @@ namespace {
 
 using Value = const YamlValue&;
 
+CameraSettings::Feature read_feature(const std::string& name, Value setting) {
+    if (parse_number<unsigned>(name))
+        setting.refuse("no feature; a comma ends a value here, so write 0.4 for 0,4");
+    if (name == "AcquisitionMode" && lower_case(setting.text()) != "continuous") {
+        setting.refuse("only Continuous gives a frame for every trigger");
+    }
+    return {name, setting.text()};
+}
+
 CameraSettings read_camera(Value value) {
     CameraSettings camera;
     value.read_keys({
         {"address",
          [&](Value v) {
              camera.address = v.text();
-             in_addr parsed{};
-             if (inet_pton(AF_INET, camera.address.c_str(), &parsed) != 1) {
-                 v.refuse("give an IPv4 address with no port, as in 192.168.20.11");
-             }
+             v.blame([&] { require_camera_address(camera.address); });
          }},
         {"serial", [&](Value v) { camera.serial = v.text(); }},
         // A list of mappings lets a selector and its feature come more than once.
@@ -26,7 +31,7 @@ CameraSettings read_camera(Value value) {
          [&](Value v) {
              for (Value group : v.items()) {
                  for (const auto& [name, setting] : group.entries()) {
-                     camera.features.push_back({name, setting.text()});
+                     camera.features.push_back(read_feature(name, setting));
                  }
              }
          }},
@@ -44,7 +49,7 @@ RigSettings read_cameras(Value value) {
     RigSettings rig;
     const auto between_two = [&](Value v, double least) {
         if (rig.count == 1) v.refuse("it is for two cameras");
-        return to_ticks(Seconds(v.number(least, 1000) / 1000));
+        return v.short_time(least);
     };
     value.read_keys({
         {"front", [&](Value v) { rig.cameras[Side::front] = read_camera(v); }, YamlValue::required},

@@ -136,7 +136,7 @@ void LiveLane::hold_nozzles_unless_ready() {
     LaneNozzles* nozzles = dispatcher_.nozzles();
     if (nozzles == nullptr) return;
     const std::scoped_lock lock(holding_mutex_);
-    nozzles->bank().hold(is_stopped_ || selection_.get().is_lost || !monitor_.report().suspect.empty());
+    nozzles->bank().hold(is_stopped_ || selection_.get().is_lost || !monitor_.suspicion().empty());
 }
 
 void LiveLane::set_stopped(bool is_stopped) {

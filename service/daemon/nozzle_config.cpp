@@ -7,10 +7,6 @@ namespace {
 
 using Value = const YamlValue&;
 
-Clock::duration fractional_ms(Value value, double least) {
-    return to_ticks(Seconds(value.number(least, 1000) / 1000));
-}
-
 eject::NozzleSettings::Columns read_columns(Value value) {
     const std::vector<YamlValue> ends = value.items();
     if (ends.size() != 2) value.refuse("give the first column and the last, as in [0, 2047]");
@@ -57,9 +53,9 @@ eject::NozzleSettings read_nozzles(Value value) {
         {"count", [&](Value v) { nozzles.count = v.integer(1, eject::most_nozzles); }, YamlValue::required},
         {"distance_mm", [&](Value v) { nozzles.distance_mm = v.number(0, 20'000); }, YamlValue::required},
         {"columns", [&](Value v) { nozzles.columns = read_columns(v); }},
-        {"lead_ms", [&](Value v) { nozzles.lead = fractional_ms(v, 0); }},
+        {"lead_ms", [&](Value v) { nozzles.lead = v.short_time(0); }},
         {"cover", [&](Value v) { nozzles.cover = v.number(0.05, 3); }},
-        {"shortest_ms", [&](Value v) { nozzles.shortest_pulse = fractional_ms(v, 0.5); }},
+        {"shortest_ms", [&](Value v) { nozzles.shortest_pulse = v.short_time(0.5); }},
         {"duty", [&](Value v) { nozzles.duty = v.number(0.01, 1); }},
         {"spare_neighbours", [&](Value v) { nozzles.spares_neighbours = v.boolean(); }},
         {"modbus", [&](Value v) { read_driver(v, modbus, nozzles.driver); }},

@@ -88,8 +88,12 @@ std::vector<Pulse> Schedule::release(Clock::time_point now, Clock::time_point un
         shots_.pop_front();
         fire(shot, now, pulses);
     }
-    while (!neighbours_.empty() && neighbours_.front().period.end < now) neighbours_.pop_front();
+    forget_neighbours_until(now);
     return pulses;
+}
+
+void Schedule::forget_neighbours_until(Clock::time_point now) {
+    while (!neighbours_.empty() && neighbours_.front().period.end < now) neighbours_.pop_front();
 }
 
 void Schedule::settle(const Target& shot, ShotFate fate) {
@@ -168,7 +172,7 @@ void Schedule::abandon(ShotFate fate, Clock::time_point now) {
         fates_.settle(shot.piece, shot.is_confirmed && shot.pulse.start <= now ? ShotFate::fired : fate);
     }
     for (const Target& shot : std::exchange(shots_, {})) settle(shot, fate);
-    while (!neighbours_.empty() && neighbours_.front().period.end < now) neighbours_.pop_front();
+    forget_neighbours_until(now);
     for (Periods& past : pulses_) past.end_at(now);
 }
 

@@ -42,6 +42,7 @@ private:
     template <typename Move>
     void retime(Move move);
     void call_off(std::vector<PieceId> pieces);
+    void forget_neighbours_until(Clock::time_point now);
     void settle(const Target& shot, ShotFate fate);
     [[nodiscard]] std::optional<Target> split_off_rest(Target& shot) const;
     void fire(Target shot, Clock::time_point now, std::vector<Pulse>& pulses);

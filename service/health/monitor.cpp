@@ -282,6 +282,11 @@ std::string_view Monitor::suspect() const {
     return {};
 }
 
+std::string_view Monitor::suspicion() const {
+    const std::scoped_lock lock(mutex_);
+    return suspect();
+}
+
 Monitor::Report Monitor::report() const {
     const std::scoped_lock lock(mutex_);
     return {suspect(), dials_};

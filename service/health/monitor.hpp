@@ -76,6 +76,8 @@ public:
     void tick(Clock::time_point now);
 
     [[nodiscard]] Report report() const;
+    /// Just that of the report.
+    [[nodiscard]] std::string_view suspicion() const;
 
 private:
     struct Camera {

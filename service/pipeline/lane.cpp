@@ -248,7 +248,7 @@ void Lane::do_tasks(std::unique_lock<std::mutex>& lock) {
 void Lane::hand_on(Judged& judged) {
     auto& [pair, result] = judged;
     if (health::Monitor* monitor = settings_.monitor; result && monitor != nullptr && !pair.is_stale()) {
-        result->suspect = result->is_closing ? monitor->report().suspect
+        result->suspect = result->is_closing ? monitor->suspicion()
                                              : monitor->note(outcome_of(pair, *result), Clock::now());
     }
     if (result && result->suspect.empty() && result->verdict() != nullptr) {

@@ -125,6 +125,37 @@ TEST_F(CameraFrames, EachFormatIsRecordedAsTheSamePicture) {
     }
 }
 
+TEST_F(CameraFrames, TwoLineScanCamerasGiveThePiecesOfTheirReplay) {
+    const std::string recipe = SOURCE_FOLDER "/models/demo/bulk/stream.yaml";
+    ASSERT_EQ(
+        oresight({"simulate", folder / "belt", "--scene", "stream", "--size", "352x32", "--pairs", "60"})
+            .status,
+        0);
+    const std::vector<Json> expected = oresight({"replay", folder / "belt", "--recipe", recipe}).lines();
+    std::filesystem::copy(SOURCE_FOLDER "/models/demo/bulk/cube.csv", folder.path(),
+                          std::filesystem::copy_options::overwrite_existing);
+    folder.write("recipe.yaml", content_of(recipe));
+    const SyntheticFeed feed({.size = {352, 32}, .is_stream = true});
+    settings.size = {352, 32};
+    settings.triggers_a_second = 50;
+    settings.draw = [&](std::uint64_t strip, Side side, std::span<std::uint8_t> pixels) {
+        feed.draw(strip, side, pixels);
+    };
+    rig = start_rig(settings);
+    start_with(both);
+    Client client = subscriber();
+    std::size_t pieces = 0;
+    // One camera may start some strips after the other, and the last strip of a replay closes its stream.
+    for (const Json& result : client.next(59)) {
+        const std::size_t strip = std::stoul(result.value("frame", ""));
+        if (strip < 30) continue;
+        EXPECT_EQ(result.at("pieces"), expected.at(strip - 1).at("pieces")) << strip;
+        pieces += result.at("pieces").size();
+    }
+    EXPECT_GT(pieces, 20);
+    rig.reset();
+}
+
 TEST_F(CameraFrames, ALineScanCameraGivesItsBeltsPiecesAndNoSilentBreak) {
     const SyntheticFeed feed({.size = {352, 32}, .is_stream = true});
     folder.write("recipe.yaml",

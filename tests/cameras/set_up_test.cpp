@@ -12,12 +12,12 @@ TEST_F(CameraSetUp, CheckSaysWhatTheCameraAllows) {
         configure(with(features));
         return oresight({"check", "--config", config});
     };
-    EXPECT_THAT(check("[{Gain: 2}, {Gain: 4, PixelFormat: bayerrg12p}]").out,
+    EXPECT_THAT(check("[{Gain: 2}, {Gain: 0xa, PixelFormat: bayerrg12p}]").out,
                 HasSubstr("serial sim-back: 96x64 BayerRG12p"));
     EXPECT_THAT(
         check("{Gain: 3}").err,
         HasSubstr("'Gain: 3' cannot be set: the camera allows whole numbers from 0 to 24, in steps of 2"));
-    EXPECT_THAT(check("{ExposureTime: 2.5}").err, HasSubstr("the camera allows numbers from 10 to 1e+06"));
+    EXPECT_THAT(check("{ExposureTime: 2.5}").err, HasSubstr("the camera allows numbers from 10 to 1000000"));
     EXPECT_THAT(check("{PixelFormat: YUV}").err, HasSubstr("the camera allows BGR8, RGB8, Mono8"));
     const Outcome unknown = check("{Exposure: 200}");
     EXPECT_EQ(unknown.status, 2);
@@ -39,6 +39,8 @@ TEST_F(CameraSetUp, MistakesInTheConfigurationAreNamed) {
                 HasSubstr("the front camera of the lane 'main' has the same"));
     EXPECT_THAT(error_for("cameras: {front: {serial: 7}}"),
                 HasSubstr("it is for 'cameras: 2', and lane main has 1"));
+    EXPECT_THAT(error_for(with("{ExposureTime: 200,5}")), HasSubstr("write 0.4 for 0,4"));
+    EXPECT_THAT(error_for(with("{AcquisitionMode: SingleFrame}")), HasSubstr("only Continuous"));
     EXPECT_THAT(error_for(both + std::string(", watch: in")), HasSubstr("a lane needs either"));
 }
 

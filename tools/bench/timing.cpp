@@ -11,10 +11,6 @@
 namespace oresight::bench {
 namespace {
 
-double in_ms(Seconds time) {
-    return 1000 * time.count();
-}
-
 /// Repeats rounds of the workload for about `duration`, after one that warms up.
 Figures time_rounds(const Workload& workload, Seconds duration, const std::function<void()>& run_round,
                     const Stopwatch& stopwatch = wall_stopwatch) {

@@ -45,10 +45,7 @@ void print_camera(const FoundCamera& camera, Format format) {
 }
 
 Exit list_cameras(const CamerasJob& job) {
-    if (job.address.find_first_not_of("0123456789.") != std::string::npos) {
-        throw Error("'{}' is not an IPv4 address", job.address);
-    }
-    if (!job.address.empty()) std::ignore = Network::parse(job.address);
+    if (!job.address.empty()) require_camera_address(job.address);
     const std::vector<FoundCamera> cameras = find_cameras(job.address);
     for (const FoundCamera& camera : cameras) print_camera(camera, job.format);
     if (cameras.empty()) {

@@ -6,6 +6,7 @@
 #include "service/eject/valves/valve_driver.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/output.hpp"
+#include "tools/cli/shared_options.hpp"
 
 namespace oresight::tools {
 namespace {
@@ -71,7 +72,7 @@ void add_pulse_command(Command program) {
         program.subcommand("pulse", "Open each of a lane's valves in turn, while no daemon drives them");
     PulseJob& job = command.runs(pulse);
     command.path("--config", job.config, "The service configuration").required();
-    command.text("--lane", job.lane, "Which lane, where it has several");
+    add_lane_option(command, job.lane);
     command.integer("--nozzle", job.nozzle, "Only this one, counted from 0")
         .quietly_within(0, eject::most_nozzles - 1);
     command.integer("--open-ms", job.open_ms, "For how long").within(1, 2000).shows_default();

@@ -224,7 +224,7 @@ void add_record_command(Command program) {
     command.path("folder", job.folder, "Where to save it").required();
     const Option config =
         command.path("--config", job.config, "A service configuration, for its lane's cameras");
-    command.text("--lane", job.lane, "Which lane, where it has several").needs(config);
+    add_lane_option(command, job.lane).needs(config);
     command.flag("--stream", job.is_stream, "They are line-scan cameras").needs(config);
     command.text("--listen", job.address, "Or a frame socket: host:port or unix:path")
         .shows_default()

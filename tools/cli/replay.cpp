@@ -245,7 +245,7 @@ void add_replay_command(Command program) {
     const Option recipe = command.path("--recipe", job.recipe, "The recipe file");
     Option config =
         command.path("--config", job.config, "Or a service configuration: its lane's recipe and shots");
-    command.text("--lane", job.lane, "Which lane, where it has several").needs(config);
+    add_lane_option(command, job.lane).needs(config);
     command.amount("--rate", job.rate, "An area camera's frames a second, where they share pieces")
         .needs(config);
     command.path("--pulses", job.pulses, "Also write each opening of a valve, as CSV").needs(config);

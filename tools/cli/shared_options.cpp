@@ -52,6 +52,10 @@ void add_decoding_options(Command command, Decoding& decoding) {
     command.integer("--bit-depth", decoding.bit_depth, "How many of 16 bits the camera fills").within(8, 16);
 }
 
+Option add_lane_option(Command command, std::string& lane) {
+    return command.text("--lane", lane, "Which lane, where it has several");
+}
+
 Option add_cameras_option(Command command, int& cameras) {
     return command.integer("--cameras", cameras, "1 or 2").quietly_within(1, 2).shows_default();
 }

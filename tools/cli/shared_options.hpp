@@ -18,6 +18,7 @@ void add_backend_options(Command command, BackendSettings& backend);
 /// Also sets the default, which depends on where the output goes.
 void add_format_option(Command command, Format& format, std::initializer_list<Format> choices);
 void add_decoding_options(Command command, Decoding& decoding);
+Option add_lane_option(Command command, std::string& lane);
 Option add_cameras_option(Command command, int& cameras);
 Option add_size_option(Command command, Size& size, const std::string& help);
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <arpa/inet.h>
+
 #include <string>
 #include <vector>
 
@@ -7,6 +9,13 @@
 #include "service/domain/names.hpp"
 
 namespace oresight {
+
+/// Throws `Error` for any other text.
+inline void require_camera_address(const std::string& address) {
+    if (in_addr parsed{}; inet_pton(AF_INET, address.c_str(), &parsed) != 1) {
+        throw Error("'{}' is not an IPv4 address with no port, such as 192.168.20.11", address);
+    }
+}
 
 struct CameraSettings {
     struct Feature {

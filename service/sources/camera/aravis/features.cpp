@@ -16,7 +16,9 @@ void write_integer(ArvGcInteger* node, const std::string& value) {
     const gint64 least = call(arv_gc_integer_get_min, node);
     const gint64 most = call(arv_gc_integer_get_max, node);
     const gint64 step = std::max<gint64>(call(arv_gc_integer_get_inc, node), 1);
-    const auto number = parse_number<gint64>(value);
+    // Vendors' manuals give masks and addresses in hexadecimal.
+    const auto number =
+        value.starts_with("0x") ? parse_number<gint64>(value.substr(2), 16) : parse_number<gint64>(value);
     if (!number || *number < least || *number > most ||
         (static_cast<guint64>(*number) - static_cast<guint64>(least)) % static_cast<guint64>(step) != 0) {
         throw Error("the camera allows whole numbers from {} to {}{}", least, most,
@@ -30,7 +32,7 @@ void write_float(ArvGcFloat* node, const std::string& value) {
     const double most = call(arv_gc_float_get_max, node);
     const auto number = parse_number<double>(value);
     if (!(number >= least && number <= most)) {
-        throw Error("the camera allows numbers from {:g} to {:g}", least, most);
+        throw Error("the camera allows numbers from {:.10g} to {:.10g}", least, most);
     }
     call(arv_gc_float_set_value, node, number.value());
 }
