@@ -101,6 +101,18 @@ TEST_P(CameraClocks, PairFramesThoughOneCameraMissesTriggers) {
     }
 }
 
+TEST_F(CameraFrames, CamerasThatStopPairingAreStartedAnew) {
+    settings.triggers_a_second = 10;
+    rig = start_rig(settings);
+    start_with(both);
+    Client client = subscriber();
+    next_verdict(client);
+    rig->step_clock(back, -30ms);
+    await("the new start", [this] { return daemon->err().find("started anew") != std::string::npos; });
+    Client later = subscriber("");
+    EXPECT_TRUE(next_verdict(later).contains("sum"));
+}
+
 TEST_F(CameraFrames, EachFormatIsRecordedAsTheSamePicture) {
     // No interpolation changes a picture of one colour, and any other pattern or order would.
     settings.draw = [](std::uint64_t, Side, std::span<std::uint8_t> pixels) {

@@ -71,6 +71,19 @@ protected:
         return texts;
     }
 
+    /// Takes so many triggers, 500 microseconds apart from `start` on.
+    void take_run(std::size_t count, Clock::time_point start) {
+        for (std::size_t step = 0; step < count; ++step) take_both(++last_trigger, start + step * 500us);
+    }
+    void expect_no_mixed_pair() {
+        triggers();
+        for (const auto& [trigger, time] : found) {
+            if (!trigger.is_pair()) continue;
+            ASSERT_EQ(trigger.sides[Side::front]->bytes, trigger.sides[Side::back]->bytes);
+        }
+    }
+
+    std::size_t last_trigger = 0;
     TriggerMatcher::Settings settings{.rig = {.count = 2}, .patience = 2s};
     Each<Side, Model> cameras{Model{.id = 65530, .start = 5h, .drift = 4e-5},
                               Model{.id = 17, .start = 3s, .drift = -4e-5}};
@@ -160,11 +173,7 @@ TEST_F(Matching, NoOverloadMixesAPairAndPairingResumesAfterIt) {
             }
         }
         EXPECT_EQ(triggers().back(), "11999/11999") << seed;
-        for (const auto& [trigger, time] : found) {
-            const auto& [front, back] = std::tie(trigger.sides[Side::front], trigger.sides[Side::back]);
-            ASSERT_TRUE(!front || !back || trigger.is_in_doubt || front->bytes == back->bytes)
-                << front->bytes << '/' << back->bytes << " with seed " << seed;
-        }
+        expect_no_mixed_pair();
     }
 }
 
@@ -179,6 +188,70 @@ TEST_F(Matching, AClockThatJumpsByWholeTriggersMixesNoPair) {
         EXPECT_THAT(got[trigger], testing::AnyOf("?", fmt::format("{0}/{0}", trigger)));
     }
     EXPECT_EQ(got.back(), "299/299");
+}
+
+TEST_F(Matching, AClockThatStepsBackInAPauseMixesNoPairAndPairsAgain) {
+    take_run(200, some_time);
+    cameras[Side::back].start -= 1ms;
+    take_run(36'000, some_time + 200ms);
+    expect_no_mixed_pair();
+    EXPECT_TRUE(found.back().first.is_pair());
+}
+
+TEST_F(Matching, AFrameThatIsLateAfterAPauseMixesNoPair) {
+    take_run(200, some_time);
+    take(Side::front, ++last_trigger, some_time + 10s);
+    take(Side::back, last_trigger, some_time + 10s, 520us);
+    take_run(200, some_time + 10s + 500us);
+    EXPECT_THAT(triggers(), testing::AllOf(testing::SizeIs(401), testing::Contains("201/201")));
+    expect_no_mixed_pair();
+}
+
+TEST_F(Matching, FirstFramesOfTwoTriggersAreNoPairThoughBothCamerasThenStall) {
+    for (std::size_t trigger = 0; trigger < 500; ++trigger) {
+        take(Side::front, trigger, some_time + trigger * 500us, trigger == 1 ? 50ms : 0ms);
+        if (trigger >= 3) take(Side::back, trigger, some_time + trigger * 500us, trigger == 4 ? 50ms : 0ms);
+    }
+    expect_no_mixed_pair();
+    EXPECT_TRUE(found.back().first.is_pair());
+}
+
+TEST_F(Matching, ACameraThatWasAskedItsTimeIsAskedAgainAfterAReset) {
+    const auto ask = [this](Side side, Clock::duration after) {
+        run_until(some_time + after);
+        matcher->track(side).note_clock({cameras[side].start + after, some_time + after + 20us});
+    };
+    cameras = {Model{.start = 1h, .readout = 550us}, Model{.start = 1h, .readout = 550us}};
+    take_run(100, some_time);
+    for (const Side side : both_sides) ask(side, 0ms);
+    cameras[Side::back].start = 0h;
+    take_run(400, some_time + 50ms);
+    ask(Side::back, 200ms);
+    expect_no_mixed_pair();
+    EXPECT_TRUE(found.back().first.is_pair());
+}
+
+TEST_F(Matching, AStopPairsNothingThatIsInDoubt) {
+    for (std::size_t trigger = 0; trigger < 5; ++trigger) {
+        take(Side::front, trigger, some_time + trigger * 500us);
+        take(Side::back, trigger, some_time + trigger * 500us, 500us);
+    }
+    run_until(some_time + 3ms);
+    matcher->finish();
+    int count = 0;
+    for (; const auto trigger = matcher->take(some_time + 3ms); ++count) EXPECT_FALSE(trigger->is_pair());
+    EXPECT_GE(count, 5);
+}
+
+TEST_F(Matching, RareStonesPairWithoutDelayAfterTwoThatWereClose) {
+    auto time = some_time;
+    for (std::size_t trigger = 0; trigger < 30; ++trigger)
+        take_both(trigger, time += trigger == 3 ? 30ms : 60s);
+    ASSERT_EQ(triggers().size(), 30);
+    for (const auto& [trigger, released] : std::span(found).subspan(1)) {
+        EXPECT_TRUE(trigger.is_pair());
+        EXPECT_LT(released - trigger.time, 1ms);
+    }
 }
 
 TEST(TriggerQueueTest, ShedsWholeTriggersFromTheOldestOn) {

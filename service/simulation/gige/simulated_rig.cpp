@@ -75,6 +75,7 @@ public:
         idle_clock_ = every(Milliseconds(1), [this] { show_clock_while_idle(); });
     }
 
+    void step_clock(Clock::duration by) { steps_ = steps_.load() + by; }
     void lose_packets(double share) { g_object_set(server_.get(), "gvsp-lost-ratio", share, nullptr); }
 
 private:
@@ -95,7 +96,7 @@ private:
 
     /// The two cameras' clocks drift apart.
     [[nodiscard]] std::int64_t clock_at(Clock::time_point time) const {
-        const Clock::duration age = time - powered_;
+        const Clock::duration age = time - powered_ + steps_.load();
         return std::chrono::nanoseconds(age + age / (side_ == Side::front ? 30'000 : -30'000)).count();
     }
     // The fake camera tells us of no command, so a latched time is one from just before the command came.
@@ -153,6 +154,7 @@ private:
     const std::vector<CameraFormat> formats_ = camera_formats();
     /// As if it had taken a while to start.
     const Clock::time_point powered_ = Clock::now() - std::chrono::seconds(100);
+    std::atomic<Clock::duration> steps_{};
     std::vector<std::uint8_t> pixels_;
     std::uint64_t trigger_ = 0;
     std::atomic<Clock::time_point> last_take_;
@@ -170,6 +172,7 @@ public:
     }
 
     void lose_packets(Side side, double share) override { cameras_[side].value().lose_packets(share); }
+    void step_clock(Side side, Clock::duration by) override { cameras_[side].value().step_clock(by); }
     void set_power(Side side, bool is_on) override {
         cameras_[side].reset();
         if (is_on) power_up(side);

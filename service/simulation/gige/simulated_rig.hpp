@@ -35,6 +35,8 @@ public:
     virtual void lose_packets(Side side, double share) = 0;
     /// It comes back with its features, its counter and its clock set anew.
     virtual void set_power(Side side, bool is_on) = 0;
+    /// As a camera does that finds its PTP master.
+    virtual void step_clock(Side side, Clock::duration by) = 0;
     /// The last that any camera has taken.
     [[nodiscard]] virtual std::uint64_t trigger() const = 0;
 };

@@ -30,6 +30,7 @@ public:
     CameraKeeper(CameraSettings settings, std::string title, Listener listener);
 
     void request_stop() { thread_.request_stop(); }
+    void restart() { restarts_ = true; }
     [[nodiscard]] Report report() const { return report_.get(); }
 
 private:
@@ -41,6 +42,7 @@ private:
     const std::string title_;
     const Listener listener_;
     Guarded<Report> report_;
+    std::atomic<bool> restarts_ = false;
     /// Of the connections that have ended.
     LinkCounts earlier_counts_{};
     /// Makes all calls that wait for the camera, so that neither a stop nor an alarm has to.

@@ -40,8 +40,8 @@ CameraSource::CameraSource(const Settings& settings, const std::string& lane, In
          Clock::now() < end && std::ranges::any_of(sides, is_untried);) {
         std::this_thread::sleep_for(Milliseconds(5));
     }
-    show_alarms(Clock::now());
-    alarming_ = every(Milliseconds(100), [this] { show_alarms(Clock::now()); });
+    look_after_cameras(Clock::now());
+    alarming_ = every(Milliseconds(100), [this] { look_after_cameras(Clock::now()); });
 }
 
 // What has come by then still gets its result.
@@ -50,7 +50,8 @@ CameraSource::~CameraSource() {
     for (const Side side : sides_of(settings_.rig.count)) keepers_[side]->request_stop();
     for (auto& keeper : keepers_) keeper.reset();
     handing_on_ = {};
-    match(Clock::time_point::max());
+    matcher_.finish();
+    match(Clock::now());
     while (auto trigger = matched_.pop()) hand_on(std::move(*trigger));
 }
 
@@ -139,12 +140,23 @@ void CameraSource::hand_on_triggers(const std::stop_token& stop) {
     }
 }
 
-void CameraSource::hand_on(Captures trigger) {
-    if (const auto lag = lag_finder_.note(trigger)) {
+// A new start empties the cameras' own queues, and finds their clocks afresh.
+void CameraSource::watch_pairing(const Captures& trigger) {
+    constexpr std::chrono::seconds longest_doubt(10);
+    if (trigger.is_pair()) last_pair_ = trigger.time;
+    const auto lag = lag_finder_.note(trigger);
+    if (last_pair_ && (lag || (trigger.is_in_doubt && trigger.time - *last_pair_ > longest_doubt))) {
+        last_pair_.reset();
+        wants_restart_ = true;
+    } else if (lag) {
         log::warning(
             "{} both send, but their frames do not pair; if they share a trigger, try 'back_lag_ms: {:.1f}'",
             description(), in_ms(settings_.rig.back_lag + *lag));
     }
+}
+
+void CameraSource::hand_on(Captures trigger) {
+    watch_pairing(trigger);
     if (trigger.is_in_doubt) trigger.sides[Side::back].reset();
     const auto& front = trigger.sides[Side::front];
     has_had_pair_ = has_had_pair_ || std::ranges::all_of(sides_of(settings_.rig.count), [&](Side side) {
@@ -173,9 +185,11 @@ void CameraSource::hand_on(Captures trigger) {
     }
 }
 
-void CameraSource::show_alarms(Clock::time_point now) {
+void CameraSource::look_after_cameras(Clock::time_point now) {
+    const bool restarts = wants_restart_.exchange(false);
     std::string lost;
     for (const Side side : sides_of(settings_.rig.count)) {
+        if (restarts) keepers_[side]->restart();
         const CameraKeeper::Report report = report_of(side);
         if (!report.link.is_connected) {
             lost += fmt::format("{}{}: {}", lost.empty() ? "" : "; ", title_of(side),

@@ -38,10 +38,11 @@ private:
     void match(Clock::time_point now);
     [[nodiscard]] HostMemory allocate(Side side, std::size_t bytes);
     void hand_on_triggers(const std::stop_token& stop);
+    void watch_pairing(const Captures& trigger);
     void hand_on(Captures trigger);
     [[nodiscard]] std::string title_of(Side side) const;
     [[nodiscard]] CameraKeeper::Report report_of(Side side) const;
-    void show_alarms(Clock::time_point now);
+    void look_after_cameras(Clock::time_point now);
 
     const Settings settings_;
     Intake& intake_;
@@ -59,6 +60,9 @@ private:
 
     bool has_had_pair_ = false;
     LagFinder lag_finder_;
+    /// Since the cameras were last started for want of pairs.
+    std::optional<Clock::time_point> last_pair_;
+    std::atomic<bool> wants_restart_ = false;
     std::jthread handing_on_;
     Each<Side, std::optional<CameraKeeper>> keepers_;
     std::jthread alarming_;

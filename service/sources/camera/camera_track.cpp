@@ -13,11 +13,11 @@ std::uint64_t ids_from(std::uint64_t earlier, std::uint64_t later) {
 
 void CameraTrack::set_state(CameraState state) {
     state_ = state;
-    if (state == CameraState::starting) start_over();
+    if (state == CameraState::starting) start_over({});
 }
 
-void CameraTrack::start_over() {
-    clock_ = std::make_shared<CameraClock>();
+void CameraTrack::start_over(const CameraClock& clock) {
+    clock_ = std::make_shared<CameraClock>(clock);
     last_.reset();
     early_readings_.clear();
     intervals_.clear();
@@ -27,13 +27,14 @@ void CameraTrack::start_over() {
 void CameraTrack::give_up_clock_if_refuted_by(ClockReading reading) {
     constexpr Milliseconds usual_interval(15);
     if (clock_->is_refuted_by(reading, shortest_interval().value_or(usual_interval) / 3)) {
-        clock_ = std::make_shared<CameraClock>(clock_->give_up(reading.arrival));
+        clock_->give_up();
+        clock_ = std::make_shared<CameraClock>(clock_->successor(reading.arrival));
     }
 }
 
 void CameraTrack::add(Capture capture) {
     const Capture::Leader leader = capture.leader.value();
-    if (last_ && leader.time < last_->time) start_over();
+    if (last_ && leader.time < last_->time) start_over(clock_->successor(capture.arrival));
     const std::uint64_t lost = lost_before(leader);
     if (last_) intervals_.add((leader.time - last_->time) / static_cast<std::int64_t>(lost + 1));
     if (last_ && ids_from(last_->id, leader.id) == lost + 1) lost_frames_ += lost;
@@ -41,17 +42,19 @@ void CameraTrack::add(Capture capture) {
     has_had_frames_ = true;
     const ClockReading own{leader.time, leader.arrival.value_or(capture.arrival)};
     give_up_clock_if_refuted_by(own);
-    clock_->note_frame(own, intervals_.empty() ? std::nullopt : std::optional(intervals_.values().back()));
+    clock_->note_frame(own, intervals_.empty() ? std::nullopt : std::optional(intervals_.values().back()),
+                       shortest_interval());
     // A clock that has had only one frame is not confirmed, so none of these can refute it.
     for (const ClockReading reading : early_readings_.values()) note_clock(reading);
     early_readings_.clear();
     const std::uint64_t reported = std::min(lost, std::exchange(unnumbered_, 0));
-    waiting_.push_back({std::move(capture), clock_, leader.time, lost - reported, shortest_interval()});
+    waiting_.push_back(
+        {std::move(capture), clock_, leader.time, lost - reported, shortest_interval(), count_ += lost + 1});
 }
 
 void CameraTrack::add_unnumbered(Capture capture) {
     const auto clock = std::make_shared<CameraClock>();
-    clock->note_frame({.arrival = capture.arrival}, std::nullopt);
+    clock->note_frame({.arrival = capture.arrival});
     ++unnumbered_;
     waiting_.push_back({std::move(capture), clock});
 }

@@ -23,6 +23,8 @@ public:
         std::uint64_t lost = 0;
         /// The shortest of the times between the triggers up to its own.
         std::optional<CameraTime> interval;
+        /// The camera's count of its frames, with no wrap.
+        std::uint64_t count = 0;
 
         [[nodiscard]] Clock::time_point time() const { return clock->time_of(reading); }
     };
@@ -49,7 +51,7 @@ public:
 
 private:
     [[nodiscard]] std::uint64_t lost_before(const Capture::Leader& leader) const;
-    void start_over();
+    void start_over(const CameraClock& clock);
     void give_up_clock_if_refuted_by(ClockReading reading);
 
     const bool is_line_scan_;
@@ -57,6 +59,7 @@ private:
     bool has_had_frames_ = false;
     std::shared_ptr<CameraClock> clock_ = std::make_shared<CameraClock>();
     std::optional<Capture::Leader> last_;
+    std::uint64_t count_ = 0;
     std::uint64_t unnumbered_ = 0;
     std::uint64_t lost_frames_ = 0;
     /// They wait for a frame to show that they are of the same clock.

@@ -11,6 +11,13 @@ constexpr Clock::duration far_apart = std::chrono::hours(1);
 /// Half of what a camera may hold in memory.
 constexpr std::size_t most_held = 512;
 
+/// The camera whose frame is the earlier may be about to bring one that lies nearer.
+Clock::duration wait_for_better_partner(Clock::duration skew, Clock::duration room) {
+    if (room == far_apart) return Milliseconds(abs(skew) > Microseconds(250) ? 300 : 0);
+    if (abs(skew) <= std::min<Clock::duration>(room / 8, Milliseconds(1))) return {};
+    return std::max<Clock::duration>(3 * abs(skew), Milliseconds(5));
+}
+
 }  // namespace
 
 TriggerMatcher::TriggerMatcher(Settings settings)
@@ -71,8 +78,9 @@ void TriggerMatcher::drop_late_partners() {
 }
 
 bool TriggerMatcher::waits_until(Clock::time_point end, Clock::time_point now) {
-    if (now < end) next_release_ = end;
-    return now < end;
+    const bool waits = now < end && !is_finishing_;
+    if (waits) next_release_ = end;
+    return waits;
 }
 
 std::optional<TriggerMatcher::Choice> TriggerMatcher::choose(Clock::time_point now) {
@@ -100,13 +108,39 @@ Clock::duration TriggerMatcher::room_around(Side side) const {
     return room;
 }
 
-// An error of a sixth of the room in each leaves the next trigger's frame well outside a third.
-Clock::time_point TriggerMatcher::clocks_sure_from(Clock::duration room) const {
+std::optional<Each<Side, std::uint64_t>> TriggerMatcher::counts_since_last_match() const {
+    Each<Side, std::uint64_t> counts{};
+    for (const Side side : both_sides) {
+        const Entry& entry = tracks_[side].waiting().front();
+        if (entry.clock != matched_clocks_[side]) return std::nullopt;
+        counts[side] = entry.count - matched_counts_[side];
+    }
+    return counts;
+}
+
+std::optional<Clock::time_point> TriggerMatcher::skew_is_sure_from(bool is_chained,
+                                                                   Clock::duration room) const {
+    const auto counts = counts_since_last_match();
+    // One camera has missed a trigger, or else a clock has stepped back, after which its frames all look
+    // late.
+    const bool counts_differ = counts && (*counts)[Side::front] != (*counts)[Side::back];
+    // Only a miss and a delay that just hides it could mix the very next two, and more frames would soon show
+    // that.
+    constexpr Milliseconds soon(10);
+    const bool are_next = counts == Each<Side, std::uint64_t>{1, 1};
     Clock::time_point sure;
     for (const CameraTrack& track : tracks_) {
         const Entry& entry = track.waiting().front();
-        if (track.state() == CameraState::starting) return Clock::time_point::max();
-        sure = std::max(sure, entry.clock->sure_from(entry.reading, room / 6));
+        if (counts_differ && !entry.clock->was_prompt_since(entry.reading)) return std::nullopt;
+        if (is_chained) continue;
+        // An error of a sixth of the room in each leaves the next trigger's frame well outside a third.
+        auto own = entry.clock->sure_from(entry.reading, room / 6);
+        if (are_next) {
+            const auto next = entry.capture.arrival + (room < soon ? soon : Milliseconds(0));
+            own = std::min(own.value_or(next), next);
+        }
+        if (!own || track.state() == CameraState::starting) return std::nullopt;
+        sure = std::max(sure, *own);
     }
     return sure;
 }
@@ -123,27 +157,21 @@ std::optional<TriggerMatcher::Choice> TriggerMatcher::choose_among_both(Clock::t
     const Side earlier = skew < Clock::duration::zero() ? Side::back : Side::front;
 
     const bool is_hopeless = front.clock->is_given_up() || back.clock->is_given_up();
-    const Clock::time_point sure = chained ? Clock::time_point() : clocks_sure_from(room);
-    if (is_hopeless || now < sure || sure == Clock::time_point::max()) {
-        const bool has_room = std::ranges::all_of(
-            tracks_, [](const CameraTrack& track) { return track.waiting().size() < most_held; });
-        if (!is_hopeless && has_room && waits_until(std::min(sure, arrival + settings_.patience), now)) {
-            return std::nullopt;
-        }
+    const auto sure = is_hopeless ? std::nullopt : skew_is_sure_from(chained.has_value(), room);
+    if (!sure || now < *sure) {
+        const bool may_wait = !is_hopeless && std::ranges::all_of(tracks_, [](const CameraTrack& track) {
+            return track.waiting().size() < most_held;
+        });
+        const Clock::time_point end = arrival + settings_.patience;
+        if (may_wait && waits_until(std::min(sure.value_or(end), end), now)) return std::nullopt;
         // The nearest two count as one trigger, which keeps the count as true as it can be.
         if (abs(skew) > std::min(settings_.rig.within, room / 2)) return Choice::only(earlier);
         return Choice{{true, true}, true};
     }
     if (abs(skew) > std::min(settings_.rig.within, room / 3)) return Choice::only(earlier);
-
-    // The earlier camera may be about to bring a better partner.
-    const Clock::duration beyond_doubt =
-        room == far_apart ? Microseconds(100) : std::min<Clock::duration>(room / 8, Milliseconds(1));
-    const bool may_be_bettered = abs(skew) > beyond_doubt && tracks_[earlier].waiting().size() == 1;
-    if (may_be_bettered &&
-        waits_until(arrival + std::max<Clock::duration>(3 * abs(skew), Milliseconds(5)), now)) {
+    if (tracks_[earlier].waiting().size() == 1 &&
+        waits_until(arrival + wait_for_better_partner(skew, room), now))
         return std::nullopt;
-    }
     return Choice{{true, true}};
 }
 
@@ -157,7 +185,7 @@ std::optional<Clock::duration> TriggerMatcher::skew_by_last_matches(Clock::durat
         return 2 * CameraClock::most_drift_in(front.reading - match.front_reading) >
                std::min<Clock::duration>(room / 3, Microseconds(200));
     };
-    if (matched_clocks_ != decltype(matched_clocks_){front.clock, back.clock}) matches_.clear();
+    if (!counts_since_last_match()) matches_.clear();
     while (!matches_.empty() && is_too_old(matches_.front())) matches_.pop_front();
     if (matches_.empty()) return std::nullopt;
 
@@ -166,7 +194,7 @@ std::optional<Clock::duration> TriggerMatcher::skew_by_last_matches(Clock::durat
     const Clock::duration skew = back.reading - front.reading - median_of(std::move(differences));
     const Clock::duration doubt =
         std::max(front.clock->doubt_at(front.reading).value(), back.clock->doubt_at(back.reading).value());
-    if (abs(skew - mapped_skew) <= settings_.rig.within + doubt) return skew;
+    if (abs(skew - mapped_skew) <= std::min(settings_.rig.within, room / 2) + doubt) return skew;
     matches_.clear();
     return std::nullopt;
 }
@@ -177,6 +205,7 @@ void TriggerMatcher::note_match() {
     const Entry& back = tracks_[Side::back].waiting().front();
     for (const Entry* entry : {&front, &back}) entry->clock->rely_on(entry->reading);
     matched_clocks_ = {front.clock, back.clock};
+    matched_counts_ = {front.count, back.count};
     if (matches_.size() == most_kept) matches_.pop_front();
     matches_.push_back({front.reading, back.reading - front.reading});
 }

@@ -15,6 +15,8 @@ struct Captures {
     Each<Side, std::optional<Capture>> sides;
     /// The cameras' clocks were not known well enough to say that the two belong together.
     bool is_in_doubt = false;
+
+    [[nodiscard]] bool is_pair() const { return sides[Side::front] && sides[Side::back] && !is_in_doubt; }
 };
 
 /// Finds the frames of each trigger. Two cameras' counters need not agree, since either may start late or
@@ -33,6 +35,9 @@ public:
     [[nodiscard]] CameraTrack& track(Side side) { return tracks_[side]; }
     [[nodiscard]] const CameraTrack& track(Side side) const { return tracks_[side]; }
     void add(Side side, Capture capture);
+
+    /// No more frames will come, so none waits any longer.
+    void finish() { is_finishing_ = true; }
 
     /// In their order.
     [[nodiscard]] std::optional<Captures> take(Clock::time_point now);
@@ -61,7 +66,11 @@ private:
 
     [[nodiscard]] Clock::time_point time_of(Side side, const Entry& entry) const;
     [[nodiscard]] Clock::duration room_around(Side side) const;
-    [[nodiscard]] Clock::time_point clocks_sure_from(Clock::duration room) const;
+    /// Up to each camera's first frame. Nothing where a clock is another than it was then.
+    [[nodiscard]] std::optional<Each<Side, std::uint64_t>> counts_since_last_match() const;
+    /// Nothing where that takes more frames.
+    [[nodiscard]] std::optional<Clock::time_point> skew_is_sure_from(bool is_chained,
+                                                                     Clock::duration room) const;
     void drop_late_partners();
     [[nodiscard]] std::optional<Choice> choose(Clock::time_point now);
     [[nodiscard]] std::optional<Choice> choose_among_both(Clock::time_point now);
@@ -80,6 +89,8 @@ private:
     Each<Side, std::optional<Clock::time_point>> given_up_until_;
     std::deque<Match> matches_;
     Each<Side, std::shared_ptr<const CameraClock>> matched_clocks_;
+    Each<Side, std::uint64_t> matched_counts_{};
+    bool is_finishing_ = false;
     Clock::time_point next_release_ = Clock::time_point::max();
     std::uint64_t late_partners_ = 0;
 };
