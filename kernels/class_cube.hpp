@@ -17,12 +17,12 @@ public:
 
     /// Only once for each colour.
     void insert(Colour colour, int colour_class) {
-        const std::uint32_t place = colour.packed() * bits();
+        const std::uint32_t place = place_of(colour.packed()) * bits();
         words_[place / 32] |= static_cast<std::uint32_t>(colour_class + 1) << (place % 32);
     }
 
     [[nodiscard]] std::optional<int> class_of(Colour colour) const {
-        const std::uint32_t place = colour.packed() * bits();
+        const std::uint32_t place = place_of(colour.packed()) * bits();
         const std::uint32_t entry = words_[place / 32] >> (place % 32) & ((1U << bits()) - 1);
         return entry == 0 ? std::nullopt : std::optional(static_cast<int>(entry) - 1);
     }

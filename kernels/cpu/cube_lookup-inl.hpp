@@ -45,15 +45,17 @@ public:
     void look_up() {
         constexpr std::uint32_t colours_a_word = 32 / Bits;
         const Lanes d;
-        // Left to itself, the compiler would turn these loads back into a gather.
-        const volatile std::uint32_t* cube = cube_;
+        const std::uint32_t* cube = cube_;
         // Stale colours past the end are looked up too, and never taken.
         const std::size_t count = round_up(std::exchange(count_, 0), batch);
+        for (std::size_t first = 0; first < count; first += hn::Lanes(d)) {
+            const auto places = places_of(hn::Load(d, &colours_[first]));
+            hn::Store(hn::ShiftRight<std::countr_zero(colours_a_word)>(places), d, &words_[first]);
+        }
         for (std::size_t first = 0; first < count; first += batch) {
-#pragma GCC unroll 16
-            for (std::size_t index = first; index < first + batch; ++index) {
-                words_[index] = cube[colours_[index] / colours_a_word];
-            }
+#pragma GCC unroll 8
+            for (std::size_t index = first; index < first + batch; index += 2)
+                fetch_two(cube, &words_[index]);
         }
         for (std::size_t first = 0; first < count; first += batch) {
             std::array<Word, Bits> planes{};
@@ -93,6 +95,24 @@ private:
     static constexpr std::size_t batch = 16;
     static constexpr std::size_t capacity = std::size_t{most_words} * word_pixels + batch;
     using Lanes = hn::CappedTag<std::uint32_t, batch>;
+
+    /// As `place_of`.
+    static HWY_INLINE hn::Vec<Lanes> places_of(hn::Vec<Lanes> colours) {
+        const auto traded = hn::And(hn::Xor(colours, hn::ShiftRight<11>(colours)), hn::Set(Lanes(), 0xe0));
+        return hn::Xor(hn::Xor(colours, traded), hn::ShiftLeft<11>(traded));
+    }
+
+    /// Turns two indices into the table's words there. Loads are what limits this, so one brings both
+    /// indices.
+    static HWY_INLINE void fetch_two(const std::uint32_t* table, std::uint32_t* words) {
+        std::uint64_t indices = 0;
+        std::memcpy(&indices, words, sizeof indices);
+        std::uint32_t first = table[indices & 0xffffffffU];
+        std::uint32_t second = table[indices >> 32U];
+        asm("" : "+r"(first), "+r"(second));  // or the compiler would turn these loads back into a gather
+        words[0] = first;
+        words[1] = second;
+    }
 
     /// Spreads the low bits of `bits` over the set bits of `places`.
     static HWY_INLINE Word deposit(Word bits, Word places) {

@@ -14,7 +14,7 @@
 #include <vector>
 
 #include "kernels/cpu/bit_row-inl.hpp"
-#include "kernels/model.hpp"
+#include "kernels/cpu/dull_test-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace oresight::cpu::HWY_NAMESPACE {
@@ -27,22 +27,14 @@ public:
         : frame_(frame),
           filter_(model.prefilter),
           reach_((frame.bayer ? 1 : 0) + (filter_ ? filter_->size / 2 : 0)),
-          inversion_(model.sampling.polarity == Polarity::below ? 255 : 0),
           colours_(frame.bayer ? words_for(frame.size.width) : 0),
-          smoothed_(filter_ ? words_for(frame.size.width) : 0) {
-        const Colour low = model.cube.low();
-        const Colour high = model.cube.high();
-        dullest_listed_ = inversion_ == 0 ? std::max({low.blue, low.green, low.red})
-                                          : 255 - std::min({high.blue, high.green, high.red});
-        dullest_present_ = (model.sampling.threshold ^ inversion_) + 1;
-    }
+          smoothed_(filter_ ? words_for(frame.size.width) : 0) {}
 
     /// An interpolated or smoothed level lies between the raw ones around it. So where all of those are dull,
-    /// which is dark or before a backlight bright, the word has no hit and no cell.
+    /// the word is too.
     template <bool WithHits, bool WithCells>
-    [[nodiscard]] HWY_INLINE bool is_dull(int y, int word) const {
+    [[nodiscard]] HWY_INLINE bool is_dull(const DullTest& test, int y, int word) const {
         const Bytes d;
-        const int dullest = std::min(WithHits ? dullest_listed_ : 256, WithCells ? dullest_present_ : 256);
         // The outermost pixels of a mosaic take their colours from further in.
         const int border = frame_.bayer ? 1 : 0;
         const auto around = [&](int first, int last, int length) {
@@ -54,18 +46,17 @@ public:
         const auto [top, bottom] = around(y, y, frame_.size.height);
         const auto lanes = static_cast<int>(hn::Lanes(d));
         const int last = right * frame_.channels() - lanes;
-        if (dullest == 0 || last < 0) return false;
+        if (last < 0) return false;
 
-        const auto inversion = hn::Set(d, inversion_);
         auto brightest = hn::Zero(d);
         for (int row = top; row < bottom; ++row) {
             const std::uint8_t* bytes = frame_.row(row);
             for (int at = left * frame_.channels(); at < last; at += lanes) {
-                brightest = hn::Max(brightest, hn::Xor(hn::LoadU(d, bytes + at), inversion));
+                brightest = test.with(brightest, bytes + at);
             }
-            brightest = hn::Max(brightest, hn::Xor(hn::LoadU(d, bytes + last), inversion));
+            brightest = test.with(brightest, bytes + last);
         }
-        return hn::AllFalse(d, hn::Gt(brightest, hn::Set(d, static_cast<std::uint8_t>(dullest - 1))));
+        return test.passes<WithHits, WithCells>(brightest);
     }
 
     /// For the two rows that the next even row will need beyond this one's.
@@ -90,7 +81,7 @@ public:
     }
 
 private:
-    using Bytes = hn::CappedTag<std::uint8_t, word_pixels>;
+    using Bytes = DullTest::Bytes;
     using Sums = hn::CappedTag<std::uint16_t, word_pixels / 2>;
     using Narrow = hn::Rebind<std::uint8_t, Sums>;
     static constexpr int word_bytes = word_pixels * bytes_per_pixel;
@@ -239,10 +230,6 @@ private:
     std::optional<Filter> filter_;
     /// How far away a raw pixel can still change one.
     int reach_;
-    std::uint8_t inversion_;
-    /// With the inversion, a colour that is listed or sets a cell has a channel of at least this.
-    int dullest_listed_ = 0;
-    int dullest_present_ = 0;
     RowCache colours_;
     RowCache smoothed_;
     std::array<Window, 3> windows_{};

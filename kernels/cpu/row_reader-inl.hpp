@@ -22,18 +22,20 @@
 HWY_BEFORE_NAMESPACE();
 namespace oresight::cpu::HWY_NAMESPACE {
 
-/// Turns a frame's rows into bit rows, with the mask applied. It reads no byte outside the rows.
+/// Turns a frame's rows into bit rows, with the mask applied. It reads no byte outside the frame.
 class RowReader {
 public:
     /// A `counter` is told the class of each hit.
     RowReader(const Inspection& inspection, const Sieve& sieve, CellCounter* counter)
         : frame_(inspection.frame),
+          frame_end_(std::to_address(frame_.bytes().end())),
           counter_(counter),
           table_bits_(inspection.model->table_bits()),
           last_word_(words_for(frame_.size.width) - 1),
           last_word_pixels_(frame_.size.width - last_word_ * word_pixels),
           mask_sums_(inspection.model->mask_sums),
           sampled_columns_(~Word{0} / ((Word{1} << inspection.model->sampling.step) - 1)),
+          dull_test_(*inspection.model),
           tests_(*inspection.model, sieve, frame_.order),
           lookup_(*inspection.model, frame_.order) {
         everything_.fill(~Word{0});
@@ -42,6 +44,7 @@ public:
             mask_words_ = mask->words().data();
             mask_layout_ = mask->layout_for(frame_.size).value();
         }
+        plan_prefetches(kept_for_sums(frame_.size.height / 2));
     }
 
     /// Hits that have no neighbour in the row may be left out, since no block holds them.
@@ -59,6 +62,7 @@ public:
 private:
     static constexpr std::ptrdiff_t word_bytes = std::ptrdiff_t{word_pixels} * bytes_per_pixel;
     static constexpr std::ptrdiff_t cache_line = 64;
+    static constexpr int rows_ahead = 4;
 
     [[nodiscard]] const Word* kept_for_presence(int y) const {
         return mask_words_ == nullptr ? everything_.data() : mask_words_ + mask_layout_.row(y);
@@ -67,37 +71,51 @@ private:
         return mask_sums_ ? kept_for_presence(y) : everything_.data();
     }
 
-    /// Vector loads run past a word's pixels, so the row's end is read from a copy.
+    /// Vector loads run past a word's pixels, so the frame's end is read from a copy.
     const std::uint8_t* pixels_of(const std::uint8_t* row, int word) {
         const std::uint8_t* pixels = row + word * word_bytes;
-        const std::ptrdiff_t left = row + frame_.row_bytes() - pixels;
+        const std::ptrdiff_t left = frame_end_ - pixels;
         if (HWY_LIKELY(left >= word_bytes + CubeLookup::overread)) return pixels;
         std::memcpy(row_end_.data(), pixels, static_cast<std::size_t>(left));
         return row_end_.data();
     }
 
-    static void prefetch(const std::uint8_t* row, int word) {
-        for (std::ptrdiff_t line = 0; line < word_bytes; line += cache_line) {
-            hwy::Prefetch(row + word * word_bytes + line);
+    static void prefetch(const std::uint8_t* word) {
+        for (std::ptrdiff_t line = 0; line < word_bytes; line += cache_line) hwy::Prefetch(word + line);
+    }
+
+    /// The hardware prefetcher cannot guess that every other row is skipped, and memory is fastest with
+    /// several streams at once. So each row fetches another quarter of each of the next four.
+    void plan_prefetches(const Word* kept) {
+        const BusyWords busy(last_word_ + 1, [&](int word) { return kept[word]; });
+        const auto words = busy.all();
+        auto target = words.begin();
+        for (int quarter = 0; quarter < rows_ahead; ++quarter) {
+            for (auto own = static_cast<std::size_t>(quarter); own < words.size(); own += rows_ahead) {
+                ahead_[words[own]] = 2 * (rows_ahead - quarter) * frame_.stride + *target++ * word_bytes;
+            }
         }
     }
 
     template <bool WithHits, bool WithCells>
     void read(int y, BitRow& hits, BitRow& cells) {
-        const ColourTests tests = tests_;  // a local copy stays in registers
+        // Local copies stay in registers.
+        const DullTest dull = dull_test_;
+        const ColourTests tests = tests_;
         if (developer_) {
             return read<WithHits, WithCells>(y, hits, cells, [&](int word) HWY_ATTR {
                 developer_->prefetch_after(y, word);
-                if (developer_->is_dull<WithHits, WithCells>(y, word)) return Screening();
+                if (developer_->is_dull<WithHits, WithCells>(dull, y, word)) return Screening();
                 return tests.screen<WithHits, WithCells>(developer_->pixels_of(y, word));
             });
         }
         const std::uint8_t* row = frame_.row(y);
-        // The hardware prefetcher cannot guess that the next row is skipped.
-        const std::uint8_t* next_row = frame_.row(std::min(y + 2, frame_.size.height - 1));
+        const bool has_rows_ahead = y + 2 * rows_ahead < frame_.size.height;
         read<WithHits, WithCells>(y, hits, cells, [&](int word) HWY_ATTR {
-            prefetch(next_row, word);
-            return tests.screen<WithHits, WithCells>(pixels_of(row, word));
+            if (has_rows_ahead) prefetch(row + ahead_.data()[word]);
+            const std::uint8_t* pixels = pixels_of(row, word);
+            return dull.passes_word<WithHits, WithCells>(pixels) ? Screening()
+                                                                 : tests.screen<WithHits, WithCells>(pixels);
         });
     }
 
@@ -145,7 +163,7 @@ private:
             const auto batch = left.first(std::min<std::size_t>(left.size(), CubeLookup::most_words));
             left = left.subspan(batch.size());
             for (const int word : batch) {
-                if (!developer_) prefetch(row_below, word);
+                if (!developer_) prefetch(row_below + word * word_bytes);
                 lookup_.add(developer_ ? developer_->pixels_of(y, word) : pixels_of(row, word), bits[word]);
             }
             lookup_.look_up<Bits>();
@@ -166,12 +184,14 @@ private:
     static Word without_loners(Word bits) { return bits & (bits << 1U | bits >> 1U | 1U | Word{1} << 63U); }
 
     ImageView frame_;
+    const std::uint8_t* frame_end_;
     CellCounter* counter_;
     unsigned table_bits_;
     int last_word_;
     int last_word_pixels_;
     bool mask_sums_;
     Word sampled_columns_;
+    DullTest dull_test_;
     ColourTests tests_;
     CubeLookup lookup_;
     /// Only for a mosaic or a prefilter.
@@ -179,6 +199,8 @@ private:
     const Word* mask_words_ = nullptr;
     MaskLayout mask_layout_;
     std::array<Word, max_frame_side / word_pixels> everything_{};
+    /// From a row's start to what each of its words prefetches.
+    std::array<std::ptrdiff_t, max_frame_side / word_pixels> ahead_{};
     std::array<std::uint8_t, word_bytes + CubeLookup::overread> row_end_{};
 };
 

@@ -32,8 +32,10 @@ std::vector<Levels> levels_in(const ColourCube& cube) {
     for (std::size_t red = cube.low().red; red <= cube.high().red; ++red) {
         for (std::size_t green = cube.low().green; green <= cube.high().green; ++green) {
             auto& row = rows[red / 16 * 16 + green / 16];
-            std::ranges::transform(row, cube.words().subspan((red * 256 + green) * words_a_row, words_a_row),
-                                   row.begin(), std::bit_or());
+            for (std::size_t word = 0; word < words_a_row; ++word) {
+                row[word] |= cube.blues_around(
+                    Colour::unpack(static_cast<std::uint32_t>(red << 16U | green << 8U | word * 32)));
+            }
         }
     }
     std::vector<Levels> levels;

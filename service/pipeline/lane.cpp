@@ -157,7 +157,8 @@ void Lane::work(const std::stop_token& stop) {
             continue;
         }
         const auto start = Clock::now();
-        Finding finding = worker.inspect(*job, backlog_ <= both_sides.size() ? Cores::idle : Cores::one);
+        Finding finding = worker.inspect(
+            *job, std::cmp_less_equal(backlog_.load(), settings_.workers) ? Cores::idle : Cores::one);
         note_finding(*job, std::move(finding), Clock::now() - start);
         worker.follow_up(*job->half);
     }

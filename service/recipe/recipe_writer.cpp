@@ -113,8 +113,9 @@ std::uint64_t hash_of_bytes(std::span<const Element> elements) {
 }  // namespace
 
 std::string hash_of(const Recipe& recipe) {
-    std::string summary =
-        fmt::format("{}cube {:016x}\n", settings_of(recipe), hash_of_bytes(recipe.model->cube.words()));
+    std::string summary = fmt::format(
+        "{}cube {:016x}\n", settings_of(recipe),
+        hash_of_bytes(std::span<const std::uint32_t>(in_plain_order(recipe.model->cube.words()))));
     for (const Side side : both_sides) {
         if (const auto& mask = recipe.model->mask(side)) {
             summary += fmt::format("{} mask {} {:016x}\n", name_of(side), to_string(mask->size()),
@@ -123,7 +124,9 @@ std::string hash_of(const Recipe& recipe) {
     }
     const Model& model = *recipe.model;
     if (model.lists_cells) {
-        summary += fmt::format("cells {:016x} {}\n", hash_of_bytes(model.table()), model.mirrors_back);
+        summary += fmt::format("cells {:016x} {}\n",
+                               hash_of_bytes(std::span<const std::uint32_t>(in_plain_order(model.table()))),
+                               model.mirrors_back);
     }
     if (model.takes_swatches) summary += "swatches\n";
     if (recipe.taught) summary += fmt::format("model {:016x}\n", recipe.taught->digest);

@@ -159,7 +159,8 @@ INLINE Planes look_up(uint wanted, Run run, global const uint* restrict cube, co
     const uint candidates = wanted & bits_of(in_box);
     if (candidates == 0) return 0;
     // Pixels outside the box all read word 0, which costs less than a branch for each.
-    const uint16 places = colours * TABLE_BITS;
+    const uint16 traded = (colours ^ colours >> 11) & 0xe0u;  // as the host's `place_of`
+    const uint16 places = (colours ^ traded ^ traded << 11) * TABLE_BITS;
     const uint16 index = (places >> 5) & as_uint16(in_box);
     const uint16 words = (uint16)(cube_words(cube, index.s0123), cube_words(cube, index.s4567),
                                   cube_words(cube, index.s89ab), cube_words(cube, index.scdef));

@@ -22,7 +22,7 @@ public:
           areas_(grid_.width - 1),
           firsts_(grid_.width - 1),
           lasts_(grid_.width - 1) {
-        std::ranges::copy(model.cube.words(), cube_.data());
+        std::ranges::copy(in_plain_order(model.cube.words()), cube_.data());
         std::ranges::copy(mask_bytes(model, side, size), mask_.data());
         frame_.dim(0).set_bounds(0, 3).dim(1).set_stride(3);
         std::vector<hl::Func> outputs{define_sums(model.mask(side) && model.mask_sums)};
