@@ -181,7 +181,7 @@ DeviceBytes OpenClInspector::reach(std::span<const std::uint8_t> bytes) {
     if (tuning_.reads_in_place) {
         // The driver would make the same copy, but for one worker at a time, and then move every row.
         if (bytes.size() > host_copy_.bytes) host_copy_ = {frames_.allocate(bytes.size()), bytes.size()};
-        std::ranges::copy(bytes, host_copy_.memory.get());
+        std::memcpy(host_copy_.memory.get(), bytes.data(), bytes.size());
         return frames_.in_place({host_copy_.memory.get(), bytes.size()}).value();
     }
     if (bytes.size() > device_copy_.bytes) {

@@ -65,14 +65,48 @@ void add_predictions(const std::uint8_t* filtered, const std::uint8_t* above, st
     }
 }
 
+using Block [[gnu::vector_size(16)]] = std::uint8_t;
+
+/// Each byte moves up by so many places, or down, and zeros fill the rest.
+template <int Places>
+Block moved(Block block) {
+    return [block]<int... Place>(std::integer_sequence<int, Place...>) {
+        constexpr int size = sizeof(Block);
+        return __builtin_shufflevector(Block{}, block, ((size + Place - Places) % (2 * size))...);
+    }(std::make_integer_sequence<int, sizeof(Block)>());
+}
+
+/// OpenCV writes every row so. The running sums of a block's pixels take a few steps, each twice as far.
+template <int Channels>
+void add_left(const std::uint8_t* filtered, std::span<std::uint8_t> row) {
+    constexpr int whole = sizeof(Block) / Channels * Channels;
+    std::size_t at = 0;
+    for (Block left{}; at + sizeof(Block) <= row.size(); at += whole) {
+        Block sums;
+        std::memcpy(&sums, filtered + at, sizeof sums);
+        sums += left;
+        sums += moved<Channels>(sums);
+        sums += moved<2 * Channels>(sums);
+        sums += moved<4 * Channels>(sums);
+        if constexpr (Channels == 1) sums += moved<8>(sums);
+        std::memcpy(&row[at], &sums, sizeof sums);
+        left = moved<Channels - int{sizeof(Block)}>(moved<int{sizeof(Block)} - whole>(sums));
+    }
+    for (; at < row.size(); ++at) {
+        row[at] = static_cast<std::uint8_t>(filtered[at] + (at < Channels ? 0 : row[at - Channels]));
+    }
+}
+
 /// False for a filter that PNG does not have.
 template <std::size_t Channels>
 bool unfilter(const std::uint8_t* line, const std::uint8_t* above, std::span<std::uint8_t> row) {
     const auto add = [&](auto predict) { add_predictions<Channels>(line + 1, above, row, predict); };
     switch (line[0]) {
         case 0: std::memmove(row.data(), line + 1, row.size()); return true;
-        case 1: add([](Lanes left, Lanes /*up*/, Lanes /*corner*/) { return left; }); return true;
-        case 2: add([](Lanes /*left*/, Lanes up, Lanes /*corner*/) { return up; }); return true;
+        case 1: add_left<Channels>(line + 1, row); return true;
+        case 2:
+            std::transform(above, above + row.size(), line + 1, row.begin(), std::plus<std::uint8_t>());
+            return true;
         case 3: add([](Lanes left, Lanes up, Lanes /*corner*/) { return (left + up) >> 1; }); return true;
         case 4: add([](Lanes left, Lanes up, Lanes corner) { return paeth(left, up, corner); }); return true;
         default: return false;

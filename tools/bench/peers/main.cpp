@@ -31,6 +31,9 @@ int main(int argc, char** argv) try {
     Engine engine(backend, alarms);
     const bench::Workload workload(recording, recipe,
                                    [&](std::size_t bytes) { return engine.allocate(bytes); });
+    if (workload[0].view(Side::front).bayer || recipe->model->prefilter) {
+        throw Error("the peers take only frames in colour, with no prefilter");
+    }
     fmt::print("{} on {}\n", engine.backend_name(), engine.device_name());
     bench::run_contest({workload, engine, alarms, backend, bench::duration}, argv[1]);
 } catch (const std::exception& error) {
