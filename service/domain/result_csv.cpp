@@ -9,6 +9,7 @@ namespace oresight {
 namespace {
 
 std::string cell_of(const Json& value) {
+    if (value.is_number_integer()) return std::to_string(value.get<std::int64_t>());
     if (!value.is_string()) return value.is_null() ? "" : value.dump();
     std::string text = value;
     // A spreadsheet would run such text as a formula.
@@ -31,6 +32,7 @@ ResultCsv::ResultCsv(bool is_live, const ResultShape& shape)
         fields_.insert(fields_.end(), {"repeat", "first_nozzle", "last_nozzle", "open_us", "for_us"});
     }
     if (shape.has_fates) fields_.insert(fields_.end(), {"plc", "fate"});
+    for (const std::string& field : fields_) columns_.emplace(field, columns_.size());
 }
 
 std::string ResultCsv::header() const {
@@ -41,23 +43,39 @@ std::string ResultCsv::header() const {
     return line;
 }
 
+void ResultCsv::fill(std::vector<std::string>& cells, const Json& values) const {
+    for (const auto& [field, value] : values.get_ref<const Json::object_t&>()) {
+        if (const auto column = columns_.find(field); column != columns_.end())
+            cells[column->second] = cell_of(value);
+    }
+    const auto counts = values.find("classes");
+    if (counts == values.end()) return;
+    std::ranges::transform(classes_, cells.begin() + std::ssize(fields_), [&](const std::string& name) {
+        const auto count = counts->find(name);
+        return count == counts->end() ? "" : cell_of(*count);
+    });
+}
+
 std::string ResultCsv::rows(std::string_view json) const {
     Json result = Json::parse(json);
     const Json pieces = std::move(result["pieces"]);
     if (pieces.is_array()) result["frame_decision"] = Json(result["decision"]);
+    std::vector<std::string> of_frame(fields_.size() + classes_.size());
+    fill(of_frame, result);
+
     std::string lines;
-    const auto add_row = [&](Json row) {
-        for (const std::string& field : fields_) lines += cell_of(row[field]) + ',';
-        for (const std::string& name : classes_) lines += cell_of(row["classes"][name]) + ',';
+    const auto add_row = [&](const std::vector<std::string>& cells) {
+        for (const std::string& cell : cells) (lines += cell) += ',';
         lines.back() = '\n';
     };
-    if (pieces.empty()) add_row(result);
+    if (pieces.empty()) add_row(of_frame);
     // A piece's own numbers and decision take the place of its frame's.
+    std::vector<std::string> cells;
     for (std::size_t index = 0; index < pieces.size(); ++index) {
-        Json row = result;
-        row["piece"] = index + 1;
-        row.update(pieces[index]);
-        add_row(std::move(row));
+        fill(cells = of_frame, pieces[index]);
+        if (const auto column = columns_.find("piece"); column != columns_.end())
+            cells[column->second] = std::to_string(index + 1);
+        add_row(cells);
     }
     lines.pop_back();
     return lines;

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <nlohmann/json_fwd.hpp>
 #include <set>
+#include <unordered_map>
 
 #include "service/domain/result.hpp"
 
@@ -29,7 +31,11 @@ public:
     [[nodiscard]] std::string rows(std::string_view json) const;
 
 private:
+    /// Sets the cells of a row for which a result or a piece has values.
+    void fill(std::vector<std::string>& cells, const nlohmann::ordered_json& values) const;
+
     std::vector<std::string> fields_;
+    std::unordered_map<std::string, std::size_t> columns_;
     std::set<std::string> classes_;
 };
 

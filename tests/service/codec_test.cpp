@@ -171,6 +171,23 @@ TEST(Decode, EveryKindOfPngGivesItsStoredValues) {
     }
 }
 
+TEST(Decode, EveryFilterOfPngIsUndoneAtEveryWidth) {
+    for (const int filter :
+         {PNG_FILTER_NONE, PNG_FILTER_SUB, PNG_FILTER_UP, PNG_FILTER_AVG, PNG_FILTER_PAETH}) {
+        for (const auto& [type, channels] :
+             {std::pair(PNG_COLOR_TYPE_GRAY, 1), std::pair(PNG_COLOR_TYPE_RGB, 3)}) {
+            for (int width = 1; width < 50; ++width) {
+                cv::Mat samples(4, width, CV_8UC(channels));
+                cv::randu(samples, cv::Scalar::all(0), cv::Scalar::all(256));
+                const PngForm form{.colour_type = type, .filters = filter};
+                ASSERT_EQ(pixels_of(png_file(samples, form), {SingleChannel::grey}),
+                          meaning_of(samples, form))
+                    << filter << ' ' << channels << ' ' << width;
+            }
+        }
+    }
+}
+
 TEST(Decode, AnyChangedByteOfAPngIsAFault) {
     const std::string whole = stone_file(7, ".png");
     // The last chunk holds no data, and newer releases of libpng let its checksum pass.

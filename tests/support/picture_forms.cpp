@@ -85,6 +85,7 @@ std::string png_file(const cv::Mat& samples, const PngForm& form) {
         alphas.back() = 0;
         png_set_tRNS(png, info, alphas.data(), value + 1, form.palette.empty() ? &colour : nullptr);
     }
+    if (form.filters != 0) png_set_filter(png, PNG_FILTER_TYPE_BASE, form.filters);
     if (form.gamma > 0) png_set_gAMA(png, info, form.gamma);
     std::vector<png_bytep> rows(static_cast<std::size_t>(samples.rows));
     for (std::size_t y = 0; y < rows.size(); ++y) rows[y] = samples.data + y * samples.step[0];

@@ -20,6 +20,8 @@ struct PngForm {
     /// With tRNS, this value or index is transparent.
     int transparent = -1;
     double gamma = 0;
+    /// As libpng's flags; 0 lets it choose.
+    int filters = 0;
 };
 
 /// `samples` are red first, and take a byte each below 8 bits.
