@@ -33,6 +33,7 @@ if(Boost_VERSION VERSION_LESS 1.75)
     target_compile_options(Boost::headers INTERFACE "SHELL:-include utility")
 endif()
 
+find_library(CCTZ_LIBRARY cctz REQUIRED)
 find_library(CSV_LIBRARY csv REQUIRED)
 find_file(CHART_JS chart.min.js PATHS /usr/share/javascript/chart.js REQUIRED)
 

@@ -20,7 +20,7 @@ add_executable(service_tests
     service/age_test.cpp service/arrivals_test.cpp service/backlog_test.cpp service/codec_test.cpp
     service/config_test.cpp service/eject_test.cpp service/lane_test.cpp service/monitor_test.cpp
     service/pairing_test.cpp service/pieces_test.cpp service/pixel_format_test.cpp service/trigger_matcher_test.cpp
-    service/recipe_test.cpp service/recorder_test.cpp service/row_clock_test.cpp service/shots_test.cpp
+    service/recipe_test.cpp service/recorder_test.cpp service/row_clock_test.cpp service/shifts_test.cpp service/shots_test.cpp
     service/sorting_test.cpp service/text_test.cpp service/valve_board_test.cpp)
 target_link_libraries(service_tests test_support oresight_daemon oresight_simulation SQLiteCpp)
 
@@ -36,7 +36,7 @@ target_link_libraries(slow_checkpoints PRIVATE sqlite3)
 
 find_library(FAKETIME faketimeMT NAMES libfaketimeMT.so.1 PATH_SUFFIXES faketime REQUIRED)
 
-add_library(system_support system/line.cpp system/plant_systems.cpp system/process.cpp system/slow_folder.cpp)
+add_library(system_support system/browser.cpp system/line.cpp system/plant_systems.cpp system/process.cpp system/slow_folder.cpp)
 target_link_libraries(system_support PUBLIC test_support oresight_sources oresight_simulation PkgConfig::modbus)
 add_dependencies(system_support oresight slow_files)
 target_compile_definitions(system_support PUBLIC ORESIGHT_PROGRAM="$<TARGET_FILE:oresight>"
@@ -50,7 +50,7 @@ add_executable(system_tests
     system/commands_test.cpp system/commissioning_test.cpp system/durability_test.cpp system/field_faults_test.cpp
     system/health_test.cpp system/http_test.cpp system/image_test.cpp system/limits_test.cpp system/modbus_test.cpp
     system/mqtt_test.cpp system/nozzles_test.cpp system/operation_test.cpp system/plant_test.cpp
-    system/sockets_test.cpp system/streams_test.cpp system/watch_test.cpp)
+    system/page_test.cpp system/report_test.cpp system/sockets_test.cpp system/streams_test.cpp system/watch_test.cpp)
 target_link_libraries(system_tests system_support SQLiteCpp)
 add_dependencies(system_tests early_threads example_grabber faulty_layer other_volume slow_checkpoints)
 target_compile_definitions(system_tests PRIVATE

@@ -10,7 +10,7 @@ add_executable(oresight
     cli/command_line.cpp cli/main.cpp cli/recipe_text.cpp cli/replay_recording.cpp cli/replay_shots.cpp
     cli/result_printer.cpp cli/shared_options.cpp cli/teach_report.cpp
     cli/bench.cpp cli/cameras.cpp cli/check.cpp cli/devices.cpp cli/explain.cpp cli/export.cpp cli/image.cpp cli/pulse.cpp
-    cli/query.cpp cli/record.cpp cli/replay.cpp cli/send.cpp cli/serve.cpp cli/simulate.cpp cli/sorter.cpp
+    cli/query.cpp cli/record.cpp cli/replay.cpp cli/report.cpp cli/send.cpp cli/serve.cpp cli/simulate.cpp cli/sorter.cpp
     cli/teach.cpp)
 target_link_libraries(oresight PRIVATE oresight_tools oresight_modbus oresight_report oresight_teach CLI11::CLI11)
 set_target_properties(oresight PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -7,6 +7,7 @@
 #include "service/daemon/camera_config.hpp"
 #include "service/daemon/nozzle_config.hpp"
 #include "service/daemon/outlet_config.hpp"
+#include "service/daemon/shift_config.hpp"
 #include "service/eject/valves/valve_driver.hpp"
 
 namespace oresight {
@@ -222,6 +223,7 @@ Config read_config(const Path& file) {
         {"keep_results",
          [&](Value v) { config.keep.results = v.integer<std::int64_t>(1, 1'000'000'000'000); }},
         {"keep_mb", [&](Value v) { config.keep.stated_bytes = megabytes(v, 1); }},
+        {"shifts", [&](Value v) { config.shifts = read_shifts(v); }},
         {"results", [&](Value v) { v.read_keys(port_keys(config.results)); }},
         {"http", [&](Value v) { config.http = read_http(v); }},
         {"modbus", [&](Value v) { config.modbus = read_modbus(v); }},

@@ -9,6 +9,7 @@
 #include "service/outlets/mqtt/settings.hpp"
 #include "service/outlets/web/settings.hpp"
 #include "service/pipeline/backend_choice.hpp"
+#include "service/shifts/calendar.hpp"
 #include "service/sources/camera/settings.hpp"
 #include "service/sources/folder/settings.hpp"
 #include "service/store/archive.hpp"
@@ -48,6 +49,7 @@ struct Config {
     BackendSettings backend;
     Path state;
     JournalBounds keep;
+    shifts::Plan shifts;
     PortSettings results{.address = Address::parse(default_results_address), .max_connections = 512};
     std::optional<web::Settings> http;
     std::optional<modbus::Settings> modbus;

@@ -117,6 +117,12 @@ void Daemon::tick() {
         lane.tick(now);
         lane.set_stopped(!trouble_of(lane).empty());
     }
+    std::vector<LaneState> states;
+    for (std::size_t lane = 0; lane < lanes_.size(); ++lane) {
+        LaneStatus status = lane_status(lane);
+        states.push_back({std::move(status.name), status.recipe->name, status.obstacle});
+    }
+    recorder_->history().note(states, now);
 }
 
 bool Daemon::stop() {

@@ -28,6 +28,7 @@ public:
 
     [[nodiscard]] Feed& feed() override { return recorder_->feed(); }
     [[nodiscard]] const Path& state_folder() const override { return config_.state; }
+    [[nodiscard]] const shifts::Plan& shift_plan() const override { return config_.shifts; }
     [[nodiscard]] Alarms& alarms() override { return alarms_; }
     [[nodiscard]] Status status() const override;
     [[nodiscard]] LaneStatus lane_status(std::size_t lane) const override;

@@ -25,6 +25,7 @@ Dispatcher::Dispatcher(const LaneConfig& lane, const Config& config, Recorder& r
                        Progress& folder_calls)
     : lane_(lane.name),
       time_limit_(lane.time_limit()),
+      geometry_(lane.geometry.value_or(Geometry())),
       recorder_(recorder),
       nozzles_(lane.nozzles ? std::make_unique<LaneNozzles>(lane, config.state, alarms) : nullptr),
       ages_(alarms, lane.name),
@@ -44,10 +45,17 @@ void Dispatcher::wait_for_room() const {
 }
 
 void Dispatcher::record_fates(Clock::time_point now) {
-    Change change{.recipient = this};
-    if (handshake_) change.fates = handshake_->take_fates(now);
-    if (nozzles_) std::ranges::move(nozzles_->bank().take_fates(), std::back_inserter(change.fates));
-    if (!change.fates.empty()) recorder_.submit(std::move(change));
+    std::vector<Fates> settled;
+    if (handshake_) settled = handshake_->take_fates(now);
+    if (nozzles_) std::ranges::move(nozzles_->bank().take_fates(), std::back_inserter(settled));
+    std::vector<Change> changes;
+    for (Fates& fates : settled) {
+        const Change::Account account = accounts_.of(fates.seq);
+        auto change = std::ranges::find(changes, account, &Change::account);
+        if (change == changes.end()) change = changes.insert(change, {.recipient = this, .account = account});
+        change->fates.push_back(std::move(fates));
+    }
+    for (Change& change : changes) recorder_.submit(std::move(change));
 }
 
 void Dispatcher::record_last_fates() {
@@ -86,6 +94,10 @@ void Dispatcher::dispatch(Pair& pair, std::optional<Result> result) {
     record.seq = record.result->publication->seq = turn.seq;
     record.time = record.result->publication->time = wall_now();
     record.previous = turn.previous;
+    const Recipe& recipe = *pair.treatment().recipe;
+    change.account = {std::chrono::floor<Minute::duration>(record.time), recipe.name,
+                      geometry_.heft(recipe.model->sampling.step)};
+    accounts_.note(turn.seq, change.account);
     if (handshake_) {
         recorder_.sequence().note_shown(turn.seq);
         handshake_->add(*record.result, now);

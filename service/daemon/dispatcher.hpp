@@ -2,6 +2,7 @@
 
 #include "service/base/budget.hpp"
 #include "service/base/guarded.hpp"
+#include "service/daemon/account_book.hpp"
 #include "service/daemon/config.hpp"
 #include "service/daemon/lane_nozzles.hpp"
 #include "service/daemon/pair_keeper.hpp"
@@ -54,7 +55,9 @@ private:
 
     const std::string lane_;
     const std::optional<Milliseconds> time_limit_;
+    const Geometry geometry_;
     Recorder& recorder_;
+    AccountBook accounts_;
     std::optional<eject::Handshake> handshake_;
     const std::unique_ptr<LaneNozzles> nozzles_;
     const Budget unpublished_{{.frames = 256}};

@@ -171,6 +171,8 @@ LaneStatus LiveLane::status() const {
                       .source = source_description_.get(),
                       .recipe = choice.recipe(),
                       .recipe_number = choice.is_lost ? 0 : choice.menu->listed_number_of(choice.number),
+                      .geometry = config_.geometry,
+                      .frame_size = lane_.frame_size(),
                       .obstacle = choice.is_lost ? selection_lost : health.suspect,
                       .tally = context_.recorder.feed().tally(name()),
                       .late_partners = losses.late_partners + source.late_partners,

@@ -37,6 +37,7 @@ Geometry read_geometry(Value value) {
         {"mm_per_row", [&](Value v) { geometry.mm_per_row = scale(v); }},
         {"speed_m_s", [&](Value v) { geometry.speed_m_s = v.number(0.01, Geometry::highest_speed_m_s); },
          YamlValue::required},
+        {"density_t_m3", [&](Value v) { geometry.density_t_m3 = v.number(0.01, 25); }},
         {"motion", [&](Value v) { geometry.motion = v.choice<Motion>(); }},
     });
     return geometry;

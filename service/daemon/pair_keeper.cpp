@@ -38,7 +38,9 @@ PairKeeper::Claim PairKeeper::claim(const Pair& pair, const Result& result) {
                 .ends_preview = pair.treatment().ends_preview};
     if (claim.is_wanted || claim.reach) claim.evidence = frames_of(pair, &Finding::evidence);
     claim.lacks_a_frame = drop_if_incomplete(claim.evidence);
-    if (pair.treatment().is_preview) claim.preview = frames_of(pair, &Finding::preview);
+    const bool has_each_frame = std::ranges::all_of(
+        pair.halves, [](const SharedHalf& half) { return !half || half->finding->preview; });
+    if (pair.treatment().is_preview || has_each_frame) claim.preview = frames_of(pair, &Finding::preview);
     drop_if_incomplete(claim.preview);
     return claim;
 }

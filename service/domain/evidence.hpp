@@ -31,7 +31,7 @@ public:
         } catch (const std::exception&) {
             return;  // the sender then waits a little longer for this buffer
         }
-        payload_.bytes = {copy.get(), std::ranges::copy(payload_.bytes, copy.get()).out};
+        payload_.bytes = {copy.get(), std::copy_n(payload_.bytes.data(), payload_.bytes.size(), copy.get())};
         payload_.owner = copy;
     }
 

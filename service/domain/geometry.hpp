@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 #include "service/base/names.hpp"
 #include "service/base/time.hpp"
@@ -23,6 +24,8 @@ struct Geometry {
     /// At distance 0.
     double speed_m_s = 1;
     Motion motion = Motion::belt;
+    /// 0 where it is not known.
+    double density_t_m3 = 0;
 
     /// Both are negative before the camera.
     [[nodiscard]] Seconds time_to(double distance_mm) const {
@@ -35,6 +38,11 @@ struct Geometry {
     [[nodiscard]] double distance_mm_after(Seconds time) const {
         const double gained = motion == Motion::fall ? gravity_m_s2 * time.count() : 0;
         return 1000 * (speed_m_s + gained / 2) * time.count();
+    }
+    [[nodiscard]] double cell_mm2(int step) const { return step * step * mm_per_pixel * mm_per_row; }
+    /// The milligrams of a ball whose outline is one cell. A piece is taken for such a ball.
+    [[nodiscard]] double heft(int step) const {
+        return density_t_m3 * 4 / 3 / std::sqrt(std::numbers::pi) * std::pow(cell_mm2(step), 1.5);
     }
     /// Of a line-scan camera.
     [[nodiscard]] Seconds row_period() const { return Seconds(mm_per_row / 1000 / speed_m_s); }

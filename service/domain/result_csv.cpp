@@ -6,9 +6,8 @@
 #include "service/domain/features.hpp"
 
 namespace oresight {
-namespace {
 
-std::string cell_of(const Json& value) {
+std::string csv_cell(const Json& value) {
     if (value.is_number_integer()) return std::to_string(value.get<std::int64_t>());
     if (!value.is_string()) return value.is_null() ? "" : value.dump();
     std::string text = value;
@@ -16,8 +15,6 @@ std::string cell_of(const Json& value) {
     if (text.find_first_of("=+-@\t\r") == 0) text.insert(text.begin(), '\'');
     return csv_quoted(text);
 }
-
-}  // namespace
 
 ResultCsv::ResultCsv(bool is_live, const ResultShape& shape)
     : fields_(field_names(is_live)), classes_(shape.classes) {
@@ -46,13 +43,13 @@ std::string ResultCsv::header() const {
 void ResultCsv::fill(std::vector<std::string>& cells, const Json& values) const {
     for (const auto& [field, value] : values.get_ref<const Json::object_t&>()) {
         if (const auto column = columns_.find(field); column != columns_.end())
-            cells[column->second] = cell_of(value);
+            cells[column->second] = csv_cell(value);
     }
     const auto counts = values.find("classes");
     if (counts == values.end()) return;
     std::ranges::transform(classes_, cells.begin() + std::ssize(fields_), [&](const std::string& name) {
         const auto count = counts->find(name);
-        return count == counts->end() ? "" : cell_of(*count);
+        return count == counts->end() ? "" : csv_cell(*count);
     });
 }
 

@@ -41,5 +41,7 @@ private:
 
 /// Where it has to be.
 std::string csv_quoted(const std::string& text);
+/// Text stays text, even to a spreadsheet.
+std::string csv_cell(const nlohmann::ordered_json& value);
 
 }  // namespace oresight

@@ -134,12 +134,7 @@ void Overlay::trace(const Region& region) {
     const Piece own = region.extent().as_piece(step, 0, 0);
     const Piece* piece = piece_like(own, pieces_);
     if (piece == nullptr) return;
-    cv::Mat pixels;
-    cv::resize(region.mask(), pixels, {}, step, step, cv::INTER_NEAREST);
-    std::vector<std::vector<cv::Point>> outlines;
-    cv::findContours(pixels, outlines, cv::RETR_EXTERNAL, cv::CHAIN_APPROX_SIMPLE,
-                     {own.left - step, own.top - step});
-    for (auto& corners : outlines) borders_.push_back({piece->decision, std::move(corners)});
+    for (auto& corners : region.outlines(step)) borders_.push_back({piece->decision, std::move(corners)});
 }
 
 void Overlay::draw_pieces(cv::Mat3b& picture, Side side, Size frame) const {

@@ -26,4 +26,12 @@ cv::Mat3b StripStack::picture() const {
     return whole;
 }
 
+cv::Mat3b close_up_of(const cv::Mat3b& picture, const Piece& piece, int step) {
+    const int rim = 2 * step;
+    const cv::Rect box =
+        cv::Rect(piece.left - rim, piece.top - rim, piece.width + 2 * rim, piece.height + 2 * rim) &
+        cv::Rect({}, picture.size());
+    return piece.width == 0 || box.empty() ? picture : picture(box);
+}
+
 }  // namespace oresight

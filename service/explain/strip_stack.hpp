@@ -24,6 +24,9 @@ private:
     int rows_ = 0;
 };
 
+/// The part of a picture that shows a piece, with two cells around it. All of it for a piece with no place.
+cv::Mat3b close_up_of(const cv::Mat3b& picture, const Piece& piece, int step);
+
 inline ImageView view_of(const cv::Mat3b& picture) {
     return {picture.data, static_cast<std::ptrdiff_t>(picture.step[0]), {picture.cols, picture.rows}};
 }

@@ -2,6 +2,7 @@
 
 #include "service/eject/handshake.hpp"
 #include "service/outlets/status.hpp"
+#include "service/shifts/calendar.hpp"
 #include "service/store/archive.hpp"
 #include "service/store/feed.hpp"
 
@@ -15,6 +16,7 @@ public:
 
     [[nodiscard]] virtual Feed& feed() = 0;
     [[nodiscard]] virtual const Path& state_folder() const = 0;
+    [[nodiscard]] virtual const shifts::Plan& shift_plan() const = 0;
     [[nodiscard]] virtual Alarms& alarms() = 0;
 
     [[nodiscard]] virtual Status status() const = 0;

@@ -3,6 +3,7 @@
 #include "service/base/json.hpp"
 #include "service/domain/alarms.hpp"
 #include "service/domain/fate.hpp"
+#include "service/domain/geometry.hpp"
 #include "service/domain/link.hpp"
 #include "service/domain/tally.hpp"
 #include "service/health/monitor.hpp"
@@ -28,6 +29,9 @@ struct LaneStatus {
     SharedRecipe recipe;
     /// Among those that a PLC may select, from 1; or 0.
     std::size_t recipe_number = 0;
+    std::optional<Geometry> geometry;
+    /// Of the last frame that could be inspected.
+    std::optional<Size> frame_size;
 
     /// Why its verdicts cannot be relied on now. Empty where it is ready.
     std::string_view obstacle;

@@ -58,6 +58,14 @@ cv::Mat1b Region::mask() const {
     return cells;
 }
 
+std::vector<std::vector<cv::Point>> Region::outlines(int step) const {
+    cv::Mat pixels;
+    cv::resize(mask(), pixels, {}, step, step, cv::INTER_NEAREST);
+    std::vector<std::vector<cv::Point>> outlines;
+    cv::findContours(pixels, outlines, cv::RETR_EXTERNAL, cv::CHAIN_APPROX_SIMPLE, -step * place_of(0, 0));
+    return outlines;
+}
+
 std::vector<Region> Region::split(const Parts& parts) const {
     std::vector<std::vector<RowRun>> dealt(static_cast<std::size_t>(parts.count));
     for (auto [row, rest] : runs_) {

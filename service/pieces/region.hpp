@@ -34,6 +34,8 @@ public:
 
     /// Its cells as 255, with a blank cell all around.
     [[nodiscard]] cv::Mat1b mask() const;
+    /// The corners of each of its outer borders, in pixels.
+    [[nodiscard]] std::vector<std::vector<cv::Point>> outlines(int step) const;
     /// On the `mask`.
     [[nodiscard]] cv::Point place_of(int column, std::int64_t row) const {
         return {column - extent_.left + 1, static_cast<int>(row - extent_.top) + 1};

@@ -13,6 +13,8 @@ struct Job {
     Fetch fetch;
     /// It is to become a fault, unread.
     bool is_shed = false;
+    /// No other pair waits behind it, so the page may have to show it for long.
+    bool may_be_last = false;
 };
 
 /// The frames that wait for a lane's workers, live ones first. Where more come than can be judged in time, it
@@ -25,6 +27,7 @@ public:
 
     void push(Job job);
     [[nodiscard]] bool empty() const { return live_.empty() && stale_.empty(); }
+    [[nodiscard]] std::size_t size() const { return live_.size() + stale_.size(); }
     /// There must be one.
     Job pop(Clock::time_point now);
     /// How long a worker took over a frame.

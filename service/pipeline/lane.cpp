@@ -9,6 +9,7 @@ namespace {
 
 // A shared buffer has to be copied for it.
 constexpr Milliseconds preview_period(200);
+constexpr Milliseconds longest_saving = 10 * preview_period;
 // Every strip behind a gap waits this long, so it is no more than writers that run side by side need.
 constexpr Milliseconds longest_overtaking(50);
 
@@ -108,12 +109,16 @@ void Lane::submit(Frame frame) {
 std::shared_ptr<Treatment> Lane::treatment_for(const Frame& first, Clock::time_point now) {
     const bool is_sample =
         settings_.monitor != nullptr && !first.is_stale && settings_.monitor->begin_pair(now);
+    const bool is_stream = recipe_->is_stream();
     if (settings_.keeps_previews && previews_left_ == 0 && now >= next_preview_) {
-        previews_left_ = recipe_->is_stream() && frame_size_ ? strips_to_show(*frame_size_) : 1;
-        next_preview_ = now + preview_period * (recipe_->is_stream() ? 5 : 1);
+        previews_left_ = is_stream && frame_size_ ? strips_to_show(*frame_size_) : 1;
+        // What a pause has saved goes to the next burst, so that its last pair is shown.
+        next_preview_ = is_stream ? now + 5 * preview_period
+                                  : std::max(next_preview_, now - longest_saving) + preview_period;
     }
     const int previews = std::exchange(previews_left_, std::max(previews_left_ - 1, 0));
-    return std::make_shared<Treatment>(Treatment{recipe_, is_sample, previews > 0, previews == 1});
+    return std::make_shared<Treatment>(
+        Treatment{recipe_, is_sample, previews > 0, previews == 1 || !is_stream});
 }
 
 void Lane::expect(const Frame& unfinished) {
@@ -145,6 +150,11 @@ Lane::Losses Lane::losses() const {
     return {pairing_.late_partners(), skips_.skipped()};
 }
 
+std::optional<Size> Lane::frame_size() const {
+    const std::scoped_lock lock(mutex_);
+    return last_size_;
+}
+
 void Lane::work(const std::stop_token& stop) {
     const std::stop_callback wake(stop, [this] {
         const std::scoped_lock lock(mutex_);
@@ -169,7 +179,11 @@ std::optional<Job> Lane::next_job(const std::stop_token& stop) {
     std::unique_lock lock(mutex_);
     while (true) {
         do_tasks(lock);
-        if (!jobs_.empty() && !judging_.is_full()) return jobs_.pop(Clock::now());
+        if (!jobs_.empty() && !judging_.is_full()) {
+            Job job = jobs_.pop(Clock::now());
+            job.may_be_last = settings_.keeps_previews && jobs_.size() < both_sides.size();
+            return job;
+        }
         if (jobs_.empty() && stop.stop_requested()) return std::nullopt;
         has_jobs_.wait(lock);
     }
@@ -188,6 +202,7 @@ void Lane::note_finding(Job& job, Finding finding, std::optional<Clock::duration
         jobs_.note_cost(*cost);
         frame_size_ =
             std::holds_alternative<Fault>(finding.outcome) ? std::nullopt : std::optional(finding.size);
+        if (frame_size_) last_size_ = frame_size_;
     }
     job.half->finding = std::move(finding);
     hand_on_finished();

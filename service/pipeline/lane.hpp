@@ -49,6 +49,8 @@ public:
     /// serve.
     void change_recipe(SharedRecipe recipe, NewFrameSize new_size);
     [[nodiscard]] Losses losses() const;
+    /// Of the last frame that could be inspected.
+    [[nodiscard]] std::optional<Size> frame_size() const;
 
 private:
     void work(const std::stop_token& stop);
@@ -87,6 +89,7 @@ private:
     Clock::time_point next_preview_;
     int previews_left_ = 0;
     std::optional<Size> frame_size_;  // of the last frame, while frames are being inspected without a fault
+    std::optional<Size> last_size_;
 
     std::vector<std::jthread> workers_;
     std::jthread timer_;

@@ -4,7 +4,7 @@
 
 namespace oresight::report {
 
-/// One HTML page that needs nothing beside it.
-std::string html_report(std::span<const Replayed> pairs, const Recipe& recipe);
+/// One HTML page that needs nothing beside it. `recordings` names those that were replayed.
+std::string html_report(std::span<const Replayed> pairs, const Recipe& recipe, const std::string& recordings);
 
 }  // namespace oresight::report

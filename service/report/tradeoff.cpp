@@ -30,46 +30,45 @@ bool is_missed(const Replayed& pair, const Recipe& recipe) {
     return decision == Decision::fault || (decision == Decision::empty && !recipe.is_stream());
 }
 
-Yield yield_of(std::span<const Replayed> pairs, const Recipe& recipe) {
-    double good = 0;
-    double accepted = 0;
-    double accepted_good = 0;
+YieldCurve::YieldCurve(std::span<const Replayed> pairs, const Recipe& recipe) : main_(recipe) {
+    Limits others = recipe.accept;
+    Limit& moved = others.on(main_.limit.feature, main_.limit.colour_class);
+    (main_.is_minimum ? moved.least : moved.most).reset();
     for (const Replayed& pair : pairs) {
+        const bool is_good = pair.is_good == true;
+        good_pieces_ += is_good && is_missed(pair, recipe) ? 1 : 0;
         const Verdict* verdict = pair.result.verdict();
-        good += pair.is_good == true && is_missed(pair, recipe) ? 1 : 0;
         if (verdict == nullptr) continue;
         for (const Piece& piece : verdict->judged()) {
-            const bool is_accepted = recipe.accept.decide(piece) == Decision::accept;
-            good += pair.is_good == true ? 1 : 0;
-            accepted += is_accepted ? 1 : 0;
-            accepted_good += is_accepted && pair.is_good == true ? 1 : 0;
+            good_pieces_ += is_good ? 1 : 0;
+            all_.push_back(main_.value_of(piece));
+            if (others.decide(piece) != Decision::accept) continue;
+            passing_.push_back(all_.back());
+            if (is_good) passing_good_.push_back(all_.back());
         }
     }
-    return {MainLimit(recipe).value, accepted_good / std::max(good, 1.0),
-            accepted > 0 ? std::optional(accepted_good / accepted) : std::nullopt};
+    for (std::vector<double>* values : {&all_, &passing_, &passing_good_}) std::ranges::sort(*values);
 }
 
-std::vector<Yield> yield_curve(std::span<const Replayed> pairs, const Recipe& recipe, std::size_t points) {
-    const MainLimit limit(recipe);
-    std::vector<double> values;
-    for (const Replayed& pair : pairs) {
-        if (const Verdict* verdict = pair.result.verdict(); verdict != nullptr) {
-            for (const Piece& piece : verdict->judged()) values.push_back(limit.value_of(piece));
-        }
-    }
-    std::ranges::sort(values);
-    std::set<double> limits{limit.value};
-    for (std::size_t point = 0; point < points && !values.empty(); ++point) {
-        limits.insert(values[point * (values.size() - 1) / (points - 1)]);
-    }
+Yield YieldCurve::at(double limit) const {
+    const auto accepted_of = [&](const std::vector<double>& values) {
+        return static_cast<double>(main_.is_minimum
+                                       ? values.end() - std::ranges::lower_bound(values, limit)
+                                       : std::ranges::upper_bound(values, limit) - values.begin());
+    };
+    const double accepted = accepted_of(passing_);
+    const double good = accepted_of(passing_good_);
+    return {limit, good / std::max(good_pieces_, 1.0),
+            accepted > 0 ? std::optional(good / accepted) : std::nullopt};
+}
 
-    std::vector<Yield> curve;
-    Recipe tried = recipe;
-    for (const double value : limits) {
-        Limit& moved = tried.accept.on(limit.limit.feature, limit.limit.colour_class);
-        (limit.is_minimum ? moved.least : moved.most) = value;
-        curve.push_back(yield_of(pairs, tried));
+std::vector<Yield> YieldCurve::spread(std::size_t points) const {
+    std::set<double> limits{main_.value};
+    for (std::size_t point = 0; point < points && !all_.empty(); ++point) {
+        limits.insert(all_[point * (all_.size() - 1) / (points - 1)]);
     }
+    std::vector<Yield> curve(limits.size());
+    std::ranges::transform(limits, curve.begin(), [this](double limit) { return at(limit); });
     return curve;
 }
 

@@ -42,10 +42,29 @@ struct MainLimit {
     std::string name;
 };
 
-Yield yield_of(std::span<const Replayed> pairs, const Recipe& recipe);
+/// The yield at any value of the main limit, with the other limits as they are.
+class YieldCurve {
+public:
+    YieldCurve(std::span<const Replayed> pairs, const Recipe& recipe);
 
-/// At up to `points` values of the main limit, rising, with the other limits as they are.
-std::vector<Yield> yield_curve(std::span<const Replayed> pairs, const Recipe& recipe, std::size_t points);
+    [[nodiscard]] Yield at(double limit) const;
+    /// At the recipe's own value, and at up to `points` that are spread evenly among the pieces'. They rise.
+    [[nodiscard]] std::vector<Yield> spread(std::size_t points) const;
+    [[nodiscard]] double largest_value() const { return all_.empty() ? 0 : all_.back(); }
+
+private:
+    MainLimit main_;
+    double good_pieces_ = 0;
+    /// The values, rising: of all pieces, of those that the other limits accept, and of the good ones among
+    /// those.
+    std::vector<double> all_;
+    std::vector<double> passing_;
+    std::vector<double> passing_good_;
+};
+
+inline Yield yield_of(std::span<const Replayed> pairs, const Recipe& recipe) {
+    return YieldCurve(pairs, recipe).at(MainLimit(recipe).value);
+}
 
 std::string as_percent(std::optional<double> share);
 

@@ -1,5 +1,6 @@
 #include "service/store/archive.hpp"
 
+#include <ranges>
 #include "service/base/json.hpp"
 #include "service/base/priority.hpp"
 #include "service/base/text.hpp"
@@ -79,24 +80,48 @@ void Archive::note_dropped(std::string_view cause) {
     alarm_.raise(fmt::format("evidence is being dropped: {}", cause));
 }
 
+Archive::Saved Archive::files_of(Seq seq, const StoredPair& pair) {
+    Saved saved{seq};
+    for (const Path file : pair.files) {
+        const Path kind = file.parent_path().filename();
+        if (kind == "results") {
+            saved.result = file;
+        } else {
+            saved.frames[kind == "front" ? Side::front : Side::back] = file;
+        }
+    }
+    saved.recipe = saved.result.parent_path().parent_path() / "recipe.yaml";
+    return saved;
+}
+
 std::vector<Archive::Saved> Archive::before(Seq seq, std::size_t limit) const {
     std::vector<Saved> found;
     const std::scoped_lock lock(stored_mutex_);
     for (auto entry = std::reverse_iterator(stored_.lower_bound(seq));
          entry != stored_.rend() && found.size() < limit; ++entry) {
-        Saved saved{entry->first};
-        for (const Path file : entry->second.files) {
-            const Path kind = file.parent_path().filename();
-            if (kind == "results") {
-                saved.result = file;
-            } else {
-                saved.frames[kind == "front" ? Side::front : Side::back] = file;
-            }
-        }
-        saved.recipe = saved.result.parent_path().parent_path() / "recipe.yaml";
-        found.push_back(std::move(saved));
+        found.push_back(files_of(entry->first, entry->second));
     }
     return found;
+}
+
+std::vector<Archive::Saved> Archive::after(Seq seq, std::size_t limit) const {
+    std::vector<Saved> found;
+    const std::scoped_lock lock(stored_mutex_);
+    for (auto entry = stored_.upper_bound(seq); entry != stored_.end() && found.size() < limit; ++entry) {
+        found.push_back(files_of(entry->first, entry->second));
+    }
+    return found;
+}
+
+bool Archive::has(Seq seq) const {
+    const std::scoped_lock lock(stored_mutex_);
+    return stored_.contains(seq);
+}
+
+std::vector<Seq> Archive::seqs() const {
+    const std::scoped_lock lock(stored_mutex_);
+    const auto seqs = std::views::keys(stored_);
+    return {seqs.begin(), seqs.end()};
 }
 
 void Archive::take_stock() {

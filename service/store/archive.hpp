@@ -60,6 +60,10 @@ public:
     [[nodiscard]] Counts counts() const { return {saved_, dropped_}; }
     /// Newest first.
     [[nodiscard]] std::vector<Saved> before(Seq seq, std::size_t limit) const;
+    /// Oldest first.
+    [[nodiscard]] std::vector<Saved> after(Seq seq, std::size_t limit) const;
+    [[nodiscard]] bool has(Seq seq) const;
+    [[nodiscard]] std::vector<Seq> seqs() const;
 
 private:
     struct StoredPair {
@@ -68,6 +72,7 @@ private:
         std::uintmax_t bytes = 0;
     };
 
+    static Saved files_of(Seq seq, const StoredPair& pair);
     void take_stock();
     void take_stock_of(const Path& recording);
     void save(const KeptPair& item);

@@ -5,6 +5,7 @@
 #include "service/domain/fate.hpp"
 #include "service/domain/receipt.hpp"
 #include "service/domain/record.hpp"
+#include "service/domain/totals.hpp"
 
 namespace oresight {
 
@@ -33,6 +34,17 @@ struct Change {
     bool is_correction = false;
     /// Of earlier results.
     std::vector<Fates> fates;
+
+    /// Where its record or its fates count in the totals.
+    struct Account {
+        Minute minute;
+        std::string recipe;
+        /// As `Totals` takes it.
+        double heft = 0;
+
+        friend bool operator==(const Account&, const Account&) = default;
+    };
+    Account account;
 };
 
 }  // namespace oresight

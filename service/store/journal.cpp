@@ -77,6 +77,13 @@ struct Journal::Database {
             .step();
     }
 
+    void enter(const TotalsKey& key, Totals totals) {
+        if (Query before(find_totals, number_of(key.minute), key.lane, key.recipe); before.step()) {
+            totals.add(Totals::from_text(before[0].getString()));
+        }
+        Query(set_totals, number_of(key.minute), key.lane, key.recipe, totals.text()).step();
+    }
+
     void enter(const std::string& lane, const FileMark& change) {
         const auto& [file, stamp] = change;
         const int side = static_cast<int>(file.side);
@@ -120,6 +127,12 @@ struct Journal::Database {
                              "INSERT INTO fates VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET plc = max(plc, "
                              "?2), shots = max(shots, ?3)"};
     SQLite::Statement prune_fates{writer, "DELETE FROM fates WHERE seq < (SELECT min(seq) FROM results)"};
+    SQLite::Statement find_totals{writer,
+                                  "SELECT totals FROM totals WHERE (minute, lane, recipe) = (?, ?, ?)"};
+    SQLite::Statement set_totals{
+        writer, "INSERT INTO totals VALUES (?1, ?2, ?3, random(), ?4) ON CONFLICT DO UPDATE SET totals = ?4"};
+    SQLite::Statement forget_totals{writer,
+                                    "DELETE FROM totals WHERE (minute, lane, recipe, totals) = (?, ?, ?, ?)"};
     SQLite::Statement mark{writer, "REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?)"};
     SQLite::Statement unmark{writer, "DELETE FROM files WHERE lane = ? AND side = ? AND name = ?"};
     SQLite::Statement prune{
@@ -159,8 +172,16 @@ Seq Journal::newest_at_start() const {
 
 void Journal::commit(std::span<const Change> changes) {
     Database& db = *database_;
+    std::map<TotalsKey, Totals> totals;
+    for (const Change& change : changes) {
+        if (change.is_correction || (!change.record && change.fates.empty())) continue;
+        Totals& own = totals[{change.account.minute, change.recipient->lane(), change.account.recipe}];
+        if (change.record) own.add(change.record->result.value(), change.account.heft);
+        for (const Fates& fates : change.fates) own.add(fates);
+    }
     std::int64_t results = 0;
     db.write([&] {
+        for (auto& [key, own] : totals) db.enter(key, std::move(own));
         for (const Change& change : changes) {
             for (const FileMark& mark : change.marks) db.enter(change.recipient->lane(), mark);
             for (const Fates& fates : change.fates) db.enter(fates);
@@ -173,6 +194,15 @@ void Journal::commit(std::span<const Change> changes) {
         }
     });
     db.results += results;
+}
+
+void Journal::forget(std::span<const TotalsRow> rows) {
+    Database& db = *database_;
+    db.write([&] {
+        for (const auto& [key, batch, totals] : rows) {
+            Query(db.forget_totals, number_of(key.minute), key.lane, key.recipe, totals.text()).step();
+        }
+    });
 }
 
 void Journal::sync() {

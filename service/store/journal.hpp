@@ -43,6 +43,9 @@ public:
     /// All or nothing. It survives a crash of the process at once, and a power cut after `sync`.
     void commit(std::span<const Change> changes);
 
+    /// For totals that the history has now. A row that has grown since stays. Any thread may call it.
+    void forget(std::span<const TotalsRow> rows);
+
     void sync();
     /// Starts the write-ahead log over, where it has `longest` bytes or more. Commits wait only for the last
     /// step, which takes three syncs.

@@ -43,14 +43,17 @@ constexpr std::array<const char*, journal_version> migrations{R"(
         seq INTEGER PRIMARY KEY,
         plc TEXT NOT NULL,
         shots TEXT NOT NULL);
+    CREATE TABLE totals (
+        minute INTEGER NOT NULL,
+        lane TEXT NOT NULL,
+        recipe TEXT NOT NULL,
+        batch INTEGER NOT NULL,
+        totals TEXT NOT NULL,
+        PRIMARY KEY (minute, lane, recipe)) WITHOUT ROWID;
 )"};
 
 Path damage_marker(const Path& state) {
     return state / "journal.is-damaged";
-}
-
-bool means_damage(const SQLite::Exception& error) {
-    return error.getErrorCode() == SQLITE_CORRUPT || error.getErrorCode() == SQLITE_NOTADB;
 }
 
 bool is_damaged(const Path& state, bool is_expected) {
@@ -75,40 +78,41 @@ bool is_damaged(const Path& state, bool is_expected) {
     }
 }
 
-Path set_aside(const Path& state) {
-    Path folder = state / ("damaged-" + to_iso(wall_now()));
-    create_directory(folder);
-    for (const char* suffix : {"", "-wal", "-shm"}) {
-        if (const Path file = journal_path(state) += suffix; exists(file)) {
-            rename(file, folder / file.filename());
-        }
-    }
-    remove(damage_marker(state));
-    return folder;
-}
-
 }  // namespace
+
+bool means_damage(const SQLite::Exception& error) {
+    return error.getErrorCode() == SQLITE_CORRUPT || error.getErrorCode() == SQLITE_NOTADB;
+}
 
 int version_of(SQLite::Database& database) {
     return database.execAndGet("PRAGMA user_version").getInt();
 }
 
-SQLite::Database open_journal(const Path& state, int sqlite_flags) {
+SQLite::Database open_database(const Path& file, int sqlite_flags, int latest_version) {
     constexpr int busy_timeout_ms = 250;
-    SQLite::Database database(journal_path(state).string(), sqlite_flags | SQLite::OPEN_NOMUTEX,
-                              busy_timeout_ms);
+    SQLite::Database database(file.string(), sqlite_flags | SQLite::OPEN_NOMUTEX, busy_timeout_ms);
     // The log's index keeps its place on the disk, so that a restart works when the disk is full.
     int persists = 1;
     sqlite3_file_control(database.getHandle(), "main", SQLITE_FCNTL_PERSIST_WAL, &persists);
-    if (const int version = version_of(database); version > journal_version) {
-        throw Error("{} has format {} from a later release, and this one reads up to {}",
-                    journal_path(state).string(), version, journal_version);
+    if (const int version = version_of(database); version > latest_version) {
+        throw Error("{} has format {} from a later release, and this one reads up to {}", file.string(),
+                    version, latest_version);
     }
     return database;
 }
 
+Path set_aside_database(const Path& database) {
+    Path folder = database.parent_path() / ("damaged-" + to_iso(wall_now()));
+    create_directory(folder);
+    for (const char* suffix : {"", "-wal", "-shm"}) {
+        if (const Path file = Path(database) += suffix; exists(file)) rename(file, folder / file.filename());
+    }
+    return folder;
+}
+
 Path prepare_journal(const Path& state, bool is_expected) {
-    Path damaged = is_damaged(state, is_expected) ? set_aside(state) : Path();
+    Path damaged = is_damaged(state, is_expected) ? set_aside_database(journal_path(state)) : Path();
+    if (!damaged.empty()) remove(damage_marker(state));
     SQLite::Database database = open_journal(state, SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE);
     // A copy made with VACUUM INTO has lost this mode.
     if (database.execAndGet("PRAGMA journal_mode = WAL").getString() != "wal") {

@@ -4,6 +4,7 @@
 #include <SQLiteCpp/VariadicBind.h>
 
 #include "service/base/files.hpp"
+#include "service/domain/totals.hpp"
 
 namespace oresight {
 
@@ -17,8 +18,15 @@ inline Path journal_path(const Path& state) {
     return state / "journal.db";
 }
 
-/// Throws `Error` for a journal that a later release wrote.
-SQLite::Database open_journal(const Path& state, int sqlite_flags);
+/// Throws `Error` for one that a later release wrote.
+SQLite::Database open_database(const Path& file, int sqlite_flags, int latest_version);
+inline SQLite::Database open_journal(const Path& state, int sqlite_flags) {
+    return open_database(journal_path(state), sqlite_flags, journal_version);
+}
+
+bool means_damage(const SQLite::Exception& error);
+/// Moves it with its log into a new folder beside it, and returns that.
+Path set_aside_database(const Path& database);
 
 int version_of(SQLite::Database& database);
 
@@ -47,5 +55,16 @@ public:
 private:
     SQLite::Statement& statement_;
 };
+
+inline std::int64_t number_of(Minute minute) {
+    return minute.time_since_epoch().count();
+}
+
+/// The journal and the history have the same columns for totals.
+inline TotalsRow totals_row(const Query& query) {
+    return {{Minute(std::chrono::minutes(query[0].getInt64())), query[1].getString(), query[2].getString()},
+            query[3].getInt64(),
+            Totals::from_text(query[4].getString())};
+}
 
 }  // namespace oresight

@@ -42,6 +42,7 @@ struct JournalReader::Database {
         fmt::format("SELECT seq, previous, time, lane, frame, json, coalesce({}, {}) FROM results ",
                     is_format_1 ? "NULL" : "decision", decision_in_json);
     SQLite::Statement after{reader, select + "WHERE seq > ? ORDER BY seq LIMIT ?"};
+    SQLite::Statement after_of_lane{reader, select + "WHERE lane = ? AND seq > ? ORDER BY seq LIMIT ?"};
     SQLite::Statement before{reader, select + "WHERE lane = ? AND seq < ? ORDER BY seq DESC LIMIT ?"};
     SQLite::Statement newest{reader, select + "ORDER BY seq DESC LIMIT 1"};
     SQLite::Statement newest_of_lane{reader, select + "WHERE lane = ? ORDER BY seq DESC LIMIT 1"};
@@ -62,6 +63,12 @@ JournalReader::~JournalReader() = default;
 
 std::vector<SharedRecord> JournalReader::after(Seq seq, std::size_t limit) try {
     return all_records(Query(database_->after, seq, static_cast<std::int64_t>(limit)));
+} catch (const SQLite::Exception& error) {
+    rethrow_noting_damage(database_->state, error);
+}
+
+std::vector<SharedRecord> JournalReader::after(const std::string& lane, Seq seq, std::size_t limit) try {
+    return all_records(Query(database_->after_of_lane, lane, seq, static_cast<std::int64_t>(limit)));
 } catch (const SQLite::Exception& error) {
     rethrow_noting_damage(database_->state, error);
 }
@@ -106,6 +113,16 @@ std::map<Seq, Fates> JournalReader::fates_of(Seq first, Seq last) try {
         found[seq] = {seq, named<PlcFate>(query[1].getString()), fates_from(query[2].getString())};
     }
     return found;
+} catch (const SQLite::Exception& error) {
+    rethrow_noting_damage(database_->state, error);
+}
+
+std::vector<TotalsRow> JournalReader::totals() try {
+    std::vector<TotalsRow> rows;
+    if (database_->is_format_1) return rows;
+    SQLite::Statement select(database_->reader, "SELECT * FROM totals");
+    for (Query query(select); query.step();) rows.push_back(totals_row(query));
+    return rows;
 } catch (const SQLite::Exception& error) {
     rethrow_noting_damage(database_->state, error);
 }

@@ -15,6 +15,7 @@ public:
 
     /// Oldest first. Like `before`, it gives fewer than `limit` where they are large.
     std::vector<SharedRecord> after(Seq seq, std::size_t limit);
+    std::vector<SharedRecord> after(const std::string& lane, Seq seq, std::size_t limit);
     /// Newest first.
     std::vector<SharedRecord> before(const std::string& lane, Seq seq, std::size_t limit);
     /// Null where there is none.
@@ -24,6 +25,9 @@ public:
     ResultShape shape_of(const std::string& lane);
     /// For the results from `first` to `last` on which an ejector has reported.
     std::map<Seq, Fates> fates_of(Seq first, Seq last);
+
+    /// Those of the last minutes, which the history may not have yet.
+    std::vector<TotalsRow> totals();
 
     std::optional<FileStamp> stamp_of(const std::string& lane, const WatchedFile& file);
     std::vector<WatchedFile> files_after(const std::string& lane, const WatchedFile& file);

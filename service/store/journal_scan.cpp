@@ -1,5 +1,7 @@
 #include "service/store/journal_scan.hpp"
 
+#include "service/base/text.hpp"
+
 namespace oresight {
 
 void Selection::set_times(const std::string& from_text, const std::string& to_text) {
@@ -10,7 +12,8 @@ void Selection::set_times(const std::string& from_text, const std::string& to_te
 
 bool Selection::matches(const Record& record) const {
     return record.time >= from && record.time < to && (lane.empty() || record.lane == lane) &&
-           record.frame.find(frame_part) != std::string::npos && (!decision || record.decision == decision);
+           (frame_part.empty() || lower_case(record.frame).find(frame_part) != std::string::npos) &&
+           (!decision || record.decision == decision);
 }
 
 JournalScan::JournalScan(JournalReader& journal, Selection selection)

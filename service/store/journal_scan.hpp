@@ -10,6 +10,7 @@ struct Selection {
     WallTime to = WallTime::max();  ///< left out
     std::string lane;
     std::optional<Decision> decision;
+    /// In lower case, and found in any.
     std::string frame_part;
 
     /// Takes ISO 8601 or nothing for each. Throws `Error`.

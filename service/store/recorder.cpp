@@ -49,6 +49,7 @@ Recorder::Recorder(Path state, const JournalBounds& bounds, Alarms& alarms)
             {std::min(static_cast<std::size_t>(bounds.results), most_unrecorded.results),
              most_unrecorded.bytes}),
       keeper_(std::in_place, journal_, bounds, alarms, disk_calls_),
+      history_(std::in_place, state_, journal_, alarms),
       unpublished_(most_unpublished),
       unrecorded_(most_unrecorded) {
     if (!journal_.set_aside_in().empty()) {
@@ -79,12 +80,14 @@ void Recorder::close() {
     finish();
     reserving_ = {};
     for (Change& change : unpublished_.take(unpublished_.size())) {
-        unrecorded_.add({.recipient = change.recipient, .fates = std::move(change.fates)});
+        unrecorded_.add(
+            {.recipient = change.recipient, .fates = std::move(change.fates), .account = change.account});
     }
     if (unrecorded_.size() > 0) commit_oldest(unrecorded_.size());
     if (unrecorded_.results() > 0) {
         log::error("the last {} results could not be recorded", unrecorded_.results());
     }
+    history_.reset();
     keeper_.reset();
     attempt(sequence_alarm_, "seq will jump at the next start", [this] { sequence_.close(); });
 }
@@ -150,7 +153,8 @@ void Recorder::record(std::span<Change> changes) {
             unrecorded_.add({.recipient = change.recipient,
                              .record = change.record,
                              .marks = std::move(change.marks),
-                             .fates = std::move(change.fates)});
+                             .fates = std::move(change.fates),
+                             .account = change.account});
         }
     }
     try {

@@ -4,6 +4,7 @@
 
 #include "service/domain/file_ledger.hpp"
 #include "service/store/feed.hpp"
+#include "service/store/history_keeper.hpp"
 #include "service/store/journal_keeper.hpp"
 #include "service/store/sequence.hpp"
 
@@ -31,6 +32,8 @@ public:
     /// Also records the fates that have come since, and syncs.
     void close();
 
+    /// Until `close`.
+    [[nodiscard]] HistoryKeeper& history() { return history_.value(); }
     [[nodiscard]] Feed& feed() { return feed_; }
     [[nodiscard]] const Feed& feed() const { return feed_; }
     [[nodiscard]] std::unique_ptr<FileLedger> ledger(Recipient& recipient);
@@ -51,6 +54,7 @@ private:
     Feed feed_;
     Progress disk_calls_;
     std::optional<JournalKeeper> keeper_;
+    std::optional<HistoryKeeper> history_;
     std::atomic<bool> waits_for_locks_ = true;
 
     std::mutex mutex_;

@@ -28,8 +28,9 @@ cv::Mat4b relit_swatches(const ReadSheet& read, Side side, const TaughtModel& mo
 void mark_labels(Plate& plate, const Feed& feed, int step, std::vector<double>& areas) {
     const Size grid = swatch_grid(plate.read->frame, step);
     cv::Mat classes = cv::Mat::zeros(grid.height, grid.width, CV_8U);
+    constexpr int unmarked = 255;
     for (const Polygon& polygon : plate.read->sheet->labels->polygons) {
-        polygon.draw(classes, step, feed.class_of(polygon) + 1);
+        polygon.draw(classes, step, polygon.is_unmarked() ? unmarked : feed.class_of(polygon) + 1);
         areas.push_back(
             cv::contourArea(std::vector<cv::Point2f>(polygon.corners.begin(), polygon.corners.end())) /
             (step * step));
@@ -39,7 +40,7 @@ void mark_labels(Plate& plate, const Feed& feed, int step, std::vector<double>& 
     cv::bitwise_not(plate.clear, plate.clear);
     cv::Mat rims;
     cv::morphologyEx(classes, rims, cv::MORPH_GRADIENT, cv::Mat());
-    plate.classes = classes.setTo(0, rims);
+    plate.classes = classes.setTo(0, rims | (classes == unmarked));
 }
 
 Sampling presence_of(std::span<const Plate> plates) {

@@ -106,6 +106,8 @@ Harvest harvest_labels(const Feed& feed, const ReadSheet& read, std::span<const 
             harvest.specimens.emplace_back(specimen_of(read, pieces[index], *number, "")).is_on_trial = false;
         }
     }
+    std::erase_if(harvest.specimens,
+                  [](const Specimen& specimen) { return specimen.example.class_number < 0; });
     return harvest;
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <map>
+#include <set>
 
 #include "kernels/cpu/swatches.hpp"
 #include "service/base/parallel.hpp"
@@ -74,8 +75,41 @@ std::map<std::string, Path> label_files_in(const Path& recording) {
             if (!is_hidden && lower_case(file.extension().native()) == ".json") files[file.stem()] = file;
         }
     }
-    if (files.empty()) throw Error("{} has no LabelMe files, such as labels/FRAME.json", recording.string());
     return files;
+}
+
+/// Where the labelling page's file is expected.
+Path saved_labels_in(const Path& recording) {
+    return recording / "labels.json";
+}
+
+std::map<std::string, Labels> labels_in(const Bucket& bucket) {
+    const Path saved = saved_labels_in(bucket.folder());
+    std::map<std::string, Labels> labels =
+        exists(saved) ? read_saved_labels(saved) : std::map<std::string, Labels>();
+    std::set<std::string_view> ids;
+    for (std::size_t pair = 0; pair < bucket.recording().size(); ++pair)
+        ids.insert(bucket.recording().id(pair));
+    for (const auto& [id, own] : labels) {
+        if (!ids.contains(id))
+            throw Error("{} labels frame {}, which is not there; is it of another recording?", saved.string(),
+                        id);
+    }
+    // What was drawn on a frame is more exact than what was marked.
+    for (const auto& [id, file] : label_files_in(bucket.folder())) {
+        if (!ids.contains(id)) {
+            throw Error("{} labels no frame; a label file has its frame's id, as in {}.json", file.string(),
+                        bucket.recording().id(0));
+        }
+        labels[id] = read_labels(file);
+    }
+    if (labels.empty()) {
+        throw Error(
+            "{} has no LabelMe files, such as labels/FRAME.json, and no labels.json; --unlabelled writes a "
+            "page that saves one",
+            bucket.folder().string());
+    }
+    return labels;
 }
 
 }  // namespace
@@ -84,6 +118,9 @@ Feed::Feed(const Lesson& lesson, const Listener& listener) : lesson_(lesson), li
     if (is_labelled()) {
         add_labelled(open(lesson.labelled));
         settle_classes();
+    } else if (!lesson.unlabelled.empty()) {
+        classes_ = std::make_shared<std::vector<std::string>>(1, "piece");
+        add_bucket(open(lesson.unlabelled), 0);
     } else {
         classes_ = std::make_shared<std::vector<std::string>>(std::vector<std::string>{"bad", "good"});
         accepted_.set(1);
@@ -140,26 +177,28 @@ void Feed::add_bucket(const Bucket& bucket, std::optional<int> class_number) {
 
 void Feed::add_labelled(const Bucket& bucket) {
     const Recording& recording = bucket.recording();
-    std::map<std::string, Path> files = label_files_in(bucket.folder());
+    std::map<std::string, Labels> frames = labels_in(bucket);
     std::vector<Sheet>& sheets = sheets_.emplace_back();
-    const std::size_t labelled = files.size();
+    const std::size_t places = frames.size();
+    std::size_t labelled = 0;
     for (std::size_t pair = 0; pair < recording.size(); ++pair) {
-        if (const auto file = files.extract(std::string(recording.id(pair)))) {
-            sheets.push_back({&bucket,
-                              {pair, pair + 1},
-                              std::nullopt,
-                              read_labels(file.mapped()),
-                              sheets.size(),
-                              labelled});
-        }
-    }
-    if (!files.empty()) {
-        throw Error("{} labels no frame; a label file has its frame's id, as in {}.json",
-                    files.begin()->second.string(), recording.id(0));
+        const auto own = frames.extract(std::string(recording.id(pair)));
+        if (!own) continue;
+        const std::size_t end = std::min(pair + own.mapped().strips, recording.size());
+        if (own.mapped().strips > 1 && !is_stream())
+            throw Error("the labels are of a stream's strips; add --stream");
+        sheets.push_back(
+            {&bucket, {pair, end}, std::nullopt, std::move(own.mapped()), sheets.size(), places});
+        labelled += end - pair;
     }
     if (labelled < recording.size()) {
         notes_.push_back(fmt::format("{} of the {} frames have no label file, and are not used",
                                      recording.size() - labelled, recording.size()));
+    }
+    if (exists(saved_labels_in(bucket.folder()))) {
+        notes_.emplace_back(
+            "labels.json has only the pieces that its page showed, so the figures leave out any that were "
+            "never found");
     }
 }
 
@@ -168,6 +207,7 @@ void Feed::settle_classes() {
     std::map<std::string, int> counts;
     for (const Sheet& sheet : sheets_.front()) {
         for (const Polygon& polygon : sheet.labels->polygons) {
+            if (polygon.is_unmarked()) continue;
             const std::string& earlier =
                 by_lower_case.try_emplace(lower_case(polygon.label), polygon.label).first->second;
             if (earlier != polygon.label) {
@@ -202,6 +242,7 @@ void Feed::settle_classes() {
 }
 
 int Feed::class_of(const Polygon& polygon) const {
+    if (polygon.is_unmarked()) return -1;
     return static_cast<int>(std::ranges::find(*classes_, polygon.label) - classes_->begin());
 }
 

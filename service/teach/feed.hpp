@@ -49,6 +49,7 @@ public:
     [[nodiscard]] bool is_labelled() const { return !lesson_.labelled.empty(); }
     [[nodiscard]] Size frame_size() const { return frame_size_; }
     [[nodiscard]] const ClassNames& classes() const { return classes_; }
+    /// -1 for one that is unmarked.
     [[nodiscard]] int class_of(const Polygon& polygon) const;
     [[nodiscard]] ClassSet accepted() const { return accepted_; }
     [[nodiscard]] const std::vector<std::string>& notes() const { return notes_; }

@@ -47,6 +47,34 @@ Polygon polygon_of(const Json& shape) {
     return {label, corners_of(kind.is_null() ? "polygon" : kind.get<std::string>(), std::move(points))};
 }
 
+Labels labels_of(const Json& json) {
+    Labels labels{.strips = static_cast<std::size_t>(std::clamp(json.value("strips", 1), 1, max_frame_side))};
+    if (json.contains("imageWidth") && !json["imageWidth"].is_null()) {
+        labels.size = {json["imageWidth"].get<int>(), json.at("imageHeight").get<int>()};
+    }
+    const auto& shapes = json.at("shapes").get_ref<const Json::array_t&>();
+    if (shapes.size() > most_pieces) throw Error("a frame has at most {} pieces", most_pieces);
+    try {
+        for (const Json& shape : shapes) labels.polygons.push_back(polygon_of(shape));
+    } catch (const Error& error) {
+        throw Error("shape {}: {}", labels.polygons.size() + 1, error.what());
+    }
+    return labels;
+}
+
+template <typename Read>
+auto reading(const Path& file, Read read) {
+    // LabelMe puts the whole picture into it unless it is told not to.
+    const std::string text = read_file(file, 256 * megabyte);
+    try {
+        return read(Json::parse(text));
+    } catch (const Json::exception& error) {
+        throw Error("{}: it is not a whole LabelMe file in UTF-8 ({})", file.string(), error.what());
+    } catch (const Error& error) {
+        throw Error("{}: {}", file.string(), error.what());
+    }
+}
+
 }  // namespace
 
 cv::Rect2d Polygon::box() const {
@@ -63,23 +91,21 @@ void Polygon::draw(cv::Mat& cells, int step, int value) const {
 }
 
 Labels read_labels(const Path& file) {
-    // LabelMe puts the whole picture into it unless it is told not to.
-    const std::string text = read_file(file, 256 * megabyte);
-    Labels labels;
-    try {
-        const Json json = Json::parse(text);
-        if (json.contains("imageWidth") && !json["imageWidth"].is_null()) {
-            labels.size = {json["imageWidth"].get<int>(), json.at("imageHeight").get<int>()};
+    return reading(file, labels_of);
+}
+
+std::map<std::string, Labels> read_saved_labels(const Path& file) {
+    return reading(file, [](const Json& json) {
+        std::map<std::string, Labels> frames;
+        for (const auto& [id, document] : json.at("frames").get_ref<const Json::object_t&>()) {
+            try {
+                frames[id] = labels_of(document);
+            } catch (const Error& error) {
+                throw Error("frame {}: {}", id, error.what());
+            }
         }
-        const auto& shapes = json.at("shapes").get_ref<const Json::array_t&>();
-        if (shapes.size() > most_pieces) throw Error("a frame has at most {} pieces", most_pieces);
-        for (const Json& shape : shapes) labels.polygons.push_back(polygon_of(shape));
-    } catch (const Json::exception& error) {
-        throw Error("{}: it is not a whole LabelMe file in UTF-8 ({})", file.string(), error.what());
-    } catch (const Error& error) {
-        throw Error("{}: shape {}: {}", file.string(), labels.polygons.size() + 1, error.what());
-    }
-    return labels;
+        return frames;
+    });
 }
 
 }  // namespace oresight::teach

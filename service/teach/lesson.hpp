@@ -16,6 +16,8 @@ struct Lesson {
     /// or mixed feed with labels.
     Path labelled;
     std::vector<std::string> accepted_classes;
+    /// In place of all those: mixed feed that is yet to be labelled.
+    Path unlabelled;
 
     Path empty;  ///< optional, like the rest
     bool is_stream = false;

@@ -6,8 +6,6 @@
 namespace oresight::test {
 namespace {
 
-using namespace std::string_literals;
-
 constexpr auto period = 5ms;
 constexpr auto plc_cycle = 400us;  // with the request, about 0.5 ms
 constexpr auto disk_delay = 300ms;

@@ -116,11 +116,20 @@ TEST_F(FileArrivals, ANewTimeIsNoNewPicture) {
 
 TEST(VolumeWatch, WarnsWithTheTimeLeft) {
     Alarms alarms;
-    VolumeWatch watch("frames", {alarms, "volume_filling"});
+    VolumeWatch watch("frames", false, {alarms, "volume_filling"});
     for (const std::uintmax_t left : {90'000U, 89'999U, 89'998U}) watch.note_free_bytes(left * megabyte);
     EXPECT_THAT(names_of_active(alarms), IsEmpty());
     watch.note_free_bytes(87'000 * megabyte);
     EXPECT_THAT(alarms.active().at(0).message, HasSubstr("in about 14 minutes"));
+    EXPECT_THAT(alarms.active().at(0).message, HasSubstr("after: delete"));
+}
+
+TEST(VolumeWatch, AdvisesNothingThatIsSetAlready) {
+    Alarms alarms;
+    VolumeWatch watch("frames", true, {alarms, "volume_filling"});
+    for (const std::uintmax_t left : {90'000U, 89'999U, 89'998U, 87'000U})
+        watch.note_free_bytes(left * megabyte);
+    EXPECT_THAT(alarms.active().at(0).message, testing::Not(HasSubstr("after: delete")));
 }
 
 }  // namespace

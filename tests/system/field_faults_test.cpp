@@ -12,7 +12,6 @@
 namespace oresight::test {
 namespace {
 
-using namespace std::string_literals;
 using testing::AllOf;
 
 class FieldFaults : public Line {

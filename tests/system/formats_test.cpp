@@ -11,7 +11,6 @@
 namespace oresight::test {
 namespace {
 
-using namespace std::string_literals;
 using testing::Each;
 
 using Files = std::vector<std::string>;

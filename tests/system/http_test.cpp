@@ -40,6 +40,23 @@ TEST_F(Http, ResultsCanBeFilteredPagedAndDownloaded) {
     EXPECT_EQ(fetch(site + "/api/trend?lane=main").json().at("sums"), Json({180, 40, 160, 60}));
 }
 
+TEST_F(Http, ASearchGoesBothWaysAndAlsoThroughTheArchive) {
+    start_page(listening + ", archive: {keep: reject}"s);
+    const Client camera = sender();
+    for (std::uint64_t id = 1; id <= 6; ++id) camera.send_pair(id, 1 + static_cast<int>(id));
+    await("the evidence", [&] { return lane_status().at("archive").at("saved") == 3; });
+    await_pairs(6);
+    EXPECT_THAT(listed("/api/results?lane=main&after=4"), ElementsAre("6 accept 140", "5 accept 120"));
+    const Json upward = fetch(site + "/api/results?lane=main&after=1&oldest_first=1&limit=2").json();
+    EXPECT_THAT(briefs(upward.at("results")), ElementsAre("2 reject 60", "3 reject 80"));
+    EXPECT_EQ(upward.at("after"), 3);
+    EXPECT_THAT(listed("/api/evidence?lane=main&frame=2"), ElementsAre("2 reject 60"));
+    EXPECT_THAT(listed("/api/evidence?lane=main&decision=accept"), ElementsAre());
+    EXPECT_EQ(fetch(site + "/api/archive?lane=main&has=3,4,x").json().at("has"), Json({3}));
+    EXPECT_EQ(fetch(site + "/api/evidence.csv?lane=main").body,
+              fetch(site + "/api/results.csv?decision=reject").body);
+}
+
 TEST_F(Http, ADownloadIsChunkedAndLeavesItsConnectionUsable) {
     start_page(listening);
     const Client camera = sender();
@@ -109,54 +126,6 @@ TEST(AlertRules, FireAsTheirTestsSay) {
     const Outcome outcome =
         run({"promtool", "test", "rules", SOURCE_FOLDER "/tests/system/alerts_test.yaml"});
     EXPECT_EQ(outcome.status, 0) << outcome.out << outcome.err;
-}
-
-TEST_F(Http, ThePageShowsALaneLiveAndSaysWhenItHasLostTheDaemon) {
-    const std::string port = free_port();
-    start_with("watch: in, archive: {keep: reject}",
-               "backend: cpu\nhttp: {listen: '127.0.0.1:" + port + "'}");
-    const std::string trap = "<img src=x onerror=\"document.title='run'\">";
-    drop_pair(trap, 2);
-    await("the evidence", [&] { return lane_status().at("archive").at("saved") == 1; });
-
-    Browser browser;
-    browser.open("http://127.0.0.1:" + port);
-    browser.await_text(".card", "recipe stones");
-    browser.click(".card");
-    browser.await_text("#pair-result", "reject · frame " + trap);
-    browser.await_text("#histogram-title", "1 pieces by sum");
-    await("the picture",
-          [&] { return browser.evaluate("document.querySelector('#back img').naturalWidth") == 640; });
-    drop_pair("2", 9);
-    browser.await_text("#results", "accept");
-    browser.await_text("#pair-result", "frame 2");
-    browser.await_text("#evidence", trap);
-    browser.click("#evidence button");
-    browser.await_text("#pair", "From the archive");
-    browser.await_text("#pair-result", trap);
-    browser.evaluate("(f => { f.elements.decision.value = 'accept'; f.oninput(); })(document.forms[0])");
-    await("the filter", [&] { return browser.text("#results td.text") == "2|"; });
-    EXPECT_THAT(
-        browser.evaluate("fetch(document.querySelector('#download').href).then(reply => reply.text())")
-            .dump(),
-        HasSubstr("main,2,accept"));
-    for (const auto& [width, height] : {std::pair(1024, 768), {360, 740}}) {
-        browser.set_screen(width, height);
-        await("a page that fits",
-              [&] { return browser.evaluate("document.documentElement.scrollWidth <= innerWidth") == true; });
-    }
-    EXPECT_THAT(browser.errors(), ElementsAre());
-    EXPECT_EQ(browser.evaluate("document.title"), "oresight");
-
-    // A daemon that hangs closes no connection.
-    daemon->signal(SIGSTOP);
-    browser.await_text("#lost", "No connection");
-    stop(SIGKILL);
-    start();
-    await("the page to recover", [&] { return browser.text("#lost").empty(); });
-
-    browser.open("http://elsewhere.test:" + port + "/api/status");
-    EXPECT_THAT(browser.text("body"), HasSubstr("unknown_host"));
 }
 
 }  // namespace

@@ -6,8 +6,6 @@
 namespace oresight::test {
 namespace {
 
-using namespace std::string_literals;
-
 std::string repeated(const std::string& text, int times) {
     std::string whole;
     while (times-- > 0) whole += text;

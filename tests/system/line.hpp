@@ -10,7 +10,7 @@
 
 namespace oresight::test {
 
-using namespace std::chrono_literals;
+using namespace std::literals;
 using enum Side;
 using testing::ElementsAre;
 using testing::UnorderedElementsAre;

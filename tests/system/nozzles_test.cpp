@@ -240,6 +240,17 @@ TEST_P(BoardNozzles, TheSorterTellsARightDistanceFromAWrongOneAndReplayAgrees) {
     EXPECT_EQ(right.status, 0) << right.out << right.err;
     EXPECT_GT(right.lines().at(0)["waste"]["isolated_blown"], 3);
 
+    const Json bins = right.lines().at(0);
+    const auto reported = [&, rows = oresight({"report", "--config", config, "--from",
+                                               to_iso(wall_now() - 1h), "--format", "jsonl"})
+                                         .lines()](const char* key) {
+        return std::transform_reduce(rows.begin(), rows.end(), 0, std::plus(),
+                                     [&](const Json& row) { return row.at(key).get<int>(); });
+    };
+    EXPECT_EQ(reported("pieces_accepted"), bins["ore"]["pieces"]);
+    EXPECT_EQ(reported("pieces_rejected"), bins["waste"]["pieces"]);
+    EXPECT_EQ(reported("shots_fired"), bins["waste"]["blown"]);
+
     const std::vector<Json> live = exported();
     const Path recording = *std::filesystem::directory_iterator(folder / "state/archive/main");
     const Outcome replayed = oresight(

@@ -6,11 +6,6 @@
 namespace oresight::test {
 namespace {
 
-void await_port(const std::string& address) {
-    await(address,
-          [&] { return error_from([&] { Connection(Address::parse(address)); }) == "nothing was thrown"; });
-}
-
 Words joined(Words first, const Words& second) {
     first.insert(first.end(), second.begin(), second.end());
     return first;
@@ -219,65 +214,9 @@ double Prometheus::value_of(const std::string& query) const {
     return std::stod(page.json().value("/data/result/0/value/1"_json_pointer, "-1"));
 }
 
-Browser::Browser() : driver_({"chromedriver", "--port=" + port_}) {
-    await_port("127.0.0.1:" + port_);
-    const Words options{
-        "--headless",
-        "--no-sandbox",
-        "--disable-gpu",
-        "--disable-dev-shm-usage",
-        "--no-proxy-server",
-        "--remote-debugging-pipe",
-        "--user-data-dir=" + profile_.path().string(),
-        "--host-resolver-rules=MAP elsewhere.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"};
-    const Json wanted{{"goog:chromeOptions", {{"args", options}}},
-                      {"goog:loggingPrefs", {{"browser", "SEVERE"}}}};
-    session_ = "/" + command("", {{"capabilities", {{"alwaysMatch", wanted}}}}).value("sessionId", "");
-}
-
-Browser::~Browser() {
-    fetch("127.0.0.1:" + port_ + "/session" + session_, {"--request", "DELETE"});
-}
-
-Json Browser::command(const std::string& path, const Json& parameters) {
-    const Page page = fetch("127.0.0.1:" + port_ + "/session" + session_ + (path.empty() ? "" : "/" + path),
-                            {"--json", parameters.dump()});
-    if (page.status != 200) throw Error("WebDriver refused {}: {}", path, page.body);
-    return page.json().at("value");
-}
-
-void Browser::set_screen(int width, int height) {
-    command(
-        "goog/cdp/execute",
-        {{"cmd", "Emulation.setDeviceMetricsOverride"},
-         {"params", {{"width", width}, {"height", height}, {"deviceScaleFactor", 1}, {"mobile", false}}}});
-}
-
-Json Browser::evaluate(const std::string& expression) {
-    return command("execute/sync", {{"script", "return " + expression}, {"args", Json::array()}});
-}
-
-void Browser::click(const std::string& selector) {
-    evaluate(fmt::format("document.querySelector({}).click()", Json(selector).dump()));
-}
-
-std::string Browser::text(const std::string& selector) {
-    return evaluate(fmt::format(
-        "[...document.querySelectorAll({})].filter(e => e.checkVisibility()).map(e => e.innerText).join('|')",
-        Json(selector).dump()));
-}
-
-void Browser::await_text(const std::string& selector, const std::string& part) {
-    await(fmt::format("'{}' in {}", part, selector),
-          [&] { return text(selector).find(part) != std::string::npos; });
-}
-
-Words Browser::errors() {
-    Words messages;
-    for (const Json& entry : command("se/log", {{"type", "browser"}})) {
-        messages.push_back(entry.at("message"));
-    }
-    return messages;
+void await_port(const std::string& address) {
+    await(address,
+          [&] { return error_from([&] { Connection(Address::parse(address)); }) == "nothing was thrown"; });
 }
 
 }  // namespace oresight::test

@@ -12,6 +12,8 @@
 /// The real programs that a plant points at the daemon, each on loopback.
 namespace oresight::test {
 
+void await_port(const std::string& address);
+
 /// For programs that cannot choose a port themselves.
 std::string free_port();
 
@@ -140,34 +142,6 @@ private:
     Scratch folder_;
     std::string address_ = "127.0.0.1:" + free_port();
     std::optional<Process> process_;
-};
-
-/// Headless Chromium, through WebDriver. To it, elsewhere.test is this machine and no other name exists.
-class Browser {
-public:
-    Browser();
-    ~Browser();
-    Browser(const Browser&) = delete;
-    Browser& operator=(const Browser&) = delete;
-
-    void open(const std::string& url) { command("url", {{"url", url}}); }
-    void set_screen(int width, int height);
-    /// The value of a JavaScript expression, which may be a promise.
-    Json evaluate(const std::string& expression);
-    void click(const std::string& selector);
-    /// What a person sees there.
-    std::string text(const std::string& selector);
-    void await_text(const std::string& selector, const std::string& part);
-    /// What went wrong in its console.
-    Words errors();
-
-private:
-    Json command(const std::string& path, const Json& parameters);
-
-    Scratch profile_;
-    std::string port_ = free_port();
-    Process driver_;
-    std::string session_;
 };
 
 }  // namespace oresight::test

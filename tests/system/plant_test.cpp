@@ -1,7 +1,7 @@
 #include <list>
 #include <set>
 
-#include "tests/system/plant_systems.hpp"
+#include "tests/system/browser.hpp"
 
 namespace oresight::test {
 namespace {

@@ -7,7 +7,6 @@
 namespace oresight::test {
 namespace {
 
-using namespace std::string_literals;
 using testing::Each;
 using testing::Field;
 

@@ -5,8 +5,6 @@
 namespace oresight::test {
 namespace {
 
-using namespace std::string_literals;
-
 class State : public Line {
 protected:
     /// Waits for the result, so that each has a commit of its own.

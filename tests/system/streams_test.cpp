@@ -11,7 +11,6 @@ namespace oresight::test {
 namespace {
 
 namespace fs = std::filesystem;
-using namespace std::string_literals;
 using testing::Contains;
 using testing::IsEmpty;
 using testing::Not;

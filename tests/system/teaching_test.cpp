@@ -3,6 +3,7 @@
 #include <opencv2/imgproc.hpp>
 #include <regex>
 
+#include "tests/system/browser.hpp"
 #include "tests/system/drawn_feed.hpp"
 
 namespace oresight::test {
@@ -10,7 +11,6 @@ namespace {
 
 using testing::AllOf;
 using testing::Not;
-using namespace std::string_literals;
 
 /// Smooth and rough stones, each both darker and lighter than the belt.
 class CoalAndGangue : public DrawnFeed {
@@ -295,6 +295,57 @@ TEST_F(MixedFeed, TeachesAStreamWhosePiecesAreTheSameHoweverItIsCut) {
     for (const Json& piece : whole) classes.push_back(piece.at("class"));
     EXPECT_THAT(classes, testing::UnorderedElementsAreArray(labels));
     for (const int rows : {4, 32, 264}) EXPECT_EQ(pieces_in_strips_of(rows), whole) << rows;
+}
+
+TEST_F(MixedFeed, IsLabelledByClickingOnAPageThatStandsAlone) {
+    int kind = 0;
+    const auto apart = [&] {
+        ++kind;
+        return Stones{at(piece(kind), {random.uniform(50, 110), 60}, 34),
+                      at(piece(kind + 1), {random.uniform(200, 270), 70}, 33),
+                      at(piece(kind + 2), {random.uniform(50, 270), 200}, 34)};
+    };
+    record("feed", 20, apart);
+    remove_all(folder / "feed/labels");
+    EXPECT_THAT(teach_labels({"--accept-class", "brick"}).err, HasSubstr("--unlabelled writes a page"));
+    const Outcome written = oresight({"teach", "--unlabelled", folder / "feed", "--out", folder / "page"});
+    ASSERT_THAT(written.out, HasSubstr("with 60 pieces in 8 groups")) << written.err;
+
+    Browser browser;
+    browser.open("file://" + (folder / "page/label.html").string());
+    browser.type("[name=name]", "Unknown\uE007");
+    browser.await_text("#problem", "Choose another name");
+    browser.evaluate("document.forms[0].reset()");
+    for (const char* name : {"brick", "<b>rest"}) browser.type("[name=name]", name + "\uE007"s);
+    // As a person would, it looks at each group's first picture.
+    const Json is_red = browser.evaluate(
+        R"(Promise.all([...document.querySelectorAll('.piece:first-child img')].map(async image => {
+        await image.decode();
+        const canvas = new OffscreenCanvas(9, 9).getContext('2d');
+        canvas.drawImage(image, 0, 0, 9, 9);
+        const [red, , blue] = canvas.getImageData(4, 4, 1, 1).data;
+        return red > blue + 50;
+    })))");
+    for (std::size_t group = 0; group < is_red.size(); ++group) {
+        browser.type("#save", is_red[group] == true ? "1" : "2");
+        browser.click(fmt::format("section:nth-child({}) h2 button", group + 1));
+    }
+    browser.await_text("#classes", "1: brick (20)");
+    browser.click("#classes button");
+    browser.click(".piece");
+    browser.await_text("#progress", "59 of 60");
+    copy_file(browser.download("#save"), folder / "feed/labels.json");
+    browser.reload();
+    browser.type("#load", folder / "feed/labels.json");
+    browser.await_text("#progress", "59 of 60");
+    browser.set_screen(390, 740);
+    EXPECT_TRUE(browser.fits());
+    EXPECT_THAT(browser.errors(), ElementsAre());
+
+    const Outcome taught = teach_labels({"--accept-class", "brick"});
+    ASSERT_EQ(taught.status, 0) << taught.out << taught.err;
+    EXPECT_THAT(decisions_on(6, [&] { return Stones{piece(0)}; }), are_all("accept"));
+    EXPECT_THAT(decisions_on(6, [&] { return Stones{piece(1 + ++kind % 2)}; }), are_all("reject"));
 }
 
 TEST_F(MixedFeed, ALabelThatCannotBeUsedIsRefusedWithItsCause) {

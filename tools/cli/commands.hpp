@@ -14,6 +14,7 @@ void add_explain_command(Command program);
 void add_image_command(Command program);
 void add_query_command(Command program);
 void add_export_command(Command program);
+void add_report_command(Command program);
 void add_send_command(Command program);
 void add_simulate_command(Command program);
 void add_sorter_command(Command program);

@@ -26,6 +26,7 @@ Exit run_command(int argc, char** argv) {
     add_image_command(line.program());
     add_query_command(line.program());
     add_export_command(line.program());
+    add_report_command(line.program());
     add_send_command(line.program());
     add_simulate_command(line.program());
     add_sorter_command(line.program());

@@ -162,7 +162,7 @@ void add_yield(std::vector<std::string>& summary, std::span<const Replayed> pair
         summary.back() += fmt::format("; {} good pairs were empty or faults, and count as lost", missed);
     }
     summary.push_back(fmt::format("{:>12}{:>10}{:>10}", MainLimit(recipe).key(), "recovery", "purity"));
-    for (const Yield& point : yield_curve(pairs, recipe, 11)) {
+    for (const Yield& point : report::YieldCurve(pairs, recipe).spread(11)) {
         summary.push_back(fmt::format("{:>12.7g}{:>10}{:>10}{}", point.limit, as_percent(point.recovery),
                                       as_percent(point.purity),
                                       point.limit == now.limit ? "  the recipe's" : ""));
@@ -223,7 +223,12 @@ Exit replay(const ReplayJob& job) {
         if (is_labelled) add_yield(summary, after, *other);
         summary.push_back(fmt::format("{} decisions change; each is listed before, then after", changes));
     }
-    if (!job.report.empty()) write_file(job.report, report::html_report(kept, *recipe));
+    if (!job.report.empty()) {
+        const std::string recordings =
+            is_labelled ? fmt::format("{} (good) and {} (bad)", job.accept.string(), job.reject.string())
+                        : job.recording.string();
+        write_file(job.report, report::html_report(kept, *recipe, recordings) + '\n');
+    }
 
     if (job.format == Format::table) print_line("");
     for (const std::string& line : summary) {

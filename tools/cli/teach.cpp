@@ -3,6 +3,7 @@
 #include "service/base/log.hpp"
 #include "service/base/text.hpp"
 #include "service/recipe/recipe_writer.hpp"
+#include "service/teach/label_page.hpp"
 #include "service/teach/teacher.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/recipe_text.hpp"
@@ -23,8 +24,8 @@ struct TeachJob {
 
 teach::Lesson lesson_of(const TeachJob& job) {
     teach::Lesson lesson = job.lesson;
-    if (lesson.accept.empty() && lesson.labelled.empty()) {
-        throw Error("give --accept and --reject, or --labelled and --accept-class");
+    if (lesson.accept.empty() && lesson.labelled.empty() && lesson.unlabelled.empty()) {
+        throw Error("give --accept and --reject, or --labelled and --accept-class, or --unlabelled");
     }
     lesson.files.require_fit(lesson.files.cameras[Side::back] ? 2 : 1);
     if (job.prefilter) lesson.prefilter = {*job.prefilter, job.prefilter_size};
@@ -37,22 +38,23 @@ teach::Lesson lesson_of(const TeachJob& job) {
     return lesson;
 }
 
-teach::Taught teach_showing_progress(const teach::Lesson& lesson) {
+template <typename Work>
+auto showing_progress(Work work, const teach::Lesson& lesson) {
     std::mutex mutex;
     std::optional<ProgressBar> bar;
     std::size_t done = 0;
     std::size_t total = 0;
-    return teach::teach(lesson, {.begin =
-                                     [&](std::string_view stage, std::size_t pairs) {
-                                         bar.emplace(total = pairs);
-                                         done = 0;
-                                         log::info("{}", stage);
-                                     },
-                                 .note_pair_read =
-                                     [&] {
-                                         const std::scoped_lock lock(mutex);
-                                         if (done < total) bar->show(++done);
-                                     }});
+    return work(lesson, {.begin =
+                             [&](std::string_view stage, std::size_t pairs) {
+                                 bar.emplace(total = pairs);
+                                 done = 0;
+                                 log::info("{}", stage);
+                             },
+                         .note_pair_read =
+                             [&] {
+                                 const std::scoped_lock lock(mutex);
+                                 if (done < total) bar->show(++done);
+                             }});
 }
 
 bool misses_most(const teach::Figures& figures) {
@@ -77,15 +79,33 @@ Exit refuse_recipe(const teach::Taught& taught, const teach::Lesson& lesson, con
     return Exit::some_faults;
 }
 
-Exit run_teach(const TeachJob& job) {
-    for (const char* name : {"recipe.yaml", "cube.csv", "mask.png", "back_mask.png", "baseline.yaml",
-                             "model.json", "background.png", "back_background.png"}) {
+void require_free(const TeachJob& job, std::initializer_list<const char*> names) {
+    for (const char* name : names) {
         if (!job.overwrites && exists(job.out / name)) {
             throw Error("{} already exists; choose another --out, or add --force", (job.out / name).string());
         }
     }
+}
+
+Exit write_label_page(const TeachJob& job) {
+    constexpr const char* name = "label.html";
+    require_free(job, {name});
+    const teach::LabelPage page = showing_progress(teach::make_label_page, lesson_of(job));
+    for (const std::string& fault : page.faults) log::warning("left out {}", fault);
+    create_directories(job.out);
+    write_file(job.out / name, page.html);
+    print_line(printable(
+        fmt::format("Wrote {}, with {} pieces in {} groups. Open it in a browser, and mark their classes.",
+                    (job.out / name).string(), page.pieces, page.groups)));
+    return page.faults.empty() ? Exit::done : Exit::some_faults;
+}
+
+Exit run_teach(const TeachJob& job) {
+    if (!job.lesson.unlabelled.empty()) return write_label_page(job);
+    require_free(job, {"recipe.yaml", "cube.csv", "mask.png", "back_mask.png", "baseline.yaml", "model.json",
+                       "background.png", "back_background.png"});
     const teach::Lesson lesson = lesson_of(job);
-    teach::Taught taught = teach_showing_progress(lesson);
+    teach::Taught taught = showing_progress(teach::teach, lesson);
     for (const std::string& fault : taught.faults) log::warning("left out {}", fault);
     if (const teach::Figures figures(taught.trials); !figures.shows_separation() || misses_most(figures)) {
         return refuse_recipe(taught, lesson, job.out);
@@ -131,12 +151,16 @@ void add_teach_command(Command program) {
     teach::Lesson& lesson = job.lesson;
     Option accept = command.path("--accept", lesson.accept, "A recording of good pieces");
     accept.needs(command.path("--reject", lesson.reject, "A recording of bad pieces").needs(accept));
-    Option labelled = command.path("--labelled", lesson.labelled,
-                                   "In their place: mixed feed, with LabelMe files in labels/");
+    Option labelled =
+        command.path("--labelled", lesson.labelled,
+                     "In their place: mixed feed, with labels.json or LabelMe files in labels/");
     labelled.excludes(accept).needs(
         command.list("--accept-class", lesson.accepted_classes, "Its good classes")
             .comma_separated()
             .needs(labelled));
+    command.path("--unlabelled", lesson.unlabelled, "Or mixed feed, for which to write a page that labels it")
+        .excludes(accept)
+        .excludes(labelled);
     command.path("--empty", lesson.empty, "A recording of the empty chute or belt");
     command.path("--out", job.out, "The folder for recipe.yaml and its files").required();
     command.flag("--force", job.overwrites, "Overwrite a recipe that is there");

@@ -1,20 +1,17 @@
 #include "service/outlets/web/api.hpp"
 
-#include <algorithm>
-#include <limits>
+#include <boost/algorithm/string/classification.hpp>
+#include <boost/algorithm/string/split.hpp>
 
+#include "service/base/priority.hpp"
+#include "service/base/text.hpp"
+#include "service/base/ticker.hpp"
 #include "service/outlets/web/metrics.hpp"
 #include "service/outlets/web/page.hpp"
+#include "service/outlets/web/recipe_json.hpp"
 
 namespace oresight::web {
 namespace {
-
-constexpr Seq no_end = std::numeric_limits<Seq>::max();
-constexpr std::size_t most_searched = 20'000;
-
-Reply as_reply(const Json& json, unsigned status = 200) {
-    return {.status = status, .body = to_line(json) + '\n'};
-}
 
 [[noreturn]] void not_found(std::string message) {
     throw Refused{404, "not_found", std::move(message)};
@@ -24,43 +21,51 @@ std::size_t limit_of(const Request& request) {
     return static_cast<std::size_t>(std::clamp<std::int64_t>(request.number("limit").value_or(20), 1, 1000));
 }
 
-Json features_of(const Recipe& recipe) {
-    Json json = Json::array();
-    for (const FeatureInfo& feature : feature_table) {
-        if ((feature.needs_pieces && !recipe.pieces) || (feature.is_by_class && !recipe.class_names) ||
-            (feature.needs_classifier && !recipe.has_classifier())) {
-            continue;
-        }
-        json.push_back({{"name", feature.name}, {"unit", feature.unit}, {"by_class", feature.is_by_class}});
-    }
-    return json;
-}
-
-Json limits_of(const Recipe& recipe) {
-    Json json = Json::object();
-    for (const Limit& limit : recipe.accept.all()) {
-        const FeatureInfo& feature = info_of(limit.feature);
-        for (const auto& [end, bound] : {std::pair("min", limit.least), std::pair("max", limit.most)}) {
-            if (!bound) continue;
-            Json& entry = json[fmt::format("{}_{}", end, feature.name)];
-            (feature.is_by_class ? entry[recipe.class_names->begin()[limit.colour_class]] : entry) =
-                feature.is_whole() ? Json(static_cast<std::int64_t>(*bound)) : Json(*bound);
-        }
-    }
-    return json;
-}
-
 }  // namespace
 
-Api::Api(DaemonView& daemon) : daemon_(daemon), journal_(daemon.state_folder()) {
-    for (const LaneStatus& lane : daemon.status().lanes) trends_.try_emplace(lanes_.emplace_back(lane.name));
-    listening_ =
-        daemon.feed().listen([this](const Record& record) { trends_.at(record.lane).add(*record.result); });
+Api::Api(DaemonView& daemon)
+    : daemon_(daemon), reports_(daemon.state_folder(), daemon.shift_plan()), journal_(daemon.state_folder()) {
+    for (const LaneStatus& lane : daemon.status().lanes) lanes_.emplace_back(lane.name, lanes_.size());
+    listening_ = daemon.feed().listen([this](const Record& record) {
+        Lane& lane = *std::ranges::find(lanes_, record.lane, &Lane::name);
+        lane.trend.add(*record.result);
+        if (const Verdict* verdict = record.result->verdict()) lane.pieces.add(*verdict);
+    });
+    firing_counter_ = every(std::chrono::seconds(1), [this] {
+        for (Lane& lane : lanes_) {
+            if (auto nozzles = daemon_.lane_status(lane.number).nozzles)
+                lane.trend.note_firings(std::move(nozzles->firings));
+        }
+    });
+    gallery_filler_ = std::jthread([this](const std::stop_token& stop) { fill_galleries(stop); });
+}
+
+void Api::fill_galleries(const std::stop_token& stop) {
+    // Pictures get no more than a fiftieth of one core.
+    constexpr int rest_for_work = 50;
+    constexpr std::chrono::seconds shortest_rest(1);
+    stand_back_for_verdicts(last_in_line);
+    for (Clock::duration rest = shortest_rest; sleep_unless_stopped(stop, rest);) {
+        const Clock::time_point start = Clock::now();
+        for (Lane& lane : lanes_) {
+            try {
+                lane.gallery.add(daemon_.preview(lane.number));
+            } catch (const std::exception&) {
+                continue;  // memory is short, and the gallery can do without this pair
+            }
+        }
+        rest = std::clamp<Clock::duration>(rest_for_work * (Clock::now() - start), shortest_rest,
+                                           30 * shortest_rest);
+    }
 }
 
 std::optional<Reply> Api::answer_at_once(const Request& request) {
     if (request.path == "/api/status") return status();
-    if (request.path == "/api/trend") return as_reply(trends_.at(lanes_[lane_of(request)]).history());
+    if (request.path == "/api/trend") return trend(lane_of(request));
+    if (request.path == "/api/pieces") {
+        const Lane& lane = lane_of(request);
+        return json_reply(lane.pieces.describe(daemon_.lane_status(lane.number)));
+    }
     if (request.path == "/healthz") return health();
     if (request.path == "/metrics") {
         return Reply{.type = "text/plain; version=0.0.4; charset=utf-8",
@@ -70,24 +75,35 @@ std::optional<Reply> Api::answer_at_once(const Request& request) {
 }
 
 Reply Api::answer_slowly(const Request& request) {
-    if (request.path == "/api/results") return results(request);
-    if (request.path == "/api/results.csv") return download(request);
-    if (request.path == "/api/evidence") return evidence(request);
-    if (request.path == "/api/pictures") return pictures(request);
-    not_found("nothing is at " + request.path);
+    const std::string& path = request.path;
+    if (path == "/api/results") return search(request, shelf_of(journal_, lane_of(request).name));
+    if (path == "/api/results.csv") return download(request, false);
+    if (path == "/api/evidence") return search(request, shelf_of(archive_of(request), lane_of(request).name));
+    if (path == "/api/evidence.csv") return download(request, true);
+    if (path == "/api/archive") return archived(request);
+    if (path == "/api/pictures") return pictures(request);
+    if (path == "/api/report") return reports_.report(request, any_lane_of(request));
+    if (path == "/api/report.csv") return reports_.download(request, any_lane_of(request));
+    if (path == "/api/gallery") return json_reply(lane_of(request).gallery.describe(limit_of(request)));
+    not_found("nothing is at " + path);
 }
 
-std::size_t Api::lane_of(const Request& request) const {
+const Api::Lane& Api::lane_of(const Request& request) const {
     const std::string name = request.text("lane");
-    if (name.empty()) throw Refused{400, "bad_request", "give a lane, as in ?lane=" + lanes_.front()};
-    const auto lane = std::ranges::find(lanes_, name, as_published);
+    if (name.empty()) throw Refused{400, "bad_request", "give a lane, as in ?lane=" + lanes_.front().name};
+    const auto lane =
+        std::ranges::find(lanes_, name, [](const Lane& each) { return as_published(each.name); });
     if (lane == lanes_.end()) not_found("there is no lane " + name);
-    return static_cast<std::size_t>(lane - lanes_.begin());
+    return *lane;
+}
+
+std::string Api::any_lane_of(const Request& request) const {
+    return request.text("lane").empty() ? "" : lane_of(request).name;
 }
 
 Selection Api::selection_of(const Request& request) const try {
-    Selection selection{.frame_part = request.text("frame")};
-    if (!request.text("lane").empty()) selection.lane = lanes_[lane_of(request)];
+    Selection selection{.lane = any_lane_of(request),
+                        .frame_part = lower_case(trimmed(request.text("frame")))};
     selection.set_times(request.text("from"), request.text("to"));
     if (const std::string decision = request.text("decision"); !decision.empty()) {
         selection.decision = named<Decision>(decision);
@@ -98,17 +114,34 @@ Selection Api::selection_of(const Request& request) const try {
     throw Refused{400, "bad_request", error.what()};
 }
 
+std::shared_ptr<const Archive> Api::archive_of(const Request& request) const {
+    auto archive = daemon_.archive(lane_of(request).number);
+    if (!archive) not_found("this lane has no archive");
+    return archive;
+}
+
 Reply Api::status() const {
     const Status status = daemon_.status();
     Json json = to_json(status);
-    for (std::size_t lane = 0; lane < lanes_.size(); ++lane) {
-        json["lanes"][lane].update(
-            {{"features", features_of(*status.lanes[lane].recipe)},
-             {"limits", limits_of(*status.lanes[lane].recipe)},
-             {"last_seconds", trends_.at(lanes_[lane]).summary(std::chrono::seconds(4))},
-             {"last_minute", trends_.at(lanes_[lane]).summary(std::chrono::minutes(1))}});
+    json["time"] = to_iso(wall_now());
+    json["shifts"] = reports_.shifts();
+    for (const Lane& lane : lanes_) {
+        const LaneStatus& own = status.lanes[lane.number];
+        Json& lane_json = json["lanes"][lane.number];
+        lane_json.update({{"features", features_of(*own.recipe)},
+                          {"limits", limits_of(*own.recipe)},
+                          {"last_seconds", lane.trend.summary(std::chrono::seconds(4), own)},
+                          {"last_minute", lane.trend.summary(std::chrono::minutes(1), own)}});
+        if (own.nozzles)
+            lane_json["last_minute"]["firings"] = lane.trend.latest_firings(own.nozzles->firings);
     }
-    return as_reply(json);
+    return json_reply(json);
+}
+
+Reply Api::trend(const Lane& lane) const {
+    Json json = lane.trend.history(daemon_.lane_status(lane.number));
+    json.update(lane.pieces.sums_and_grades());
+    return json_reply(json);
 }
 
 Reply Api::health() const {
@@ -123,64 +156,67 @@ Reply Api::health() const {
         is_healthy = is_healthy && alarm.name != journal_unwritable && alarm.name != journal_slow;
     }
     json["healthy"] = is_healthy;
-    return as_reply(json, is_healthy ? 200 : 503);
+    return json_reply(json, is_healthy ? 200 : 503);
 }
 
-Reply Api::results(const Request& request) {
-    const std::string& lane = lanes_[lane_of(request)];
+Reply Api::search(const Request& request, const Shelf& shelf) const {
+    return json_reply(find_results(
+        shelf, {.selection = selection_of(request),
+                .after = request.number("after").value_or(0),
+                .before = request.number("before").value_or(Search::no_end),
+                .order = request.is_set("oldest_first") ? Order::oldest_first : Order::newest_first,
+                .limit = limit_of(request),
+                .is_brief = request.is_set("brief")}));
+}
+
+Reply Api::download(const Request& request, bool is_of_archive) {
+    using Records = std::optional<std::vector<SharedRecord>>;
     const Selection selection = selection_of(request);
-    const std::size_t limit = limit_of(request);
-    Seq cursor = request.number("before").value_or(no_end);
-    Json found = Json::array();
-    for (std::size_t searched = 0; found.size() < limit && searched < most_searched;) {
-        const auto page = journal_.before(lane, cursor, searched == 0 ? limit : 1000);
-        if (page.empty()) return as_reply({{"results", found}, {"before", nullptr}});
-        for (const SharedRecord& record : page) {
-            if (found.size() == limit) break;
-            if (selection.matches(*record)) found.push_back(Json::parse(record->json));
-            cursor = record->seq;
-            ++searched;
-        }
+    std::function<Records()> next = [scan = JournalScan(journal_, selection)]() mutable -> Records {
+        const auto page = scan.next();
+        return page ? Records(page->records) : std::nullopt;
+    };
+    if (is_of_archive) {
+        next = [shelf = shelf_of(archive_of(request), selection.lane), selection, last = Seq(0),
+                end = daemon_.feed().newest()]() mutable -> Records {
+            auto records = last < end ? shelf(last, Order::oldest_first, 1000) : std::vector<SharedRecord>();
+            if (records.empty()) return std::nullopt;
+            last = records.back()->seq;
+            std::erase_if(records, [&](const SharedRecord& record) { return !selection.matches(*record); });
+            return records;
+        };
     }
-    return as_reply({{"results", found}, {"before", cursor}});
-}
-
-Reply Api::download(const Request& request) {
-    const Selection selection = selection_of(request);
-    JournalScan scan(journal_, selection);
+    const auto labelled = [&](const std::string& key) {
+        return request.text(key).empty() ? "" : key + ' ' + request.text(key);
+    };
     const ResultCsv csv(true, journal_.shape_of(selection.lane));
-    return {.type = "text/csv; charset=utf-8",
-            .body = csv.header() + '\n',
-            .file_name = "results.csv",
-            .more = [scan, csv]() mutable -> std::optional<std::string> {
-                const auto page = scan.next();
-                if (!page) return std::nullopt;
-                std::string rows;
-                for (const SharedRecord& record : page->records) {
-                    rows += csv.rows(record->json) + '\n';
-                }
-                return rows;
-            }};
+    Reply reply = csv_reply({is_of_archive ? "evidence" : "results", selection.lane, request.text("decision"),
+                             labelled("frame"), labelled("from"), labelled("to")},
+                            csv.header() + '\n');
+    reply.more = [next, csv]() -> std::optional<std::string> {
+        const Records records = next();
+        if (!records) return std::nullopt;
+        std::string rows;
+        for (const SharedRecord& record : *records) rows += csv.rows(record->json) + '\n';
+        return rows;
+    };
+    return reply;
 }
 
-Reply Api::evidence(const Request& request) const {
-    const auto archive = daemon_.archive(lane_of(request));
-    if (!archive) not_found("this lane has no archive");
-    const auto saved = archive->before(request.number("before").value_or(no_end), limit_of(request));
-    Json found = Json::array();
-    for (const Archive::Saved& pair : saved) {
-        try {
-            found.push_back(result_of(pair));
-        } catch (const Error&) {
-            continue;  // it has just made way for a newer one
-        }
+Reply Api::archived(const Request& request) const {
+    const auto archive = archive_of(request);
+    if (!request.parameters.contains("has")) return json_reply(groups_in(archive));
+    std::vector<std::string> asked;
+    boost::split(asked, request.text("has"), boost::is_any_of(","));
+    Json held = Json::array();
+    for (const std::string& text : asked) {
+        if (const Seq seq = parse_number<Seq>(text).value_or(0); archive->has(seq)) held.push_back(seq);
     }
-    return as_reply(
-        {{"results", found}, {"before", saved.size() < limit_of(request) ? Json() : Json(saved.back().seq)}});
+    return json_reply({{"has", held}});
 }
 
 Reply Api::pictures(const Request& request) {
-    const std::size_t lane = lane_of(request);
+    const std::size_t lane = lane_of(request).number;
     const auto seq = request.number("seq");
     if (!seq) {
         const std::vector<KeptPair> pairs = daemon_.preview(lane);
@@ -188,8 +224,8 @@ Reply Api::pictures(const Request& request) {
         return {.body = pictures_.of(pairs)};
     }
     const auto archive = daemon_.archive(lane);
-    const auto saved = archive && seq < no_end ? archive->before(*seq + 1, Pictures::most_strips)
-                                               : std::vector<Archive::Saved>();
+    const auto saved = archive && seq < Search::no_end ? archive->before(*seq + 1, Pictures::most_strips)
+                                                       : std::vector<Archive::Saved>();
     if (saved.empty() || saved.front().seq != seq) {
         not_found(fmt::format("result {} is not in the archive", *seq));
     }

@@ -6,47 +6,26 @@ namespace oresight::web {
 namespace {
 
 struct File {
-    std::string_view path;
-    const char* type;
+    std::string_view name;
     const char* content;
 };
 
-constexpr const char* script = "text/javascript; charset=utf-8";
-
-// clang-format off
 constexpr std::array files{
-    File{"/", "text/html; charset=utf-8",
-#include "index.html.inc"
-    },
-    File{"/style.css", "text/css; charset=utf-8",
-#include "style.css.inc"
-    },
-    File{"/app.js", script,
-#include "app.js.inc"
-    },
-    File{"/dom.js", script,
-#include "dom.js.inc"
-    },
-    File{"/overview.js", script,
-#include "overview.js.inc"
-    },
-    File{"/lane.js", script,
-#include "lane.js.inc"
-    },
-    File{"/charts.js", script,
-#include "charts.js.inc"
-    },
-    File{"/chart.min.js", script,
-#include "chart.min.js.inc"
-    },
+#include "page_files.inc"
 };
-// clang-format on
+
+const char* type_of(std::string_view name) {
+    if (name.ends_with(".html")) return "text/html; charset=utf-8";
+    return name.ends_with(".css") ? "text/css; charset=utf-8" : "text/javascript; charset=utf-8";
+}
 
 }  // namespace
 
 std::optional<Reply> page_file(std::string_view path) {
+    if (path == "/") path = "/index.html";
     for (const File& file : files) {
-        if (file.path == path) return Reply{.type = file.type, .body = file.content};
+        if (path.starts_with('/') && file.name == path.substr(1))
+            return Reply{.type = type_of(file.name), .body = file.content};
     }
     return std::nullopt;
 }

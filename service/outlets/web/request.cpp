@@ -9,6 +9,21 @@
 
 namespace oresight::web {
 
+Reply json_reply(const Json& json, unsigned status) {
+    return {.status = status, .body = to_line(json) + '\n'};
+}
+
+Reply csv_reply(std::initializer_list<std::string> words, std::string body) {
+    constexpr std::size_t longest_word = 40;
+    std::string name;
+    for (std::string word : words) {
+        std::ranges::replace_if(
+            word, [](unsigned char letter) { return std::isalnum(letter) == 0; }, '-');
+        if (!word.empty()) name += (name.empty() ? "" : "_") + word.substr(0, longest_word);
+    }
+    return {.type = "text/csv; charset=utf-8", .body = std::move(body), .file_name = name + ".csv"};
+}
+
 Reply Refused::reply() const {
     return {.status = status, .body = error_line(code, message)};
 }

@@ -7,6 +7,8 @@
 #include <span>
 #include <string>
 
+#include "service/base/json.hpp"
+
 namespace oresight::web {
 
 struct Reply {
@@ -18,6 +20,10 @@ struct Reply {
     /// Where set, the body goes on with each piece, until there is none. A piece may be empty.
     std::function<std::optional<std::string>()> more;
 };
+
+Reply json_reply(const Json& json, unsigned status = 200);
+/// The file's name is made of those words that are not empty, as far as any system can store them.
+Reply csv_reply(std::initializer_list<std::string> words, std::string body);
 
 /// Thrown for a request that gets an error as its reply.
 struct Refused {
@@ -35,6 +41,7 @@ struct Request {
     /// Empty where it is not given.
     [[nodiscard]] std::string text(const std::string& name) const;
     [[nodiscard]] std::optional<std::int64_t> number(const std::string& name) const;
+    [[nodiscard]] bool is_set(const std::string& name) const { return number(name) > 0; }
 
     std::string path;
     std::map<std::string, std::string> parameters;

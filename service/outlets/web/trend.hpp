@@ -2,33 +2,42 @@
 
 #include <deque>
 #include <mutex>
+#include <numeric>
 
-#include "service/base/json.hpp"
-#include "service/domain/result.hpp"
+#include "service/outlets/status.hpp"
 
 namespace oresight::web {
 
-/// One lane's last quarter of an hour, and its last pieces. Any thread may call it.
+/// One lane's last quarter of an hour. Any thread may call it.
 class Trend {
 public:
     void add(const Result& result);
 
-    /// The rate and the decisions over about that long.
-    [[nodiscard]] Json summary(std::chrono::seconds time) const;
-    [[nodiscard]] Json history() const;
+    /// Each nozzle's count, about once a second.
+    void note_firings(std::vector<std::uint64_t> firings);
+
+    /// The rates and the decisions over about that long.
+    [[nodiscard]] Json summary(std::chrono::seconds time, const LaneStatus& lane) const;
+    /// Since about a minute ago.
+    [[nodiscard]] std::vector<std::uint64_t> latest_firings(std::vector<std::uint64_t> firings) const;
+    [[nodiscard]] Json history(const LaneStatus& lane) const;
 
 private:
     struct Slot {
         std::int64_t number = 0;
         Each<Decision, std::uint32_t> decisions{};
-        std::uint32_t pieces = 0;
+        Each<Decision, std::uint32_t> pieces{};
+        double cells = 0;
         double total_grade = 0;
         Microseconds total_latency{};
         Microseconds worst_latency{};
-    };
-    struct Sample {
-        std::uint32_t sum = 0;
-        float grade = 0;
+
+        [[nodiscard]] double verdicts() const {
+            return std::reduce(decisions.begin(), decisions.end(), 0.0) - decisions[Decision::fault];
+        }
+        [[nodiscard]] double all_pieces() const {
+            return pieces[Decision::accept] + pieces[Decision::reject];
+        }
     };
 
     [[nodiscard]] Clock::duration age() const { return Clock::now() - started_; }
@@ -37,8 +46,7 @@ private:
     const Clock::time_point started_ = Clock::now();
     mutable std::mutex mutex_;
     std::deque<Slot> slots_;
-    std::string recipe_hash_;
-    std::deque<Sample> pieces_;
+    std::deque<std::pair<Clock::duration, std::vector<std::uint64_t>>> firings_;
 };
 
 }  // namespace oresight::web

@@ -31,7 +31,7 @@ FolderWatcher::FolderWatcher(WatchSettings settings, Lane lane, Alarms& alarms)
       lane_(std::move(lane)),
       folder_alarm_(alarms, folder_unavailable, lane_.name),
       age_alarm_(alarms, "files_too_old", lane_.name),
-      volume_(settings_.root, {alarms, "volume_filling", lane_.name}),
+      volume_(settings_.root, settings_.after == AfterResult::remove, {alarms, "volume_filling", lane_.name}),
       names_(alarms, lane_.name) {
     std::future<void> first_step = first_step_.emplace().get_future();
     thread_ = std::jthread([this](const std::stop_token& stop) { run(stop); });

@@ -22,9 +22,9 @@ void VolumeWatch::note_free_bytes(std::uintmax_t free_bytes) {
 
     if (left < nearly_full || (has_fallen && left < used_each_minute * warning_minutes)) {
         alarm_.raise(fmt::format(
-            "the volume of {} has {:.0f} MB free and will be full in about {:.0f} minutes; make room, or set "
-            "'after: delete'",
-            folder_.string(), left / megabyte, used_each_minute > 0 ? left / used_each_minute : 0));
+            "the volume of {} has {:.0f} MB free and will be full in about {:.0f} minutes; make room, {}",
+            folder_.string(), left / megabyte, used_each_minute > 0 ? left / used_each_minute : 0,
+            deletes_frames_ ? "and see what else writes to it" : "or set 'after: delete'"));
     } else if (left > used_each_minute * 2 * warning_minutes) {
         alarm_.clear();
     }

@@ -12,13 +12,15 @@ class VolumeWatch {
 public:
     static constexpr std::chrono::seconds period{10};
 
-    VolumeWatch(Path folder, AlarmSwitch alarm) : folder_(std::move(folder)), alarm_(std::move(alarm)) {}
+    VolumeWatch(Path folder, bool deletes_frames, AlarmSwitch alarm)
+        : folder_(std::move(folder)), deletes_frames_(deletes_frames), alarm_(std::move(alarm)) {}
 
     /// Call it once each `period`.
     void note_free_bytes(std::uintmax_t free_bytes);
 
 private:
     Path folder_;
+    bool deletes_frames_;
     AlarmSwitch alarm_;
     std::deque<double> history_;
 };
