@@ -124,8 +124,9 @@ Clock::time_point Planner::time_of_last_row(const Result& result, const Exposure
             clocked_speed_m_s_ = geometry_.speed_m_s;
             rows_.keep_only_latest();
         }
-        const auto correction = rows_.add(
-            {*exposure.strip, exposure.size.height, exposure.stamp.time, plan.number}, expected_periods());
+        const auto correction = rows_.add({*exposure.strip, exposure.size.height, exposure.stamp.time,
+                                           plan.number, exposure.stamp.is_stated},
+                                          expected_periods());
         if (!exposure.stamp.is_stated) plan.correction = correction;
     }
     return exposure.stamp.is_stated ? exposure.stamp.time : rows_.last_row();

@@ -11,6 +11,8 @@ constexpr std::size_t fewest_kept = 64;
 constexpr std::size_t most_kept = 256;
 /// A strip that comes later than this was held up, or the camera has paused.
 constexpr Milliseconds most_jitter(8);
+/// Strips that have not caught up by then show that the camera has become slower.
+constexpr std::chrono::seconds longest_hold_up(5);
 
 }  // namespace
 
@@ -20,14 +22,22 @@ RowClock::Correction RowClock::add(const Strip& strip, ExpectedPeriods expected)
     if (!sample) {
         samples_ = {{0, strip.arrival, first_tag_ = strip.tag}};
         refit(expected);
+        held_up_ = 0;
         return {};
     }
     const std::int64_t row_before = samples_.back().row;
     const Clock::time_point thought = time_of(row_before);
+    // A sender that is short of time falls behind and catches up, which says nothing about its camera.
+    const bool is_held_up =
+        !strip.is_stated && (held_up_ > 0 || is_settled()) && delay_of(*sample) > most_jitter;
+    if (!is_held_up) samples_.erase(samples_.end() - static_cast<std::ptrdiff_t>(held_up_), samples_.end());
+    held_up_ = is_held_up ? held_up_ + 1 : 0;
     samples_.push_back(*sample);
     if (const std::size_t kept = samples_since_pause(); kept > 0) {
-        samples_.erase(samples_.begin(), samples_.end() - static_cast<std::ptrdiff_t>(kept));
-        first_tag_ = samples_.front().tag;
+        keep_last(kept);
+    } else if (is_held_up) {
+        if (sample->time - samples_[samples_.size() - held_up_].time < longest_hold_up) return {};
+        keep_last(held_up_);
     }
     while (samples_.size() > most_kept ||
            (samples_.size() > fewest_kept && sample->time - samples_.front().time > window)) {
@@ -37,13 +47,14 @@ RowClock::Correction RowClock::add(const Strip& strip, ExpectedPeriods expected)
     return {first_tag_, time_of(row_before) - thought};
 }
 
-void RowClock::keep_only_latest() {
-    while (samples_.size() > 4) samples_.pop_front();
+void RowClock::keep_last(std::size_t count) {
+    while (samples_.size() > count) samples_.pop_front();
     if (!samples_.empty()) first_tag_ = samples_.front().tag;
+    held_up_ = 0;
 }
 
 bool RowClock::is_settled() const {
-    return samples_.size() == most_kept ||
+    return samples_.size() >= most_kept ||
            (samples_.size() >= fewest_kept / 4 && samples_.back().time - samples_.front().time >= window / 2);
 }
 
@@ -64,6 +75,8 @@ std::optional<RowClock::Sample> RowClock::continuation(const Strip& strip) const
 // Strips that were held up catch up. After a pause of the camera, they all come equally late.
 std::size_t RowClock::samples_since_pause() const {
     constexpr Milliseconds shortest_proof(50);
+    // One that is catching up may stay equally late for a while too.
+    constexpr std::chrono::seconds proof_after_a_hold_up(1);
     const auto in_time = std::find_if(samples_.rbegin(), samples_.rend(), [this](const Sample& sample) {
         return delay_of(sample) <= most_jitter;
     });
@@ -72,7 +85,8 @@ std::size_t RowClock::samples_since_pause() const {
     for (std::size_t count = 2; count <= delayed; ++count) {
         const Sample& sample = samples_[samples_.size() - count];
         if (std::chrono::abs(delay_of(sample) - delay_of(last)) > most_jitter) return 0;
-        if (count >= 3 && last.time - sample.time >= shortest_proof) return count;
+        const Clock::duration proof = count < held_up_ ? proof_after_a_hold_up : shortest_proof;
+        if (count >= 3 && last.time - sample.time >= proof) return count;
     }
     return 0;
 }

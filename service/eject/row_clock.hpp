@@ -18,6 +18,8 @@ public:
         Clock::time_point arrival;
         /// The caller's name for it, which rises.
         std::uint64_t tag = 0;
+        /// Its `arrival` is the time at which it was taken.
+        bool is_stated = false;
     };
     /// The strips from that tag on were taken later than was thought, by so much.
     struct Correction {
@@ -29,7 +31,7 @@ public:
 
     Correction add(const Strip& strip, ExpectedPeriods expected);
     /// For a change of the row period.
-    void keep_only_latest();
+    void keep_only_latest() { keep_last(4); }
 
     /// When the last strip's last row was taken. This and the next need a strip.
     [[nodiscard]] Clock::time_point last_row() const { return time_of(samples_.back().row); }
@@ -59,9 +61,12 @@ private:
     [[nodiscard]] std::size_t samples_since_pause() const;
     [[nodiscard]] Fit fit_with(Seconds period) const;
     [[nodiscard]] Seconds measured_period() const;
+    void keep_last(std::size_t count);
     void refit(ExpectedPeriods expected);
 
     std::deque<Sample> samples_;
+    /// So many of the last are too late to be fitted.
+    std::size_t held_up_ = 0;
     std::uint64_t last_number_ = 0;
     /// Of the first strip since the camera's last pause.
     std::uint64_t first_tag_ = 0;

@@ -43,6 +43,43 @@ void mark_labels(Plate& plate, const Feed& feed, int step, std::vector<double>& 
     plate.classes = classes.setTo(0, rims | (classes == unmarked));
 }
 
+/// Deals the pieces' cells out by colour, so that unlike pieces which touch can be parted before any has a
+/// class.
+void guess_materials(std::span<Plate> plates, int materials, double typical_area) {
+    const int reach = std::max(cvRound(std::sqrt(typical_area) / 12), 1);
+    std::map<const Plate*, cv::Mat3f> colours;
+    for (const Plate& plate : plates) {
+        cv::Mat3b colour;
+        cv::cvtColor(plate.swatches, colour, cv::COLOR_BGRA2BGR);
+        cv::blur(colour, colour, {2 * reach + 1, 2 * reach + 1});
+        cv::cvtColor(colour, colour, cv::COLOR_BGR2Lab);
+        // Brightness varies much within one piece.
+        cv::multiply(colour, cv::Scalar(0.2, 1, 1), colours[&plate], 1, CV_32F);
+    }
+    std::vector<cv::Vec3f> sample;
+    for (const PlateCell& cell :
+         some_cells(plates, 20'000, [](const Plate& plate) { return plate.classes; })) {
+        sample.push_back(colours[cell.plate](cell.place));
+    }
+    if (std::ssize(sample) < materials) return;
+    cv::Mat groups;
+    cv::Mat1f centres;
+    cv::setRNGSeed(1);
+    cv::kmeans(sample, materials, groups, {cv::TermCriteria::COUNT, 20, 0}, 3, cv::KMEANS_PP_CENTERS,
+               centres);
+    const cv::Mat3f usual = centres.reshape(3);
+    for (Plate& plate : plates) {
+        std::transform(plate.classes.begin(), plate.classes.end(), colours[&plate].begin(),
+                       plate.classes.begin(), [&](std::uint8_t own, const cv::Vec3f& colour) {
+                           const auto nearest = std::min_element(
+                               usual.begin(), usual.end(), [&](const cv::Vec3f& one, const cv::Vec3f& other) {
+                                   return cv::norm(one, colour) < cv::norm(other, colour);
+                               });
+                           return own == 0 ? 0 : 1 + nearest.lpos();
+                       });
+    }
+}
+
 Sampling presence_of(std::span<const Plate> plates) {
     constexpr int least_margin = 10;
     constexpr std::size_t enough = 4000;
@@ -111,8 +148,10 @@ CameraSurvey survey_camera(const Feed& feed, std::span<const ReadSheet* const> s
             survey.sizes = mark_rough_pieces(plates, picture, !feed.is_stream() && !feed.is_labelled());
         }
     }
-    survey.mixtures = learn_mixtures(picture, plates, static_cast<int>(feed.classes()->size()),
-                                     survey.sizes.value_or(PieceSizes()).typical);
+    constexpr int materials_guessed = 4;
+    const int materials = feed.is_unlabelled() ? materials_guessed : static_cast<int>(feed.classes()->size());
+    if (feed.is_unlabelled() && survey.sizes) guess_materials(plates, materials, survey.sizes->typical);
+    survey.mixtures = learn_mixtures(picture, plates, materials, survey.sizes.value_or(PieceSizes()).typical);
     survey.presence = presence_of(plates);
     survey.presence.step = blank.step;
     return survey;

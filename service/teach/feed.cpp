@@ -118,8 +118,7 @@ Feed::Feed(const Lesson& lesson, const Listener& listener) : lesson_(lesson), li
     if (is_labelled()) {
         add_labelled(open(lesson.labelled));
         settle_classes();
-    } else if (!lesson.unlabelled.empty()) {
-        classes_ = std::make_shared<std::vector<std::string>>(1, "piece");
+    } else if (is_unlabelled()) {
         add_bucket(open(lesson.unlabelled), 0);
     } else {
         classes_ = std::make_shared<std::vector<std::string>>(std::vector<std::string>{"bad", "good"});

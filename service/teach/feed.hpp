@@ -47,6 +47,8 @@ public:
     [[nodiscard]] const Recipe& blank_recipe() const { return blank_; }
     [[nodiscard]] bool is_stream() const { return lesson_.is_stream; }
     [[nodiscard]] bool is_labelled() const { return !lesson_.labelled.empty(); }
+    /// It then has no `classes`.
+    [[nodiscard]] bool is_unlabelled() const { return !lesson_.unlabelled.empty(); }
     [[nodiscard]] Size frame_size() const { return frame_size_; }
     [[nodiscard]] const ClassNames& classes() const { return classes_; }
     /// -1 for one that is unmarked.

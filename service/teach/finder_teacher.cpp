@@ -157,7 +157,10 @@ Finder learn_finder(const Feed& feed, Sample sample, int step) {
     finder.recipe.model = model;
     finder.recipe.taught = taught;
     const auto knobs_for = feed.is_labelled() ? knobs_for_labels : knobs_for_buckets;
-    finder.recipe = with_knobs(finder.recipe, knobs_for(finder.recipe, finder.sizes, sample));
+    Knobs knobs = knobs_for(finder.recipe, finder.sizes, sample);
+    // In mixed feed, two materials that touch are mostly two pieces.
+    if (feed.is_unlabelled() && !finder.sizes.is_one_a_frame) knobs.outlining.contact = 0.36F;
+    finder.recipe = with_knobs(finder.recipe, knobs);
     return finder;
 }
 

@@ -57,6 +57,25 @@ TEST_F(RowClockTest, StripsThatWereHeldUpKeepTheirTrueTime) {
     for (auto delay = 300ms; delay > 0ms; delay -= 12ms) EXPECT_NEAR(deliver(delay), 0, 0.01);
 }
 
+TEST_F(RowClockTest, ASenderThatFallsBehindForSecondsMovesNoRow) {
+    worst_of(200, 0ms);
+    auto delay = 0ms;
+    for (const auto& [strips, growth] : {std::pair(90, 6ms), {20, 0ms}, {90, -6ms}}) {
+        for (int strip = 0; strip < strips; ++strip)
+            ASSERT_NEAR(deliver(delay += growth), 0, 0.01) << delay.count();
+    }
+    EXPECT_LT(worst_of(200, 2ms), 1);
+}
+
+TEST_F(RowClockTest, FollowsACameraThatStaysSlower) {
+    for (const double factor : {1.02, 1.3}) {
+        worst_of(200, 2ms);
+        period *= factor;
+        worst_of(400, 2ms);
+        EXPECT_LT(worst_of(200, 2ms), 1) << factor;
+    }
+}
+
 TEST_F(RowClockTest, StartsOverAfterAPauseAndCorrectsTheStripsSince) {
     worst_of(100, 0ms);
     taken += 60ms;
