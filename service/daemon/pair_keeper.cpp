@@ -51,9 +51,12 @@ void PairKeeper::note_published(const Record& record, Claim claim) {
     }
     if (claim.preview) {
         next_preview_.push_back(std::move(*claim.preview));
-        if (claim.ends_preview || !has_preview_) preview_.set(next_preview_);
-    }
-    if (claim.ends_preview) {
+        if (claim.ends_preview || !has_preview_) {
+            preview_.set(std::make_shared<std::vector<KeptPair>>(
+                claim.ends_preview ? std::exchange(next_preview_, {}) : next_preview_));
+        }
+        has_preview_ = has_preview_ || claim.ends_preview;
+    } else if (claim.ends_preview) {
         has_preview_ = has_preview_ || !next_preview_.empty();
         next_preview_.clear();
     }

@@ -38,7 +38,7 @@ public:
     // Any thread may call these.
     [[nodiscard]] std::shared_ptr<const Archive> archive() const { return archive_; }
     /// One pair, or a stream's strips from the top down.
-    [[nodiscard]] std::vector<KeptPair> preview() const { return preview_.get(); }
+    [[nodiscard]] std::vector<KeptPair> preview() const { return *preview_.get(); }
 
 private:
     struct HeldStream {
@@ -56,7 +56,8 @@ private:
     /// By their number. A lane has two at most: its live one, and one of files from before its start.
     std::map<std::uint64_t, HeldStream> streams_;
     std::vector<KeptPair> next_preview_;
-    Guarded<std::vector<KeptPair>> preview_;
+    /// Its readers stand back for verdicts, and so copy nothing under the lock.
+    Guarded<std::shared_ptr<const std::vector<KeptPair>>> preview_{std::make_shared<std::vector<KeptPair>>()};
     bool has_preview_ = false;
 };
 

@@ -34,4 +34,12 @@ cv::Mat3b close_up_of(const cv::Mat3b& picture, const Piece& piece, int step) {
     return piece.width == 0 || box.empty() ? picture : picture(box);
 }
 
+Piece seen_from_back(Piece piece, const Recipe& recipe, int frame_width) {
+    if (recipe.pieces->is_back_apart) return {};
+    piece.left -= recipe.pieces->back_right;
+    piece.top -= recipe.pieces->back_down;
+    if (recipe.model->mirrors_back) piece.left = frame_width - piece.left - piece.width;
+    return piece;
+}
+
 }  // namespace oresight

@@ -16,7 +16,7 @@ img{max-width:49%;margin-right:2px}.wrong{outline:3px dashed #b42318;outline-off
 polyline{fill:none;stroke:#1d4ed8;stroke-width:2}.purity{stroke:#b45309;stroke-dasharray:6 3}
 table{border-collapse:collapse;font-variant-numeric:tabular-nums;overflow-wrap:break-word}tr{break-inside:avoid}
 th,td{padding:.25em .7em;text-align:left;vertical-align:top;border-bottom:1px solid #cfd5dc}.number{text-align:right}
-@media print{body{font-size:10pt;padding:0}})";
+@media print{body{font-size:9pt;padding:0}th,td{padding:.2em .4em}})";
 
 }  // namespace
 

@@ -59,20 +59,16 @@ std::string tradeoff(std::span<const Replayed> pairs, const Recipe& recipe) {
 /// A piece with a little around it, from as many strips as it lies on.
 cv::Mat3b close_up(const Found& found, Side side, const Recipe& recipe,
                    const std::function<Picture(std::size_t)>& picture_at) {
-    Piece piece = found.piece;
-    if (side == Side::back) {
-        piece.left -= recipe.pieces->back_right;
-        piece.top -= recipe.pieces->back_down;
-    }
+    const Picture own = picture_at(found.pair->pair);
+    const Piece piece =
+        side == Side::back ? seen_from_back(found.piece, recipe, own.view.size.width) : found.piece;
     StripStack stack;
+    stack.add_above(own.view, {&piece, 1});
     for (std::size_t pair = found.pair->pair;
-         stack.add_above(picture_at(pair).view, {&piece, stack.rows() == 0 ? 1U : 0U}); --pair) {
-        if (!recipe.is_stream() || pair == 0 || stack.pieces().front().top >= 0) break;
+         recipe.is_stream() && pair > 0 && stack.pieces().front().top < 0;) {
+        if (!stack.add_above(picture_at(--pair).view, {})) break;
     }
-    const cv::Mat3b frame = stack.picture();
-    piece = stack.pieces().front();
-    if (side == Side::back && recipe.model->mirrors_back) piece.left = frame.cols - piece.left - piece.width;
-    return close_up_of(frame, piece, recipe.model->sampling.step).clone();
+    return close_up_of(stack.picture(), stack.pieces().front(), recipe.model->sampling.step);
 }
 
 std::string thumbnail(const Found& found, Side side, const Recipe& recipe) try {
@@ -95,7 +91,9 @@ std::string caption_of(const Found& found, const Recipe& recipe) {
     }
     std::string caption = (found.is_wrong() ? "Wrong: " : "") + pair->result.frame;
     if (recipe.pieces) caption += fmt::format(" at {}, {}", piece.x, piece.y);
-    caption += fmt::format(": {}, sum {}, grade {:.4g}", name_of(piece.decision), piece.sum(), piece.grade());
+    caption += fmt::format(": {}", name_of(piece.decision));
+    caption += recipe.has_classifier() ? fmt::format(", {}", pair->result.verdict()->class_of(piece))
+                                       : fmt::format(", sum {}, grade {:.4g}", piece.sum(), piece.grade());
     for (const Limit& limit : recipe.accept.all()) {
         if (limit.feature == Feature::sum || limit.feature == Feature::grade) continue;
         caption += fmt::format(", {} {:.4g}", limit.subject(recipe.class_names), limit.value_of(piece));

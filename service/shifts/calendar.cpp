@@ -108,8 +108,8 @@ Span Calendar::named_shift(const std::string& text, WallTime now) const {
             return shift_of(date_of(text.substr(0, date_length)), names.size());
         names.push_back(shift.name);
     }
-    throw Error("'{}' is no shift; give current, last, or a date and one of {}, as in '{}'", text,
-                fmt::join(names, ", "), shift_at(now).name);
+    throw Error("'{}' does not say which shift; give current, last, or a date and one of {}, as in '{}'",
+                text, fmt::join(names, ", "), shift_at(now).name);
 }
 
 Span Calendar::named_day(const std::string& text, WallTime now) const {
@@ -130,7 +130,8 @@ Span Calendar::span_of(const Wanted& wanted, WallTime now) const {
     Span span{zone_->parse(wanted.from), wanted.to.empty()
                                              ? floor<Minute::duration>(now) + Minute::duration(1)
                                              : zone_->parse(wanted.to)};
-    if (span.from >= span.to) throw Error("'from' must be at least a minute before 'to'");
+    if (span.from >= span.to && wanted.to.empty()) throw Error("'from' lies in the future");
+    if (span.from >= span.to) throw Error("'from' must be at least a minute before 'to', which is left out");
     if (span.to - span.from > longest_range)
         throw Error("a range has at most two years, and only one is kept");
     span.name = fmt::format("{} to {}", format("%F %H:%M", span.from), format("%F %H:%M", span.to));

@@ -44,7 +44,9 @@ Column count_column(std::string head, Sum sum, std::optional<std::string> name =
 Column tonnes_column(std::string head, std::string_view decision) {
     return {std::move(head), [decision](const Totals& totals) {
                 if (totals.by_name(Sum::milligrams).empty()) return std::string();
-                return fmt::format("{:.3f}", static_cast<double>(totals.of(Sum::milligrams, decision)) / 1e9);
+                return fmt::format(
+                    fmt::runtime(totals.of(Sum::milligrams) < 1'000'000'000 ? "{:.6f}" : "{:.3f}"),
+                    static_cast<double>(totals.of(Sum::milligrams, decision)) / 1e9);
             }};
 }
 

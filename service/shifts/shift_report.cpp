@@ -7,15 +7,11 @@
 namespace oresight::shifts {
 namespace {
 
-std::int64_t watched_ms(const Totals& totals) {
-    return totals.of(Sum::ready_ms) + totals.of(Sum::not_ready_ms);
-}
-
 /// Sums rows by shift, lane and recipe, and finds the time that none of them accounts for.
 class Sums {
 public:
-    /// Between the two minutes of `known`, a daemon that ran has left its times.
-    Sums(const Calendar& calendar, const Span& span, Span known) : known_(std::move(known)) {
+    /// A daemon that ran has left its times for each minute before `last`.
+    Sums(const Calendar& calendar, const Span& span, Minute last) : last_(last) {
         for (Minute start = span.from; start < span.to; start = shifts_.back().to) {
             Span& shift = shifts_.emplace_back(calendar.shift_at(start));
             shift.from = start;
@@ -23,74 +19,90 @@ public:
         }
     }
 
+    /// From then on, the lane was stopped where it has no times. It comes before the rows.
+    void expect(const std::string& lane, Minute first) {
+        Expected& expected = expected_[lane] = {first};
+        for (const Span& shift : shifts_)
+            expected.missing.emplace_back(std::min(shift.to, last_) - std::max(shift.from, first));
+    }
+
     void add(const TotalsRow& row) {
-        const auto shift = std::ranges::upper_bound(shifts_, row.key.minute, {}, &Span::to);
-        if (shift == shifts_.end() || row.key.minute < shift->from) return;
-        totals_[{shift->from, row.key.lane, row.key.recipe}].add(row.totals);
-        std::int64_t& watched = watched_ms_[row.key.lane][shift->from];
-        if (row.key.minute >= known_.from && row.key.minute < known_.to) watched += watched_ms(row.totals);
+        const auto& [minute, lane, recipe] = row.key;
+        const auto shift = std::ranges::upper_bound(shifts_, minute, {}, &Span::to);
+        if (shift == shifts_.end() || minute < shift->from) return;
+        const auto place = static_cast<std::size_t>(shift - shifts_.begin());
+        totals_[{place, lane, recipe}].add(row.totals);
+        if (const auto own = expected_.find(lane);
+            own != expected_.end() && minute >= own->second.first && minute < last_) {
+            own->second.missing[place] -=
+                Milliseconds(row.totals.of(Sum::ready_ms) + row.totals.of(Sum::not_ready_ms));
+        }
     }
 
     std::vector<Report::Line> lines() && {
-        for (auto& [lane, watched] : watched_ms_) {
-            for (const Span& shift : shifts_) add_stops(lane, shift, Milliseconds(watched[shift.from]));
+        // The daemon looks at its lanes twice a second, and not just as a minute begins.
+        constexpr std::chrono::seconds slack(2);
+        for (const auto& [lane, expected] : expected_) {
+            for (std::size_t shift = 0; shift < shifts_.size(); ++shift) {
+                if (expected.missing[shift] > slack)
+                    totals_[{shift, lane, ""}].add(Sum::not_ready_ms, "stopped",
+                                                   expected.missing[shift].count());
+            }
         }
         std::vector<Report::Line> lines;
         lines.reserve(totals_.size());
         for (auto& [key, totals] : totals_) {
-            lines.push_back({*std::ranges::lower_bound(shifts_, key.minute, {}, &Span::from), key.lane,
-                             key.recipe, std::move(totals)});
+            const auto& [shift, lane, recipe] = key;
+            lines.push_back({shifts_[shift], lane, recipe, std::move(totals)});
         }
         return lines;
     }
 
 private:
-    void add_stops(const std::string& lane, const Span& shift, Milliseconds watched) {
-        // The daemon looks at its lanes twice a second, and not just as a minute begins.
-        constexpr std::chrono::seconds slack(2);
-        const Milliseconds stopped =
-            std::min(shift.to, known_.to) - std::max(shift.from, known_.from) - watched;
-        if (stopped > slack)
-            totals_[{shift.from, lane, ""}].add(Sum::not_ready_ms, "stopped", stopped.count());
-    }
+    struct Expected {
+        Minute first;
+        /// For each shift.
+        std::vector<Milliseconds> missing;
+    };
 
-    const Span known_;
+    const Minute last_;
     std::vector<Span> shifts_;
-    /// By the first minute of their shift.
-    std::map<TotalsKey, Totals> totals_;
-    std::map<std::string, std::map<Minute, std::int64_t>> watched_ms_;
+    std::map<std::tuple<std::size_t, std::string, std::string>, Totals> totals_;
+    std::map<std::string, Expected> expected_;
 };
 
 }  // namespace
 
-Report read_report(const Path& state, const Calendar& calendar, const Span& span, const std::string& lane,
-                   WallTime now) {
+Report read_report(const Plant& plant, const Span& span, const std::string& lane, WallTime now) {
     // Rows move from the journal to the history, so in this order none is missed.
-    const std::vector<TotalsRow> latest = JournalReader(state).totals();
+    const bool has_history = exists(History::path_in(plant.state));
+    const std::vector<TotalsRow> latest = has_history && !has_journal(plant.state)
+                                              ? std::vector<TotalsRow>()
+                                              : JournalReader(plant.state).totals();
     std::optional<History> history;
-    if (exists(History::path_in(state))) history.emplace(state, History::Access::read);
+    if (has_history) history.emplace(plant.state, History::Access::read);
 
     constexpr std::chrono::seconds time_to_write(5);
-    const Minute last = std::chrono::floor<Minute::duration>(now - time_to_write);
-    const Minute first = (history ? history->first_minute() : std::nullopt).value_or(last);
-    Sums sums(calendar, span, {first + Minute::duration(1), last});
-    const auto add = [&](const TotalsRow& row) {
-        if (lane.empty() || row.key.lane == lane) sums.add(row);
-    };
+    Sums sums(plant.calendar, span, std::chrono::floor<Minute::duration>(now - time_to_write));
+    const auto is_wanted = [&](const std::string& name) { return lane.empty() || name == lane; };
+    for (const std::string& name : plant.lanes) {
+        const auto first = history && is_wanted(name) ? history->first_minute(name) : std::nullopt;
+        if (first) sums.expect(name, *first + Minute::duration(1));
+    }
     std::set<std::int64_t> latest_batches;
     for (const TotalsRow& row : latest) {
-        add(row);
+        if (is_wanted(row.key.lane)) sums.add(row);
         latest_batches.insert(row.batch);
     }
     Report report{span, span.to > now};
     if (history) {
         history->visit_totals(span.from, span.to, [&](const TotalsRow& row) {
-            if (!latest_batches.contains(row.batch)) add(row);
+            if (is_wanted(row.key.lane) && !latest_batches.contains(row.batch)) sums.add(row);
         });
         report.alarms = history->alarms(span.from, span.to);
     }
     std::erase_if(report.alarms, [&](const AlarmEpisode& episode) {
-        return !lane.empty() && !episode.alarm.lane.empty() && episode.alarm.lane != lane;
+        return !episode.alarm.lane.empty() && !is_wanted(episode.alarm.lane);
     });
     report.lines = std::move(sums).lines();
     return report;

@@ -25,9 +25,15 @@ struct Report {
     std::vector<AlarmEpisode> alarms;
 };
 
+struct Plant {
+    Path state;
+    Calendar calendar;
+    /// Those that are meant to run now.
+    std::vector<std::string> lanes;
+};
+
 /// With no `lane`, of all. It can be read while a daemon runs. Throws `Error`.
-Report read_report(const Path& state, const Calendar& calendar, const Span& span, const std::string& lane,
-                   WallTime now);
+Report read_report(const Plant& plant, const Span& span, const std::string& lane, WallTime now);
 
 /// For people. Each cell is text.
 struct Table {

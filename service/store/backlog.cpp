@@ -26,6 +26,13 @@ std::vector<Change> Backlog::take(std::size_t count) {
         auto orphan = orphans_.extract(orphans_.begin());
         taken.push_back({.recipient = orphan.key().first, .marks = {{orphan.key().second, orphan.mapped()}}});
     }
+    while (taken.size() < count && !totals_.empty()) {
+        auto totals = totals_.extract(totals_.begin());
+        const auto& [recipient, minute, recipe] = totals.key();
+        taken.push_back({.recipient = recipient,
+                         .account = {minute, recipe},
+                         .carried = std::make_shared<Totals>(std::move(totals.mapped()))});
+    }
     while (taken.size() < count && !changes_.empty()) taken.push_back(take_oldest());
     return taken;
 }
@@ -42,6 +49,8 @@ std::size_t Backlog::trim() {
     while (used_.results > bounds_.results || used_.bytes > bounds_.bytes ||
            changes_.size() > changes_for_a_result * bounds_.results) {
         const Change change = take_oldest();
+        if (change.counts())
+            change.add_to(totals_[{change.recipient, change.account.minute, change.account.recipe}]);
         for (const auto& [file, stamp] : change.marks) {
             // Should the ledger know a file that was removed, its next sweep sees to that.
             orphans_.erase({change.recipient, file});

@@ -8,7 +8,8 @@
 namespace oresight {
 
 /// Changes that wait for the disk. They pile up while it stalls or is full, so the oldest results give way.
-/// Their watched files stay judged, at one entry for each file that is still there.
+/// Their watched files stay judged, at one entry for each file that is still there, and they still count in
+/// the totals.
 class Backlog {
 public:
     struct Bounds {
@@ -26,7 +27,7 @@ public:
     /// Lets go of the results that are too many, and returns how many they were.
     std::size_t trim();
 
-    [[nodiscard]] std::size_t size() const { return orphans_.size() + changes_.size(); }
+    [[nodiscard]] std::size_t size() const { return orphans_.size() + totals_.size() + changes_.size(); }
     [[nodiscard]] std::size_t results() const { return used_.results; }
 
 private:
@@ -36,6 +37,7 @@ private:
     const Bounds bounds_;
     /// What is left of the changes that gave way.
     std::map<std::pair<Recipient*, WatchedFile>, FileStamp> orphans_;
+    std::map<std::tuple<Recipient*, Minute, std::string>, Totals> totals_;
     std::deque<Change> changes_;
     Bounds used_;
 };

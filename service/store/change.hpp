@@ -45,6 +45,17 @@ struct Change {
         friend bool operator==(const Account&, const Account&) = default;
     };
     Account account;
+    /// Of results and fates that were lost before they could be recorded.
+    std::shared_ptr<const Totals> carried;
+
+    [[nodiscard]] bool counts() const {
+        return !is_correction && ((record && record->result) || !fates.empty() || carried);
+    }
+    void add_to(Totals& totals) const {
+        if (record && record->result) totals.add(*record->result, account.heft);
+        for (const Fates& own : fates) totals.add(own);
+        if (carried) totals.add(*carried);
+    }
 };
 
 }  // namespace oresight

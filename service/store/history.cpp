@@ -108,11 +108,12 @@ void History::prune() {
     });
 }
 
-std::optional<Minute> History::first_minute() {
+std::optional<Minute> History::first_minute(const std::string& lane) {
     if (database_->is_blank) return std::nullopt;
     return naming_failures(database_->file, [&] {
-        SQLite::Statement select(database_->tables, "SELECT * FROM totals ORDER BY minute LIMIT 1");
-        Query first(select);
+        SQLite::Statement select(database_->tables,
+                                 "SELECT * FROM totals WHERE lane = ? ORDER BY minute LIMIT 1");
+        Query first(select, lane);
         return first.step() ? std::optional(totals_row(first).key.minute) : std::nullopt;
     });
 }

@@ -35,7 +35,7 @@ public:
     /// It counts the days that have any totals, so that a clock which is set wrongly removes none.
     void prune();
 
-    [[nodiscard]] std::optional<Minute> first_minute();
+    [[nodiscard]] std::optional<Minute> first_minute(const std::string& lane);
     void visit_totals(Minute from, Minute to, const std::function<void(const TotalsRow&)>& visit);
     /// Those that stood at any time in between, oldest first.
     [[nodiscard]] std::vector<AlarmEpisode> alarms(WallTime from, WallTime to);

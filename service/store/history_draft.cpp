@@ -15,7 +15,7 @@ bool is_same(const Alarm& one, const Alarm& other) {
 }  // namespace
 
 void HistoryDraft::note(std::span<const LaneState> lanes, std::span<const Alarm> alarms, WallTime now,
-                        Clock::duration passed) {
+                        Milliseconds passed) {
     const auto minute = std::chrono::floor<Minute::duration>(now);
     if (minute != std::chrono::floor<Minute::duration>(std::exchange(last_look_, now))) has_news_ = true;
     for (const auto& [lane, recipe, obstacle] : lanes) {
@@ -24,7 +24,7 @@ void HistoryDraft::note(std::span<const LaneState> lanes, std::span<const Alarm>
         const auto [row, is_new] = rows_.try_emplace(key, TotalsRow{key, batch_});
         if (is_new) ++batch_;
         row->second.totals.add(obstacle.empty() ? Sum::ready_ms : Sum::not_ready_ms, obstacle,
-                               std::chrono::round<Milliseconds>(passed).count());
+                               passed.count());
     }
     while (rows_.size() > most_waiting) rows_.erase(rows_.begin());
     note_alarms(alarms, now);
@@ -44,9 +44,9 @@ void HistoryDraft::note_alarms(std::span<const Alarm> alarms, WallTime now) {
             has_news_ = true;
             continue;
         }
-        if (std::exchange(episode->is_over, false) || alarm.since > episode->until) ++episode->times;
+        if (std::exchange(episode->is_over, false)) ++episode->times;
         episode->alarm.message = alarm.message;
-        episode->until = now;
+        episode->until = std::max(episode->until, now);
     }
 }
 

@@ -25,7 +25,7 @@ public:
 
     /// So things have stood for the time `passed`.
     void note(std::span<const LaneState> lanes, std::span<const Alarm> alarms, WallTime now,
-              Clock::duration passed);
+              Milliseconds passed);
     /// A minute or an alarm has begun or ended since the last `news`.
     [[nodiscard]] bool has_news() const { return has_news_; }
     /// All that may differ from what the history has.

@@ -15,10 +15,12 @@ HistoryKeeper::HistoryKeeper(Path state, Journal& journal, Alarms& alarms)
       alarm_(alarms, "history_unwritable"),
       draft_(std::int64_t{std::random_device()() / 2} << 31U),
       thread_([this](const std::stop_token& stop) {
+          // By then a minute's results are synced, and its fates have come.
+          constexpr std::chrono::minutes settling(2);
           stand_back_for_verdicts(0);
           // The pause keeps an alarm that flickers from wearing the disk.
           while (nudge_.wait_for(stop, std::chrono::hours(1))) {
-              do_round();
+              do_round(settling);
               sleep_unless_stopped(stop, std::chrono::seconds(2));
           }
       }) {}
@@ -27,22 +29,24 @@ HistoryKeeper::~HistoryKeeper() {
     thread_ = {};
     if (!last_look_) return;
     draft_.note({}, {}, wall_now(), {});
-    do_round();
+    do_round({});
 }
 
 void HistoryKeeper::note(std::span<const LaneState> lanes, Clock::time_point now) {
     const std::vector<Alarm> alarms = alarms_.active();
+    // Rounding each difference would lose seconds in a shift.
+    const auto look = std::chrono::floor<Milliseconds>(now);
     const std::scoped_lock lock(mutex_);
-    draft_.note(lanes, alarms, wall_now(), now - std::exchange(last_look_, now).value_or(now));
+    draft_.note(lanes, alarms, wall_now(), look - std::exchange(last_look_, look).value_or(look));
     if (draft_.has_news()) nudge_.give();
 }
 
-void HistoryKeeper::do_round() {
+void HistoryKeeper::do_round(std::chrono::minutes settling) {
     std::unique_lock lock(mutex_);
     const HistoryDraft::News news = draft_.news();
     lock.unlock();
     try {
-        keep(news);
+        keep(news, settling);
         alarm_.clear();
         lock.lock();
         draft_.note_kept(news);
@@ -54,9 +58,7 @@ void HistoryKeeper::do_round() {
     }
 }
 
-void HistoryKeeper::keep(const HistoryDraft::News& news) {
-    // By then a minute's results are synced, and its fates have come.
-    constexpr std::chrono::minutes settling(2);
+void HistoryKeeper::keep(const HistoryDraft::News& news, std::chrono::minutes settling) {
     std::vector<TotalsRow> rows = JournalReader(state_).totals();
     std::erase_if(rows, [&, now = wall_now()](const TotalsRow& row) {
         return std::chrono::abs(now - row.key.minute) < settling;
@@ -74,7 +76,11 @@ void HistoryKeeper::keep(const HistoryDraft::News& news) {
         set_aside();
         history_.emplace(state_, History::Access::write).enter(rows, news.episodes);
     }
-    if (moved > 0) journal_.forget(std::span(rows).first(moved));
+    // Commits wait for each step.
+    constexpr std::size_t step = 100;
+    for (std::size_t done = 0; done < moved; done += step) {
+        journal_.forget(std::span(rows).subspan(done, std::min(step, moved - done)));
+    }
 }
 
 void HistoryKeeper::set_aside() {

@@ -20,8 +20,9 @@ public:
     void note(std::span<const LaneState> lanes, Clock::time_point now);
 
 private:
-    void do_round();
-    void keep(const HistoryDraft::News& news);
+    /// Minutes that began within `settling` stay in the journal.
+    void do_round(std::chrono::minutes settling);
+    void keep(const HistoryDraft::News& news, std::chrono::minutes settling);
     void set_aside();
 
     const Path state_;
@@ -31,7 +32,7 @@ private:
 
     std::mutex mutex_;
     HistoryDraft draft_;
-    std::optional<Clock::time_point> last_look_;
+    std::optional<std::chrono::time_point<Clock, Milliseconds>> last_look_;
     Nudge nudge_;
 
     std::optional<History> history_;

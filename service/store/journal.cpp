@@ -79,7 +79,7 @@ struct Journal::Database {
 
     void enter(const TotalsKey& key, Totals totals) {
         if (Query before(find_totals, number_of(key.minute), key.lane, key.recipe); before.step()) {
-            totals.add(Totals::from_text(before[0].getString()));
+            totals.add(totals_in(before[0]));
         }
         Query(set_totals, number_of(key.minute), key.lane, key.recipe, totals.text()).step();
     }
@@ -174,10 +174,8 @@ void Journal::commit(std::span<const Change> changes) {
     Database& db = *database_;
     std::map<TotalsKey, Totals> totals;
     for (const Change& change : changes) {
-        if (change.is_correction || (!change.record && change.fates.empty())) continue;
-        Totals& own = totals[{change.account.minute, change.recipient->lane(), change.account.recipe}];
-        if (change.record) own.add(change.record->result.value(), change.account.heft);
-        for (const Fates& fates : change.fates) own.add(fates);
+        if (change.counts())
+            change.add_to(totals[{change.account.minute, change.recipient->lane(), change.account.recipe}]);
     }
     std::int64_t results = 0;
     db.write([&] {

@@ -8,6 +8,8 @@
 #include "service/base/time.hpp"
 #include "service/store/journal.hpp"
 
+#include "service/base/json.hpp"
+
 namespace oresight {
 namespace {
 
@@ -82,6 +84,12 @@ bool is_damaged(const Path& state, bool is_expected) {
 
 bool means_damage(const SQLite::Exception& error) {
     return error.getErrorCode() == SQLITE_CORRUPT || error.getErrorCode() == SQLITE_NOTADB;
+}
+
+Totals totals_in(const SQLite::Column& column) try {
+    return Totals::from_text(column.getString());
+} catch (const Json::exception&) {
+    throw SQLite::Exception("a minute's totals are garbled", SQLITE_CORRUPT);
 }
 
 int version_of(SQLite::Database& database) {

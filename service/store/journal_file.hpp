@@ -60,11 +60,14 @@ inline std::int64_t number_of(Minute minute) {
     return minute.time_since_epoch().count();
 }
 
+/// Text that is not theirs counts as damage to the database.
+Totals totals_in(const SQLite::Column& column);
+
 /// The journal and the history have the same columns for totals.
 inline TotalsRow totals_row(const Query& query) {
     return {{Minute(std::chrono::minutes(query[0].getInt64())), query[1].getString(), query[2].getString()},
             query[3].getInt64(),
-            Totals::from_text(query[4].getString())};
+            totals_in(query[4])};
 }
 
 }  // namespace oresight

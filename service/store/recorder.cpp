@@ -80,8 +80,10 @@ void Recorder::close() {
     finish();
     reserving_ = {};
     for (Change& change : unpublished_.take(unpublished_.size())) {
-        unrecorded_.add(
-            {.recipient = change.recipient, .fates = std::move(change.fates), .account = change.account});
+        unrecorded_.add({.recipient = change.recipient,
+                         .fates = std::move(change.fates),
+                         .account = change.account,
+                         .carried = change.carried});
     }
     if (unrecorded_.size() > 0) commit_oldest(unrecorded_.size());
     if (unrecorded_.results() > 0) {
@@ -149,12 +151,13 @@ void Recorder::record(std::span<Change> changes) {
             change.record->frame = as_published(change.record->frame);
             bring_up_to_date(*change.record, Clock::now());
         }
-        if (change.record || !change.marks.empty() || !change.fates.empty()) {
+        if (change.record || change.counts() || !change.marks.empty()) {
             unrecorded_.add({.recipient = change.recipient,
                              .record = change.record,
                              .marks = std::move(change.marks),
                              .fates = std::move(change.fates),
-                             .account = change.account});
+                             .account = change.account,
+                             .carried = change.carried});
         }
     }
     try {

@@ -34,8 +34,13 @@ Specimen specimen_of(const ReadSheet& read, const Found& found, int class_number
             {found.traits, class_number, found.piece.is_cut}};
 }
 
-std::string name_at(const Sheet& sheet, cv::Point place) {
-    return fmt::format("{} at {}, {}", sheet.name(), place.x, place.y);
+/// By the strip that holds that place of the sheet.
+std::string name_at(const ReadSheet& read, cv::Point place) {
+    const auto [first, end] = read.sheet->pairs;
+    const int rows = read.frame.height / static_cast<int>(end - first);
+    const int strip = std::clamp(place.y / rows, 0, static_cast<int>(end - first) - 1);
+    return fmt::format("{} at {}, {}", read.sheet->bucket->name_of(first + static_cast<std::size_t>(strip)),
+                       place.x, place.y - strip * rows);
 }
 
 Harvest harvest_bucket(const ReadSheet& read, std::span<const Found> pieces, const Finder& finder,
@@ -50,8 +55,8 @@ Harvest harvest_bucket(const ReadSheet& read, std::span<const Found> pieces, con
         }
     } else if (!finder.sizes.is_one_a_frame) {
         for (const Found& found : pieces) {
-            harvest.specimens.push_back(specimen_of(read, found, *sheet.class_number,
-                                                    name_at(sheet, {found.piece.x, found.piece.y})));
+            harvest.specimens.push_back(
+                specimen_of(read, found, *sheet.class_number, name_at(read, {found.piece.x, found.piece.y})));
         }
     } else {
         const Found& stone =
@@ -88,7 +93,7 @@ Harvest harvest_labels(const Feed& feed, const ReadSheet& read, std::span<const 
     for (const Polygon& polygon : polygons) {
         polygon.draw(classes, step, feed.class_of(polygon) + 1);
         const cv::Rect2d box = polygon.box();
-        harvest.specimens.push_back({name_at(sheet, (box.tl() + box.br()) / 2),
+        harvest.specimens.push_back({name_at(read, (box.tl() + box.br()) / 2),
                                      sheet.fold(),
                                      {.class_number = feed.class_of(polygon)},
                                      false});

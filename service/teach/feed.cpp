@@ -58,8 +58,10 @@ ReadSheet read_sheet(const Sheet& sheet, int step) {
         }
     }
     if (sheet.labels && sheet.labels->size.value_or(read.frame) != read.frame) {
-        throw Error("the labels of {} were drawn on a picture of {}, and the frame is {}", sheet.name(),
-                    to_string(*sheet.labels->size), to_string(read.frame));
+        throw Error(
+            "the labels of {} were drawn on a picture of {}, and the frame is {}; are they of another "
+            "recording?",
+            sheet.name(), to_string(*sheet.labels->size), to_string(read.frame));
     }
     return read;
 }
@@ -223,7 +225,8 @@ void Feed::settle_classes() {
         tallies.push_back(fmt::format("{} {}", count, name));
     }
     if (names.size() < 2 || names.size() > most_classes) {
-        throw Error("the labels must have 2 to {} classes, and have {}", most_classes, names.size());
+        throw Error("the labels must have 2 to {} classes, good and bad ones, and have {}", most_classes,
+                    names.size());
     }
     notes_.push_back(fmt::format("the labels show {}", fmt::join(tallies, ", ")));
     for (const std::string& name : lesson_.accepted_classes) {

@@ -4,6 +4,7 @@
 
 #include "service/base/parallel.hpp"
 #include "service/base/text.hpp"
+#include "service/teach/back_view.hpp"
 #include "service/teach/background_survey.hpp"
 
 namespace oresight::teach {
@@ -199,6 +200,32 @@ Finder teach_at_step(const Feed& feed, int step, const Listener& listener) {
     return finder;
 }
 
+void settle_back_view(Finder& finder, const Feed& feed) {
+    // Below this, too much of a stone's back would be taken for its surroundings.
+    constexpr double close_agreement = 0.7;
+    Recipe& recipe = finder.recipe;
+    if (recipe.cameras == 1) return;
+    const std::optional<BackView> view =
+        BackViewSurvey(recipe, feed.buckets().front()->recording(), feed.is_stream()).best();
+    const bool is_alone = finder.sizes.is_one_a_frame ||
+                          (feed.is_labelled() && !feed.is_stream() && finder.sizes.pieces_a_sheet < 1.2);
+    if (is_alone && (!view || view->agreement < close_agreement)) {
+        recipe.pieces->is_back_apart = true;
+        return;
+    }
+    if (!view) {
+        throw Error(
+            "the two cameras' outlines agree in no one way, so a piece's back cannot be found; check that "
+            "the frames of a pair show the same pieces, or move the back frames away to teach from the front "
+            "alone");
+    }
+    auto model = std::make_shared<Model>(*recipe.model);
+    model->mirrors_back = view->is_mirrored;
+    recipe.model = model;
+    recipe.pieces->back_right = view->right;
+    recipe.pieces->back_down = view->down;
+}
+
 }  // namespace
 
 std::vector<Found> Finder::find_in(const ReadSheet& read) const {
@@ -219,7 +246,9 @@ Finder teach_finder(const Feed& feed, const Listener& listener) {
     }
     const bool is_large = feed.is_stream() ? frame.width >= 256 && frame.height % 4 == 0
                                            : std::min(frame.width, frame.height) >= 256;
-    return teach_at_step(feed, is_large ? 4 : 2, listener);
+    Finder finder = teach_at_step(feed, is_large ? 4 : 2, listener);
+    settle_back_view(finder, feed);
+    return finder;
 }
 
 std::vector<Match> match_pieces(std::span<const Polygon> polygons, std::span<const Found> pieces) {

@@ -17,7 +17,7 @@ struct Finder {
     [[nodiscard]] std::vector<Found> find_in(const ReadSheet& read) const;
 };
 
-/// Throws `Error` where no piece stands out.
+/// Throws `Error` where no piece stands out, or the back camera's view does not fit the front's.
 Finder teach_finder(const Feed& feed, const Listener& listener);
 
 /// A labelled piece, and the found one that it is.

@@ -30,10 +30,10 @@ struct ShownSheet {
     std::vector<Traits> traits;
 };
 
-cv::Mat3b picture_of(const Sheet& sheet) {
+cv::Mat3b picture_of(const Sheet& sheet, Side side) {
     StripStack stack;
     for (std::size_t pair = sheet.pairs.end; pair-- > sheet.pairs.first;) {
-        stack.add_above(sheet.bucket->pictures(pair)[Side::front].view, {});
+        stack.add_above(sheet.bucket->pictures(pair)[side].view, {});
     }
     return stack.picture();
 }
@@ -63,7 +63,8 @@ std::string outlined(const cv::Mat3b& part, std::vector<std::vector<cv::Point>> 
 ShownSheet show_sheet(const ReadSheet& read, const Finder& finder, bool shows_whole) {
     const Sheet& sheet = *read.sheet;
     const int step = finder.recipe.taught->step;
-    const cv::Mat3b picture = picture_of(sheet);
+    const cv::Mat3b picture = picture_of(sheet, Side::front);
+    const cv::Mat3b back = finder.recipe.cameras > 1 ? picture_of(sheet, Side::back) : cv::Mat3b();
     ShownSheet shown{{{"id", sheet.bucket->recording().id(sheet.pairs.first)},
                       {"strips", sheet.pairs.end - sheet.pairs.first},
                       {"width", read.frame.width},
@@ -77,7 +78,13 @@ ShownSheet show_sheet(const ReadSheet& read, const Finder& finder, bool shows_wh
         shown.pieces.push_back(
             {{"frame", shown.frame["id"]},
              {"points", std::move(points)},
+             {"size", std::max(found.piece.width, found.piece.height)},
              {"picture", outlined(close_up_of(picture, found.piece, step), {corners}, close_up_side)}});
+        if (!back.empty()) {
+            const Piece behind = seen_from_back(found.piece, finder.recipe, back.cols);
+            shown.pieces.back()["back_picture"] =
+                outlined(close_up_of(back, behind, step), {}, close_up_side);
+        }
         shown.traits.push_back(found.traits);
     }
     if (shows_whole) shown.frame["picture"] = outlined(picture, outlines, 1000);

@@ -1,36 +1,12 @@
 #include "service/teach/teacher.hpp"
 
 #include "service/taught/model_file.hpp"
-#include "service/teach/back_view.hpp"
 #include "service/teach/baseline_survey.hpp"
 #include "service/teach/classifier_teacher.hpp"
 #include "service/teach/colour_teacher.hpp"
 
 namespace oresight::teach {
 namespace {
-
-void settle_back_view(Finder& finder, const Feed& feed) {
-    // Below this, too much of a stone's back would be taken for its surroundings.
-    constexpr double close_agreement = 0.7;
-    Recipe& recipe = finder.recipe;
-    if (recipe.cameras == 1) return;
-    const std::optional<BackView> view =
-        BackViewSurvey(recipe, feed.buckets().front()->recording(), feed.is_stream()).best();
-    if (finder.sizes.is_one_a_frame && (!view || view->agreement < close_agreement)) {
-        recipe.pieces->is_back_apart = true;
-        return;
-    }
-    if (!view) {
-        throw Error(
-            "the two cameras' outlines agree in no one way, so a piece's back cannot be found; check that "
-            "the frames of a pair show the same pieces, or teach from the front frames alone");
-    }
-    auto model = std::make_shared<Model>(*recipe.model);
-    model->mirrors_back = view->is_mirrored;
-    recipe.model = model;
-    recipe.pieces->back_right = view->right;
-    recipe.pieces->back_down = view->down;
-}
 
 /// A colour rule is quicker and easier to read. But a few dozen pieces cannot show that it does as well
 /// unless it is all but flawless.
@@ -69,8 +45,7 @@ Taught best_rule(const Lesson& lesson, const Feed& feed, const Finder& finder, c
 
 Taught teach(const Lesson& lesson, const Listener& listener) {
     const Feed feed(lesson, listener);
-    Finder finder = teach_finder(feed, listener);
-    settle_back_view(finder, feed);
+    const Finder finder = teach_finder(feed, listener);
     Taught taught = best_rule(lesson, feed, finder, listener);
     taught.notes.insert(taught.notes.begin(), feed.notes().begin(), feed.notes().end());
 

@@ -61,6 +61,17 @@ TEST_F(JournalBacklog, FilesThatWereRemovedLeaveNothing) {
     EXPECT_THAT(contents(), ElementsAre("a=1001", "result b=1002", "result c=1003"));
 }
 
+TEST_F(JournalBacklog, ResultsThatGiveWayStillCountInTheTotals) {
+    for (int round = 0; round < 50; ++round) {
+        add(std::make_shared<Record>(Record{.result = Result{"a", Verdict{.decision = Decision::accept}}}),
+            "a", std::nullopt);
+        backlog.put_back(backlog.take(2));
+    }
+    Totals totals;
+    for (const Change& change : backlog.take(backlog.size())) change.add_to(totals);
+    EXPECT_EQ(totals.of(Sum::accepted), 50);
+}
+
 TEST_F(JournalBacklog, LargeResultsGiveWaySooner) {
     for (const char* name : {"a", "b"}) {
         add(std::make_shared<Record>(Record{.json = std::string(megabyte / 2, ' ')}), name, FileStamp{1});

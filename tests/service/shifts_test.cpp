@@ -80,7 +80,7 @@ TEST(History, KeepsAYearWhateverAWrongClockAdds) {
     for (int day = 0; day < 400; ++day) rows.push_back({{start + std::chrono::days(day), "main", "stones"}});
     history.enter(rows, {});
     history.prune();
-    EXPECT_EQ(history.first_minute(), start + std::chrono::days(400 - 366));
+    EXPECT_EQ(history.first_minute("main"), start + std::chrono::days(400 - 366));
 }
 
 }  // namespace

@@ -303,7 +303,7 @@ TEST_F(BulkConsole, ALimitIsTunedByEyeAndItsLinesDoWhatWasShown) {
     expect_a_fit_on_each_screen();
 
     browser.click("#tabs a[href$=tuning]");
-    browser.await_text("#outcome", "0 more accepted, and 0 more rejected");
+    browser.await_text("#outcome", "0 more would be accepted (■) and 0 more rejected");
     browser.drag("#tuning-chart [data-end=min] .grip", 700);
     browser.await_text("#changes", "Would be ○ reject");
     EXPECT_THAT(browser.text("#recipe-lines"), Not(HasSubstr(": 0.1}")));
@@ -319,8 +319,9 @@ TEST_F(BulkConsole, ALimitIsTunedByEyeAndItsLinesDoWhatWasShown) {
     const std::string summary = replay({"--against", folder / "tuned.yaml"}).err;
     const std::size_t end = summary.find(" decisions change");
     const std::size_t start = summary.rfind(' ', end - 1) + 1;
-    EXPECT_THAT(browser.text("#outcome"), HasSubstr(fmt::format("0 more accepted, and {} more rejected",
-                                                                summary.substr(start, end - start))));
+    EXPECT_THAT(browser.text("#outcome"),
+                HasSubstr(fmt::format(" 0 more would be accepted (■) and {} more rejected",
+                                      summary.substr(start, end - start))));
 }
 
 TEST_F(BulkConsole, ANozzleThatIsIdleOrOverworkedStandsOut) {

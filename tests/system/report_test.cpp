@@ -73,6 +73,11 @@ TEST_F(Reports, ANightWithAClockChangeHasItsNineHoursAndOutlivesTheJournal) {
     EXPECT_EQ(pieces({"--from", "2027-10-31T02:00+01:00", "--to", "2027-10-31T03:00"}), 200);
     EXPECT_NEAR(total("ready_s", {}) + total("not_ready_s", {}), 9 * 3600, 2);
     EXPECT_THAT(report({}).out, HasSubstr("2027-10-30 22:00 CEST to 2027-10-31 06:00 CET"));
+    EXPECT_EQ(stop(), 0);
+    remove(folder / "state/journal.db");
+    EXPECT_EQ(pieces({"--shift", "current"}), 1);
+    set_clock("2027-11-02T12:00:00Z");
+    EXPECT_EQ(total("not_ready_s_stopped", {}), 8 * 3600);
     EXPECT_THAT(report({"--from", "2027-10-31T02:30"}).err, HasSubstr("showed 2027-10-31T02:30 twice"));
 }
 

@@ -305,6 +305,7 @@ TEST_F(MixedFeed, IsLabelledByClickingOnAPageThatStandsAlone) {
                       at(piece(kind + 1), {random.uniform(200, 270), 70}, 33),
                       at(piece(kind + 2), {random.uniform(50, 270), 200}, 34)};
     };
+    cameras_in_use = 2;
     record("feed", 20, apart);
     remove_all(folder / "feed/labels");
     EXPECT_THAT(teach_labels({"--accept-class", "brick"}).err, HasSubstr("--unlabelled writes a page"));
@@ -313,13 +314,14 @@ TEST_F(MixedFeed, IsLabelledByClickingOnAPageThatStandsAlone) {
 
     Browser browser;
     browser.open("file://" + (folder / "page/label.html").string());
+    EXPECT_EQ(browser.evaluate("document.querySelectorAll('img[alt=back]').length"), 60);
     browser.type("[name=name]", "Unknown\uE007");
     browser.await_text("#problem", "Choose another name");
     browser.evaluate("document.forms[0].reset()");
     for (const char* name : {"brick", "<b>rest"}) browser.type("[name=name]", name + "\uE007"s);
     // As a person would, it looks at each group's first picture.
     const Json is_red = browser.evaluate(
-        R"(Promise.all([...document.querySelectorAll('.piece:first-child img')].map(async image => {
+        R"(Promise.all([...document.querySelectorAll('.piece:first-child img[alt=front]')].map(async image => {
         await image.decode();
         const canvas = new OffscreenCanvas(9, 9).getContext('2d');
         canvas.drawImage(image, 0, 0, 9, 9);
@@ -331,6 +333,10 @@ TEST_F(MixedFeed, IsLabelledByClickingOnAPageThatStandsAlone) {
         browser.click(fmt::format("section:nth-child({}) h2 button", group + 1));
     }
     browser.await_text("#classes", "1: brick (20)");
+    browser.click("#classes button:last-child");
+    browser.type("[name=name]", "other");
+    browser.click("#rename");
+    browser.await_text("#classes", "2: other (40)");
     browser.click("#classes button");
     browser.click(".piece");
     browser.await_text("#progress", "59 of 60");

@@ -54,8 +54,10 @@ std::string html_of(const shifts::Table& table) {
     return html + "</table>";
 }
 
-void print_for_people(const shifts::Report& report, const shifts::Calendar& calendar, bool is_html) {
-    const std::string title = "Report for " + report.span.name;
+void print_for_people(const shifts::Report& report, const shifts::Calendar& calendar, const ReportJob& job) {
+    const bool is_html = job.format == "html";
+    const std::string title =
+        fmt::format("Report for {}{}", job.lane.empty() ? "" : job.lane + ", ", report.span.name);
     const std::vector<shifts::Table> tables = tables_of(report, calendar);
     const std::string period =
         period_of(report, calendar) + (tables.empty() ? ". Nothing was recorded then." : "");
@@ -71,10 +73,11 @@ void print_for_people(const shifts::Report& report, const shifts::Calendar& cale
 
 Exit print_report(const ReportJob& job) {
     const Config config = read_config(job.config);
-    const shifts::Calendar calendar(config.shifts);
+    shifts::Plant plant{config.state, shifts::Calendar(config.shifts)};
+    for (const LaneConfig& lane : config.lanes) plant.lanes.push_back(lane.name);
+    const shifts::Calendar& calendar = plant.calendar;
     const WallTime now = wall_now();
-    const shifts::Report report =
-        read_report(config.state, calendar, calendar.span_of(job.wanted, now), job.lane, now);
+    const shifts::Report report = read_report(plant, calendar.span_of(job.wanted, now), job.lane, now);
     // A lane that is gone from the configuration may still have totals.
     if (report.lines.empty() && !job.lane.empty()) std::ignore = config.lane_named(job.lane);
     if (job.lists_alarms || job.format == "csv") {
@@ -84,7 +87,7 @@ Exit print_report(const ReportJob& job) {
     } else if (job.format == "jsonl") {
         for (const Json& row : rows_of(report, calendar)) print_line(to_line(row));
     } else {
-        print_for_people(report, calendar, job.format == "html");
+        print_for_people(report, calendar, job);
     }
     flush_output();
     return Exit::done;

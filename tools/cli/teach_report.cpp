@@ -22,8 +22,8 @@ void print_doubtful(std::vector<Trial> trials, double shift) {
     for (const Trial& trial : std::span(trials).first(std::min(trials.size(), most_named))) {
         const char* fate = trial.was_right()                 ? "judged as labelled"
                            : trial.margin == Trial::hopeless ? "like no other, and so rejected"
-                           : trial.is_good                   ? "rejected"
-                                                             : "accepted";
+                           : trial.is_good                   ? "labelled good, and rejected"
+                                                             : "labelled bad, and accepted";
         print_line(printable(fmt::format("  {}, {}", trial.name, fate)));
     }
 }
@@ -78,7 +78,8 @@ bool print_findings(const teach::Taught& taught, const teach::Lesson& lesson) {
                    lesson.labelled.empty()
                        ? "Move pairs that show none to --empty; if they show one, it needs more light or "
                          "another background"
-                       : "'oresight explain' shows what is found there; more labelled frames help");
+                       : "A recipe that had not seen them found no piece with much the same box; more "
+                         "labelled frames help");
     }
     if (taught.false_pieces > 0) {
         print_item("  WARNING", "{} of the {} pairs of {} show a piece; clean the chute, and record it again",

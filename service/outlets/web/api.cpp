@@ -23,8 +23,7 @@ std::size_t limit_of(const Request& request) {
 
 }  // namespace
 
-Api::Api(DaemonView& daemon)
-    : daemon_(daemon), reports_(daemon.state_folder(), daemon.shift_plan()), journal_(daemon.state_folder()) {
+Api::Api(DaemonView& daemon) : daemon_(daemon), reports_(daemon), journal_(daemon.state_folder()) {
     for (const LaneStatus& lane : daemon.status().lanes) lanes_.emplace_back(lane.name, lanes_.size());
     listening_ = daemon.feed().listen([this](const Record& record) {
         Lane& lane = *std::ranges::find(lanes_, record.lane, &Lane::name);
@@ -54,8 +53,7 @@ void Api::fill_galleries(const std::stop_token& stop) {
                 continue;  // memory is short, and the gallery can do without this pair
             }
         }
-        rest = std::clamp<Clock::duration>(rest_for_work * (Clock::now() - start), shortest_rest,
-                                           30 * shortest_rest);
+        rest = std::max<Clock::duration>(rest_for_work * (Clock::now() - start), shortest_rest);
     }
 }
 
@@ -77,9 +75,13 @@ std::optional<Reply> Api::answer_at_once(const Request& request) {
 Reply Api::answer_slowly(const Request& request) {
     const std::string& path = request.path;
     if (path == "/api/results") return search(request, shelf_of(journal_, lane_of(request).name));
-    if (path == "/api/results.csv") return download(request, false);
+    if (path == "/api/results.csv")
+        return download(request, "results", pages_of(journal_, selection_of(request)));
     if (path == "/api/evidence") return search(request, shelf_of(archive_of(request), lane_of(request).name));
-    if (path == "/api/evidence.csv") return download(request, true);
+    if (path == "/api/evidence.csv") {
+        return download(request, "evidence",
+                        pages_of(archive_of(request), selection_of(request), daemon_.feed().newest()));
+    }
     if (path == "/api/archive") return archived(request);
     if (path == "/api/pictures") return pictures(request);
     if (path == "/api/report") return reports_.report(request, any_lane_of(request));
@@ -169,32 +171,17 @@ Reply Api::search(const Request& request, const Shelf& shelf) const {
                 .is_brief = request.is_set("brief")}));
 }
 
-Reply Api::download(const Request& request, bool is_of_archive) {
-    using Records = std::optional<std::vector<SharedRecord>>;
-    const Selection selection = selection_of(request);
-    std::function<Records()> next = [scan = JournalScan(journal_, selection)]() mutable -> Records {
-        const auto page = scan.next();
-        return page ? Records(page->records) : std::nullopt;
-    };
-    if (is_of_archive) {
-        next = [shelf = shelf_of(archive_of(request), selection.lane), selection, last = Seq(0),
-                end = daemon_.feed().newest()]() mutable -> Records {
-            auto records = last < end ? shelf(last, Order::oldest_first, 1000) : std::vector<SharedRecord>();
-            if (records.empty()) return std::nullopt;
-            last = records.back()->seq;
-            std::erase_if(records, [&](const SharedRecord& record) { return !selection.matches(*record); });
-            return records;
-        };
-    }
+Reply Api::download(const Request& request, const std::string& title, Pages next) {
+    const std::string lane = any_lane_of(request);
     const auto labelled = [&](const std::string& key) {
         return request.text(key).empty() ? "" : key + ' ' + request.text(key);
     };
-    const ResultCsv csv(true, journal_.shape_of(selection.lane));
-    Reply reply = csv_reply({is_of_archive ? "evidence" : "results", selection.lane, request.text("decision"),
-                             labelled("frame"), labelled("from"), labelled("to")},
-                            csv.header() + '\n');
-    reply.more = [next, csv]() -> std::optional<std::string> {
-        const Records records = next();
+    const ResultCsv csv(true, journal_.shape_of(lane));
+    Reply reply = csv_reply(
+        {title, lane, request.text("decision"), labelled("frame"), labelled("from"), labelled("to")},
+        csv.header() + '\n');
+    reply.more = [next = std::move(next), csv]() -> std::optional<std::string> {
+        const auto records = next();
         if (!records) return std::nullopt;
         std::string rows;
         for (const SharedRecord& record : *records) rows += csv.rows(record->json) + '\n';

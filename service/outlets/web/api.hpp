@@ -43,7 +43,7 @@ private:
     [[nodiscard]] Reply trend(const Lane& lane) const;
     [[nodiscard]] Reply health() const;
     [[nodiscard]] Reply search(const Request& request, const Shelf& shelf) const;
-    Reply download(const Request& request, bool is_of_archive);
+    Reply download(const Request& request, const std::string& title, Pages next);
     [[nodiscard]] Reply archived(const Request& request) const;
     Reply pictures(const Request& request);
 

@@ -74,7 +74,7 @@ Json Gallery::describe(std::size_t most_of_a_group) const {
             const auto& [time, piece, picture] = *portraits[portraits.size() - 1 - place];
             Json values = Json::array();
             for (const Limit& limit : limits.all())
-                values.push_back(number_of(limit.feature, limit.value_of(piece)));
+                values.push_back(feature_json(limit.feature, limit.value_of(piece)));
             pieces.push_back({{"time", to_iso(time)},
                               {"class", group.first},
                               {"decision", name_of(piece.decision)},

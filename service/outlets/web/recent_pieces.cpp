@@ -61,10 +61,10 @@ Json RecentPieces::describe(const LaneStatus& lane) const {
         Json subject{
             {"name", limit.subject(recipe.class_names)}, {"feature", feature.name}, {"unit", feature.unit}};
         if (feature.is_by_class) subject["class"] = recipe.class_names->begin()[limit.colour_class];
-        if (limit.least) subject["min"] = number_of(limit.feature, *limit.least);
-        if (limit.most) subject["max"] = number_of(limit.feature, *limit.most);
+        if (limit.least) subject["min"] = feature_json(limit.feature, *limit.least);
+        if (limit.most) subject["max"] = feature_json(limit.feature, *limit.most);
         subject["values"] = for_each_of(
-            pieces, [&](const Piece& piece) { return number_of(limit.feature, limit.value_of(piece)); });
+            pieces, [&](const Piece& piece) { return feature_json(limit.feature, limit.value_of(piece)); });
         json["subjects"].push_back(std::move(subject));
     }
     return json;

@@ -28,7 +28,7 @@ Json limits_of(const Recipe& recipe) {
             if (!bound) continue;
             Json& entry = json[fmt::format("{}_{}", end, feature.name)];
             (feature.is_by_class ? entry[recipe.class_names->begin()[limit.colour_class]] : entry) =
-                number_of(limit.feature, *bound);
+                feature_json(limit.feature, *bound);
         }
     }
     return json;

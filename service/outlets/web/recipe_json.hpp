@@ -13,7 +13,7 @@ Json limits_of(const Recipe& recipe);
 Limits possible_limits(const Recipe& recipe);
 
 /// With no point where the feature is a whole number.
-inline Json number_of(Feature feature, double value) {
+inline Json feature_json(Feature feature, double value) {
     return info_of(feature).is_whole() ? Json(static_cast<std::int64_t>(value)) : Json(value);
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "service/outlets/outlet.hpp"
 #include "service/outlets/web/request.hpp"
 #include "service/shifts/shift_report.hpp"
 
@@ -8,7 +9,7 @@ namespace oresight::web {
 /// The addresses of the shift reports. They throw `Refused`. With no `lane`, a report is of all.
 class ReportApi {
 public:
-    ReportApi(Path state, const shifts::Plan& plan) : state_(std::move(state)), calendar_(plan) {}
+    explicit ReportApi(const DaemonView& daemon);
 
     /// The current shift and the one before it.
     [[nodiscard]] Json shifts() const;
@@ -18,8 +19,7 @@ public:
 private:
     [[nodiscard]] shifts::Report read(const Request& request, const std::string& lane) const;
 
-    Path state_;
-    shifts::Calendar calendar_;
+    shifts::Plant plant_;
 };
 
 }  // namespace oresight::web

@@ -21,7 +21,7 @@ SharedRecord record_of(const Archive::Saved& saved, const std::string& lane) try
 
 Json listed(const Record& record, bool is_brief) {
     Json result = Json::parse(record.json);
-    if (!is_brief || !result.contains("pieces")) return result;
+    if (!is_brief || !result.contains("pieces") || result["pieces"].size() < 2) return result;
     const Json& pieces = result["pieces"];
     const auto accepted =
         std::ranges::count_if(pieces, [](const Json& piece) { return piece.at("decision") == "accept"; });
@@ -57,8 +57,30 @@ Shelf shelf_of(std::shared_ptr<const Archive> archive, std::string lane) {
     };
 }
 
+Pages pages_of(JournalReader& journal, Selection selection) {
+    return [scan = JournalScan(journal, std::move(selection))]() mutable {
+        auto page = scan.next();
+        return page ? std::optional(std::move(page->records)) : std::nullopt;
+    };
+}
+
+Pages pages_of(std::shared_ptr<const Archive> archive, Selection selection, Seq end) {
+    Shelf shelf = shelf_of(std::move(archive), selection.lane);
+    return [shelf = std::move(shelf), selection = std::move(selection), end,
+            last = Seq{0}]() mutable -> Pages::result_type {
+        auto records = last < end ? shelf(last, Order::oldest_first, 1000) : std::vector<SharedRecord>();
+        if (records.empty()) return std::nullopt;
+        last = records.back()->seq;
+        std::erase_if(records, [&](const SharedRecord& record) { return !selection.matches(*record); });
+        return records;
+    };
+}
+
 Json find_results(const Shelf& shelf, const Search& search) {
     constexpr std::size_t most_searched = 20'000;
+    // A few may only show that the clock was set back.
+    constexpr std::size_t most_too_old = 1000;
+    std::size_t too_old = 0;
     const Clock::time_point give_up = Clock::now() + std::chrono::seconds(2);
     const bool goes_back = search.order == Order::newest_first;
     Seq cursor = goes_back ? search.before : search.after;
@@ -76,6 +98,8 @@ Json find_results(const Shelf& shelf, const Search& search) {
         if (page.empty()) return reply(true);
         for (const SharedRecord& record : page) {
             if (record->seq <= search.after || record->seq >= search.before) return reply(true);
+            too_old = goes_back && record->time < search.selection.from ? too_old + 1 : 0;
+            if (too_old > most_too_old) return reply(true);
             if (found.size() == search.limit) return reply(false);
             if (search.selection.matches(*record)) found.push_back(listed(*record, search.is_brief));
             cursor = record->seq;

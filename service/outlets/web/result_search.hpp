@@ -18,6 +18,12 @@ using Shelf = std::function<std::vector<SharedRecord>(Seq seq, Order order, std:
 Shelf shelf_of(JournalReader& journal, std::string lane);
 Shelf shelf_of(std::shared_ptr<const Archive> archive, std::string lane);
 
+/// Gives the next of the selected results, oldest first, and nothing at the end. A page may be empty.
+using Pages = std::function<std::optional<std::vector<SharedRecord>>()>;
+
+Pages pages_of(JournalReader& journal, Selection selection);
+Pages pages_of(std::shared_ptr<const Archive> archive, Selection selection, Seq end);
+
 struct Search {
     static constexpr Seq no_end = std::numeric_limits<Seq>::max();
 

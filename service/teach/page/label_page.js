@@ -21,7 +21,8 @@ const countOf = name => marks.filter(mark => mark === name).length;
 
 function showClasses() {
     [unmarked, ...classes].forEach((name, place) => {
-        const button = byId("classes").children[place] || byId("classes").appendChild(element("button", {type: "button", onclick: () => choose(name)}));
+        const button = byId("classes").children[place] || byId("classes").appendChild(element("button", {type: "button"}));
+        button.onclick = () => choose(name);
         button.textContent = place === 0 ? "0: no mark" : `${place}: ${name} (${countOf(name)})`;
         button.setAttribute("aria-pressed", name === chosen);
     });
@@ -29,6 +30,7 @@ function showClasses() {
         button.textContent = chosen === unmarked ? "Take all marks away" : `Mark all as ${chosen}`;
     }
     byId("progress").textContent = `${marks.length - countOf(unmarked)} of ${marks.length} pieces are marked.`;
+    byId("rename").disabled = chosen === unmarked;
     byId("undo").disabled = earlierMarks.length === 0;
 }
 
@@ -64,6 +66,22 @@ function addClass(text) {
     if (classes.length === mostClasses) throw Error(`There can be ${mostClasses} classes.`);
     classes.push(name);
     return name;
+}
+
+// To the name of another class, it joins that one.
+function renameChosen(text) {
+    const old = chosen;
+    const place = classes.indexOf(old);
+    classes.splice(place, 1);
+    try {
+        chosen = addClass(text);
+    } catch (error) {
+        classes.splice(place, 0, old);
+        throw error;
+    }
+    byId("classes").replaceChildren();
+    earlierMarks.length = 0;
+    setMarks(marks.map((name, piece) => [piece, name === old ? chosen : name]));
 }
 
 async function showingProblems(work) {
@@ -111,11 +129,13 @@ function moveFocus(event) {
 
 function sectionOf(group, place) {
     for (const piece of group) {
+        const {frame, size, picture, back_picture: back} = pieces[piece];
         tiles[piece] = element("button", {className: "piece", tabIndex: piece === group[0] ? 0 : -1, onclick: () => mark([[piece, chosen]])},
-            element("img", {src: pieces[piece].picture, alt: `A piece of frame ${pieces[piece].frame}`}), element("span", {}, "?"));
+            element("img", {src: picture, alt: "front"}), ...back ? [element("img", {src: back, alt: "back"})] : [],
+            element("small", {title: `Frame ${frame}`}, `${size} px, in ${frame}`), element("span", {}, "?"));
     }
     return element("section", {},
-        element("h2", {}, `Group ${place + 1}, with ${group.length}`, element("button", {onclick: () => mark(group.map(piece => [piece, chosen]))})),
+        element("h2", {}, `Group ${place + 1}, with ${group.length} ${group.length === 1 ? "piece" : "pieces"}`, element("button", {onclick: () => mark(group.map(piece => [piece, chosen]))})),
         element("div", {className: "pieces", onkeydown: moveFocus}, ...group.map(piece => tiles[piece])));
 }
 
@@ -126,7 +146,9 @@ byId("command").textContent = `oresight teach --labelled ${recording}${isStream 
 byId("new-class").onsubmit = event => {
     event.preventDefault();
     showingProblems(() => {
-        choose(addClass(event.target.elements.name.value));
+        const name = event.target.elements.name.value;
+        if (event.submitter === byId("rename")) renameChosen(name);
+        else choose(addClass(name));
         event.target.reset();
     });
 };

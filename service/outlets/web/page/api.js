@@ -37,7 +37,7 @@ export class Panel {
         const answer = await asking;
         if (this.asking !== asking) return;
         this.asking = null;
-        this.isDue = answer.error === "silence";
+        this.isDue = Boolean(answer.error) && !["bad_request", "not_found"].includes(answer.error);
         this.show(answer);
     }
 }

@@ -3,6 +3,8 @@
 export const ends = ["min", "max"];
 export const hasLimit = subject => ends.some(end => end in subject);
 
+export const isClassified = lane => lane.features.some(({name}) => name === "score");
+
 // As the daemon decides. `valueOf` takes a subject's place.
 export function accepts(subjects, valueOf, isUnknown) {
     return !isUnknown && subjects.every(({min = -Infinity, max = Infinity}, place) => valueOf(place) >= min && valueOf(place) <= max);

@@ -2,6 +2,7 @@
 
 import {Panel} from "./api.js";
 import {byId, clock, counted, element, fill, marks, styled} from "./dom.js";
+import {isClassified} from "./limits.js";
 import {amend} from "./place.js";
 
 export function notesOf(result) {
@@ -9,7 +10,8 @@ export function notesOf(result) {
     const accepted = counts ? counts.accept : pieces.filter(piece => piece.decision === "accept").length;
     const all = counts ? counts.accept + counts.reject : pieces.length;
     return [result.late && "late", result.suspect && `suspect: ${result.suspect}`, result.message,
-        all > 0 && `${accepted} of ${counted(all, "piece")} accepted`, result.closing && "the stream broke off"].filter(Boolean).join("; ");
+        all > 1 && `${accepted} of ${all} pieces accepted`,
+        all === 1 && pieces[0].class && `${pieces[0].class}, score ${pieces[0].score.toFixed(3)}`, result.closing && "the stream broke off"].filter(Boolean).join("; ");
 }
 
 // The daemon says which features a piece has.
@@ -24,10 +26,10 @@ function tableOf(pieces, features) {
             ...columns.map(([, value]) => element("td.number", value(piece))))));
 }
 
-function summaryOf({result, in_picture: stack, message}) {
+function summaryOf({result, in_picture: stack, message}, lane) {
     if (!result) return [element("span.quiet", message)];
-    const facts = [`frame ${result.frame}`, clock(result.time), "sum" in result && `sum ${result.sum}`,
-        "grade" in result && `grade ${result.grade.toFixed(3)}`, notesOf(result)];
+    const facts = [`frame ${result.frame}`, clock(result.time),
+        "sum" in result && !isClassified(lane) && `sum ${result.sum} · grade ${result.grade.toFixed(3)}`, notesOf(result)];
     return [
         ...stack ? [element("b", `${stack.accepted} of ${stack.pieces} pieces accepted`), element("span", ` in ${stack.rows} rows. The last strip: `)] : [],
         element("b", marks[result.decision]),
@@ -52,7 +54,7 @@ export class PairView {
     show(answer) {
         const mostRows = 100;
         const {result: {pieces = []} = {}, legend = {}} = answer;
-        fill(this.part("pair-result"), summaryOf(answer));
+        fill(this.part("pair-result"), summaryOf(answer, this.lane));
         this.part("frames").classList.toggle("bulk", Boolean(this.lane.pieces));
         for (const side of ["front", "back"]) {
             const [image, caption] = this.part(side).children;

@@ -2,7 +2,7 @@
 
 import {address, Panel} from "./api.js";
 import {byId, element, fill, quiet} from "./dom.js";
-import {keepInPlace, showPlaceIn} from "./place.js";
+import {here, keepInPlace, showPlaceIn} from "./place.js";
 
 const form = byId("period");
 
@@ -14,7 +14,7 @@ function tableOf({title, heads, text_columns: textColumns, rows}) {
 }
 
 function showTables({error, message, name, period, tables}) {
-    fill(byId("tables"), error ? [quiet(message)] : [element("h2", `Report for ${name}`), quiet(period),
+    fill(byId("tables"), error ? [quiet(message)] : [element("h2", `Report for ${here().lane ? `${here().lane}, ` : ""}${name}`), quiet(period),
         ...tables.length > 0 ? tables.flatMap(tableOf) : [element("p", "Nothing was recorded then.")]]);
 }
 

@@ -2,6 +2,7 @@
 
 import {address, get, Panel} from "./api.js";
 import {byId, clock, element, fill, marks, setAttributes} from "./dom.js";
+import {isClassified} from "./limits.js";
 import {notesOf} from "./pair.js";
 import {go, here, keepInPlace, link, showPlaceIn} from "./place.js";
 
@@ -68,7 +69,7 @@ async function refresh(own, lane, before) {
 }
 
 function showGroups({groups = []}) {
-    const timeOfDay = time => new Date(time).toLocaleTimeString([], {hourCycle: "h23"});
+    const timeOfDay = time => new Date(time).toLocaleTimeString();
     const day = time => new Date(time).toDateString() === new Date().toDateString() ? "" : `${new Date(time).toLocaleDateString([], {month: "short", day: "numeric"})}, `;
     const {lane, view} = here();
     fill(byId("groups"), groups.length < 2 ? [] : groups.map(({before, count, from, to}) =>
@@ -97,6 +98,7 @@ export function showResults({status, lane, place, isNew}) {
     }
     if (isNew) groups.forget();
     if (isArchive) groups.follow({lane: lane.name});
+    byId("listing").classList.toggle("classified", isClassified(lane));
     byId("groups").hidden = !isArchive;
     markGroup();
     if (!list.isBusy) refresh(list, lane, place.before);

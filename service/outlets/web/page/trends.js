@@ -1,6 +1,7 @@
 // One lane's last quarter of an hour.
 
 import {byId} from "./dom.js";
+import {isClassified} from "./limits.js";
 
 const colour = name => getComputedStyle(document.body).getPropertyValue(name);
 const charts = {};
@@ -39,10 +40,9 @@ function draw(id, slotSeconds, ...series) {
 export function showTrends(trend, lane) {
     const values = key => trend[key] || [];
     const slot = trend.slot_s || 1;
-    const countsColours = !lane.features.some(({name}) => name === "score");
     byId("rate-title").textContent = `${lane.pieces ? "Pieces" : "Pairs"} a second`;
     draw("rate", slot, values(lane.pieces ? "pieces_per_s" : "pairs_per_s"));
     draw("coverage", slot, ...lane.pieces ? [values("coverage").map(share => share && 100 * share)] : []);
-    draw("grade", slot, ...countsColours ? [values("grade")] : []);
+    draw("grade", slot, ...isClassified(lane) ? [] : [values("grade")]);
     draw("latency", slot, values("latency_ms"), values("worst_latency_ms"));
 }

@@ -21,8 +21,8 @@ function outcomeOf(before, after) {
     if (before.length === 0) return "No piece has come yet with this recipe.";
     const percent = decisions => `${(100 * decisions.filter(Boolean).length / decisions.length).toFixed(1)}%`;
     const changed = to => after.filter((each, piece) => each === to && before[piece] !== to).length;
-    return `Of the last ${counted(before.length, "piece")}, ${percent(after)} would be accepted (■), where ${percent(before)} were: ` +
-        `${changed(true)} more accepted, and ${changed(false)} more rejected (□).`;
+    return `Of the last ${counted(before.length, "piece")}, ${changed(true)} more would be accepted (■) and ${changed(false)} more rejected (□). ` +
+        `The accepted share goes from ${percent(before)} to ${percent(after)}.`;
 }
 
 function showChanges() {
@@ -35,7 +35,7 @@ function showChanges() {
         return changing.length === 0 ? [] : portraitsOf(`Would be ${marks[decision]}: ${changing.length} of the ${sample.portraits.length} with a picture`,
             spread, piece => tried[chosen()].unit ? valueOf(piece) : valueOf(piece).toFixed(3));
     });
-    fill(byId("changes"), rows.length > 0 ? rows : [quiet(`None of the ${counted(sample.portraits.length, "piece")} with a picture. Drag a limit.`)]);
+    fill(byId("changes"), rows.length > 0 ? rows : [quiet(`None in the sample of ${counted(sample.portraits.length, "picture")}, which grows as the lane runs.`)]);
 }
 
 function draw() {
@@ -47,8 +47,10 @@ function draw() {
         setAttributes(histogram.limits[end], {"aria-valuemax": axis().end, "aria-valuenow": valueAt(end), "aria-valuetext": end in subject ? null : "none"});
     }
     const crossed = tried.find(({min, max}) => min > max);
+    const tooLarge = tried.find(({unit, min, max}) => !unit && (min > 1 || max > 1));
     byId("outcome").textContent = outcomeOf(decisionsOf(sample), accepted);
-    byId("recipe-lines").textContent = crossed ? `# The least ${crossed.name} is above the most.` : recipeLines(tried, sample.accepted_classes);
+    byId("recipe-lines").textContent = tooLarge ? `# Give the ${tooLarge.name} from 0 to 1, as in 0.15.`
+        : crossed ? `# The least ${crossed.name} is above the most.` : recipeLines(tried, sample.accepted_classes);
     showChanges();
 }
 
@@ -58,7 +60,7 @@ const valueAt = end => ({min: 0, max: axis().end, ...tried[chosen()]})[end];
 function setLimit(end, value) {
     const subject = tried[chosen()];
     if (Number.isNaN(value)) delete subject[end];
-    else subject[end] = subject.unit ? Math.max(Math.round(value), 0) : Math.min(Math.max(value, 0), 1);
+    else subject[end] = Math.max(subject.unit ? Math.round(value) : value, 0);
     draw();
 }
 
@@ -66,7 +68,8 @@ function setLimit(end, value) {
 function moveLimit(end, share) {
     const step = roundStep(axis().valueAt(Math.min(share + 0.002, 1)) - axis().valueAt(Math.min(share, 0.998)) || 1e-6);
     const isOff = end === "min" ? share <= 0 && tried[chosen()].feature !== "score" : share >= 1;
-    setLimit(end, isOff ? NaN : +(Math.round(axis().valueAt(share) / step) * step).toPrecision(9));
+    const value = +(Math.round(axis().valueAt(share) / step) * step).toPrecision(9);
+    setLimit(end, isOff ? NaN : Math.min(value, tried[chosen()].unit ? Infinity : 1));
 }
 
 function backToRecipe() {
