@@ -15,6 +15,8 @@ add_library(oresight_kernels
     opencl/device_stages.cpp
     opencl/devices.cpp
     opencl/frame_memory.cpp
+    opencl/jpeg/eye.cpp
+    opencl/jpeg/search.cpp
     opencl/model_buffers.cpp
     opencl/opencl_backend.cpp
     opencl/opencl_inspector.cpp
@@ -23,6 +25,7 @@ add_library(oresight_kernels
 embed_text(oresight_kernels prelude.cl opencl/prelude.cl opencl/mosaic.cl)
 embed_text(oresight_kernels inspect.cl
     opencl/inspect/tile.cl opencl/inspect/runs.cl opencl/inspect/steps.cl opencl/inspect/cells.cl opencl/inspect/kernel.cl)
+embed_text(oresight_kernels jpeg.cl opencl/jpeg/light.cl opencl/jpeg/distance.cl opencl/jpeg/blocks.cl)
 foreach(program convolve resize swatches demosaic)
     embed_text(oresight_kernels opencl/${program}.cl)
 endforeach()

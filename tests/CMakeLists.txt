@@ -42,12 +42,15 @@ add_dependencies(system_support oresight slow_files)
 target_compile_definitions(system_support PUBLIC ORESIGHT_PROGRAM="$<TARGET_FILE:oresight>"
     PRIVATE SLOW_FILES="$<TARGET_FILE:slow_files>")
 
+# Its registers have everyday names.
+set_source_files_properties(system/modbus_test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 add_executable(system_tests
     system/crash_debris_test.cpp system/formats_test.cpp system/names_test.cpp system/pieces_test.cpp
     system/drawn_feed.cpp system/set_up_test.cpp system/taught_colours_test.cpp system/teaching_test.cpp
     system/age_test.cpp system/hung_share_test.cpp system/pairs_test.cpp system/signals_test.cpp
     system/slow_disk_test.cpp system/state_test.cpp system/upgrade_test.cpp
-    system/commands_test.cpp system/commissioning_test.cpp system/durability_test.cpp system/field_faults_test.cpp
+    system/commands_test.cpp system/compress_test.cpp
+    system/commissioning_test.cpp system/durability_test.cpp system/field_faults_test.cpp
     system/health_test.cpp system/http_test.cpp system/image_test.cpp system/limits_test.cpp system/modbus_test.cpp
     system/mqtt_test.cpp system/nozzles_test.cpp system/operation_test.cpp system/plant_test.cpp
     system/page_test.cpp system/report_test.cpp system/sockets_test.cpp system/streams_test.cpp system/watch_test.cpp)

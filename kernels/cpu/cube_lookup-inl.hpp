@@ -54,8 +54,9 @@ public:
         }
         for (std::size_t first = 0; first < count; first += batch) {
 #pragma GCC unroll 8
-            for (std::size_t index = first; index < first + batch; index += 2)
+            for (std::size_t index = first; index < first + batch; index += 2) {
                 fetch_two(cube, &words_[index]);
+            }
         }
         for (std::size_t first = 0; first < count; first += batch) {
             std::array<Word, Bits> planes{};

@@ -46,7 +46,7 @@ public:
     [[nodiscard]] HWY_INLINE bool passes_word(const std::uint8_t* pixels) const {
         auto brightest = hn::Zero(Bytes());
 #pragma GCC unroll 12
-        for (std::size_t at = 0; at < word_pixels * bytes_per_pixel; at += hn::Lanes(Bytes())) {
+        for (std::size_t at = 0; at < std::size_t{word_pixels} * bytes_per_pixel; at += hn::Lanes(Bytes())) {
             brightest = with(brightest, pixels + at);
         }
         return passes<WithHits, WithCells>(brightest);

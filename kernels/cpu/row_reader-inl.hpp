@@ -92,7 +92,7 @@ private:
         auto target = words.begin();
         for (int quarter = 0; quarter < rows_ahead; ++quarter) {
             for (auto own = static_cast<std::size_t>(quarter); own < words.size(); own += rows_ahead) {
-                ahead_[words[own]] = 2 * (rows_ahead - quarter) * frame_.stride + *target++ * word_bytes;
+                ahead_[words[own]] = frame_.stride * 2 * (rows_ahead - quarter) + *target++ * word_bytes;
             }
         }
     }

@@ -25,6 +25,8 @@ constexpr std::array sources{
 #include "swatches.cl.inc"
     ,
 #include "demosaic.cl.inc"
+    ,
+#include "jpeg.cl.inc"
 };
 constexpr std::array kernel_names{"inspect", "convolve", "resize", "swatches", "demosaic"};
 
@@ -101,7 +103,7 @@ std::size_t group_size_of(const cl::Kernel& kernel) {
 }
 
 cl::Kernel Programs::kernel(Source source, const std::string& definitions) {
-    cl::Kernel kernel = kernel_as_defined(source, definitions);
+    cl::Kernel kernel(program(source, definitions), kernel_names.at(static_cast<std::size_t>(source)));
     const std::size_t most = kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device_of(kernel));
     const std::size_t size = group_size_of(kernel);
     if (size <= most) return kernel;
@@ -112,7 +114,7 @@ cl::Kernel Programs::kernel(Source source, const std::string& definitions) {
     return this->kernel(source, smaller);
 }
 
-cl::Kernel Programs::kernel_as_defined(Source source, const std::string& definitions) {
+cl::Program Programs::program(Source source, const std::string& definitions) {
     const auto index = static_cast<std::size_t>(source);
     std::unique_lock lock(mutex_);
     cl::Program program = built_[{source, definitions}];
@@ -124,7 +126,7 @@ cl::Kernel Programs::kernel_as_defined(Source source, const std::string& definit
         lock.lock();
         built_[{source, definitions}] = program;
     }
-    return {program, kernel_names.at(index)};
+    return program;
 }
 
 }  // namespace oresight::opencl

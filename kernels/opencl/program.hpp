@@ -8,8 +8,8 @@
 
 namespace oresight::opencl {
 
-/// Each has one kernel, of the same name.
-enum class Source { inspect, convolve, resize, swatches, demosaic };
+/// Each but the last has one kernel, of the same name.
+enum class Source { inspect, convolve, resize, swatches, demosaic, jpeg };
 
 /// The GROUP_SIZE with which it was built.
 std::size_t group_size_of(const cl::Kernel& kernel);
@@ -25,10 +25,9 @@ public:
     /// A kernel object of the caller's own. Where the device has too few registers for the GROUP_SIZE in
     /// `definitions`, it is built with a smaller one, so launch it with `group_size_of`.
     [[nodiscard]] cl::Kernel kernel(Source source, const std::string& definitions);
+    [[nodiscard]] cl::Program program(Source source, const std::string& definitions);
 
 private:
-    cl::Kernel kernel_as_defined(Source source, const std::string& definitions);
-
     const cl::Context context_;
     const std::filesystem::path cache_;
     std::mutex mutex_;

@@ -5,6 +5,7 @@
 #include "kernels/cpu/stages.hpp"
 #include "service/base/text.hpp"
 #include "service/codec/formats.hpp"
+#include "service/codec/lossy_mark.hpp"
 #include "service/codec/matrix.hpp"
 
 namespace oresight {
@@ -128,6 +129,10 @@ Picture decode_raw(const Payload& payload, const RawLayout& raw, const Decoding&
 }
 
 Picture decode_file(const Payload& payload, const Decoding& decoding, const Allocate& allocate) {
+    if (!decoding.takes_lossy_evidence && is_marked_as_lossy(payload.bytes)) {
+        throw FrameError(FaultCode::unsupported,
+                         "it is a lossy copy of evidence, whose colours are not those that were judged");
+    }
     if (decoding.raw && is_raw(payload.bytes, *decoding.raw)) {
         return decode_raw(payload, *decoding.raw, decoding, allocate);
     }

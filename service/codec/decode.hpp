@@ -50,6 +50,8 @@ struct Decoding {
     std::optional<Rescaling> rescaling;
     /// A Bayer frame's view is then its mosaic, which the kernels take as it is.
     bool keeps_mosaics = false;
+    /// Its colours are not those that were judged, so it is only for looking at.
+    bool takes_lossy_evidence = false;
 
     /// What `decode` needs for one camera's frames.
     [[nodiscard]] Decoding for_side(Side side) const {

@@ -10,7 +10,11 @@ namespace oresight {
 /// A copy with tight, top-down BGR rows.
 cv::Mat3b to_matrix(const ImageView& view);
 
-/// The same, resized to fit a square of `side` pixels.
+inline ImageView view_of(const cv::Mat3b& picture) {
+    return {picture.data, static_cast<std::ptrdiff_t>(picture.step[0]), {picture.cols, picture.rows}};
+}
+
+/// A copy that is resized to fit a square of `side` pixels.
 cv::Mat3b thumbnail_of(const ImageView& view, int side);
 
 /// A JPEG for an `img` element's `src`.

@@ -9,8 +9,9 @@ namespace {
 using Value = const YamlValue&;
 
 CameraSettings::Feature read_feature(const std::string& name, Value setting) {
-    if (parse_number<unsigned>(name))
+    if (parse_number<unsigned>(name)) {
         setting.refuse("no feature; a comma ends a value here, so write 0.4 for 0,4");
+    }
     if (name == "AcquisitionMode" && lower_case(setting.text()) != "continuous") {
         setting.refuse("only Continuous gives a frame for every trigger");
     }

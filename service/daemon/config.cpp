@@ -37,6 +37,7 @@ Keys watch_keys(WatchSettings& watch) {
 
 ArchiveSettings read_archive(Value value) {
     ArchiveSettings archive;
+    std::optional<std::uintmax_t> lossy_quota;
     value.read_keys({
         {"keep",
          [&](Value v) {
@@ -44,11 +45,13 @@ ArchiveSettings read_archive(Value value) {
          }},
         {"every", [&](Value v) { archive.every = v.integer<std::uint64_t>(1, 1'000'000'000); }},
         {"quota_mb", [&](Value v) { archive.quota_bytes = megabytes(v, 1); }},
+        {"lossy_quota_mb", [&](Value v) { lossy_quota = megabytes(v, 0); }},
         {"reserve_mb", [&](Value v) { archive.reserve_bytes = megabytes(v, 0); }},
     });
     if (archive.every == 0 && archive.keep == ArchiveSettings().keep) {
         value.refuse("say what to keep, as in 'keep: [fault, reject]' or 'every: 100'");
     }
+    archive.lossy_quota_bytes = lossy_quota.value_or(archive.quota_bytes / 2);
     return archive;
 }
 

@@ -15,8 +15,7 @@ namespace {
 
 std::shared_ptr<Archive> make_archive(const LaneConfig& lane, const Path& state, Alarms& alarms) {
     if (!lane.archive) return nullptr;
-    return std::make_shared<Archive>(state / "archive" / lane.name, *lane.archive,
-                                     AlarmSwitch(alarms, "evidence_dropped", lane.name));
+    return std::make_shared<Archive>(state, lane.name, *lane.archive, alarms);
 }
 
 }  // namespace

@@ -20,14 +20,17 @@ std::vector<shifts::Plan::Shift> read_starts(const YamlValue& value) {
     std::vector<shifts::Plan::Shift> starts;
     for (const auto& [name, time] : value.entries()) {
         const auto start = time_of_day(time);
-        if (std::ranges::count(starts, start, &shifts::Plan::Shift::start) > 0)
+        if (std::ranges::count(starts, start, &shifts::Plan::Shift::start) > 0) {
             time.refuse("another shift starts then too");
-        if (trimmed(name).empty() || printable(name) != name)
+        }
+        if (trimmed(name).empty() || printable(name) != name) {
             time.refuse("a shift's name must be plain text");
+        }
         starts.push_back({start, name});
     }
-    if (starts.empty() || starts.size() > most_shifts)
+    if (starts.empty() || starts.size() > most_shifts) {
         value.refuse("give 1 to 24 shifts, as in {day: '06:00', night: '18:00'}");
+    }
     std::ranges::sort(starts);
     return starts;
 }

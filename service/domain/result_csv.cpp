@@ -42,8 +42,9 @@ std::string ResultCsv::header() const {
 
 void ResultCsv::fill(std::vector<std::string>& cells, const Json& values) const {
     for (const auto& [field, value] : values.get_ref<const Json::object_t&>()) {
-        if (const auto column = columns_.find(field); column != columns_.end())
+        if (const auto column = columns_.find(field); column != columns_.end()) {
             cells[column->second] = csv_cell(value);
+        }
     }
     const auto counts = values.find("classes");
     if (counts == values.end()) return;
@@ -70,8 +71,9 @@ std::string ResultCsv::rows(std::string_view json) const {
     std::vector<std::string> cells;
     for (std::size_t index = 0; index < pieces.size(); ++index) {
         fill(cells = of_frame, pieces[index]);
-        if (const auto column = columns_.find("piece"); column != columns_.end())
+        if (const auto column = columns_.find("piece"); column != columns_.end()) {
             cells[column->second] = std::to_string(index + 1);
+        }
         add_row(cells);
     }
     lines.pop_back();

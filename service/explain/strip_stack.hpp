@@ -2,7 +2,7 @@
 
 #include <opencv2/core.hpp>
 
-#include "kernels/image.hpp"
+#include "service/codec/matrix.hpp"
 #include "service/recipe/recipe.hpp"
 
 namespace oresight {
@@ -29,9 +29,5 @@ cv::Mat3b close_up_of(const cv::Mat3b& picture, const Piece& piece, int step);
 
 /// The box in which the back frame shows a piece. It has none where the views do not lie on each other.
 Piece seen_from_back(Piece piece, const Recipe& recipe, int frame_width);
-
-inline ImageView view_of(const cv::Mat3b& picture) {
-    return {picture.data, static_cast<std::ptrdiff_t>(picture.step[0]), {picture.cols, picture.rows}};
-}
 
 }  // namespace oresight

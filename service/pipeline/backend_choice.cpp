@@ -11,13 +11,6 @@
 namespace oresight {
 namespace {
 
-Path cache_folder() {
-    if (const char* folder = std::getenv("CACHE_DIRECTORY")) return folder;
-    if (const char* folder = std::getenv("XDG_CACHE_HOME")) return Path(folder) / "oresight";
-    if (const char* folder = std::getenv("HOME")) return Path(folder) / ".cache/oresight";
-    return {};
-}
-
 bool is_allowed(const opencl::Device& device, std::size_t number, const BackendSettings& settings) {
     if (const auto wanted = parse_number<std::size_t>(settings.device); wanted && *wanted < 100) {
         return wanted == number;
@@ -30,6 +23,26 @@ bool is_allowed(const opencl::Device& device, std::size_t number, const BackendS
 }
 
 }  // namespace
+
+Path cache_folder() {
+    if (const char* folder = std::getenv("CACHE_DIRECTORY")) return folder;
+    if (const char* folder = std::getenv("XDG_CACHE_HOME")) return Path(folder) / "oresight";
+    if (const char* folder = std::getenv("HOME")) return Path(folder) / ".cache/oresight";
+    return {};
+}
+
+opencl::Device opencl_device_for(const BackendSettings& settings) {
+    const auto devices = GuardThread().call(&opencl::find_devices, start_patience);
+    for (std::size_t index = 0; index < devices.size(); ++index) {
+        const bool is_of_its_kind =
+            settings.kind != BackendKind::cpu || devices[index].kind == opencl::DeviceKind::cpu;
+        if (is_of_its_kind && is_allowed(devices[index], index + 1, {BackendKind::opencl, settings.device}))
+            return devices[index];
+    }
+    throw DeviceError(
+        "OpenCL offers no such device; `oresight devices` lists them, and pocl-opencl-icd adds one for the "
+        "processor");
+}
 
 std::shared_ptr<Backend> open_device(const opencl::Device& device, OpenClOptions options) {
     options.cache = cache_folder();

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "kernels/opencl/opencl_backend.hpp"
+#include "service/base/files.hpp"
 #include "service/base/time.hpp"
 #include "service/domain/names.hpp"
 
@@ -31,6 +32,13 @@ std::shared_ptr<Backend> open_device(const opencl::Device& device, OpenClOptions
 
 /// The first usable device that the settings allow. Throws `DeviceError` with every device's reason.
 std::shared_ptr<Backend> open_best_device(const BackendSettings& settings, const OpenClOptions& options = {});
+
+/// For work that only OpenCL does. `cpu` then means an OpenCL device that is a processor. Throws
+/// `DeviceError`.
+opencl::Device opencl_device_for(const BackendSettings& settings);
+
+/// For compiled programs. Empty where there is none.
+Path cache_folder();
 
 /// The device to inspect on, or null for the CPU. For `auto` it logs why.
 std::shared_ptr<Backend> choose_device(const BackendSettings& settings);

@@ -19,8 +19,9 @@ Finding FrameWorker::inspect(const Job& job, Cores cores) {
         if (settings_.progress != nullptr) step.emplace(settings_.progress->inspecting);
         if (settings_.keeps_evidence) finding.evidence = store_.hold_as_evidence(payload, frame.side);
         const bool is_free_preview = job.may_be_last && !payload.is_borrowed && !recipe.is_stream();
-        if (job.half->treatment->is_preview || is_free_preview)
+        if (job.half->treatment->is_preview || is_free_preview) {
             finding.preview = store_.hold_as_preview(payload, frame.side);
+        }
         picture_ = decode(payload, recipe.kernel_decoding_for(frame.side), allocate);
         finding.size = picture_.view.size;
         recipe.require_fit(frame.side, finding.size);

@@ -30,8 +30,9 @@ std::string histograms(std::span<const Replayed> pairs, std::span<const Found> p
     std::string figures;
     for (const Limit& limit : shown.all()) {
         std::vector<Measured> values;
-        for (const auto& [pair, piece] : pieces)
+        for (const auto& [pair, piece] : pieces) {
             values.push_back({limit.value_of(piece), pair->is_good == false});
+        }
         std::string subject = escaped(limit.subject(recipe.class_names));
         subject.front() = static_cast<char>(std::toupper(subject.front()));
         figures += histogram(subject + " of each piece", values, limit, info_of(limit.feature).is_whole());
@@ -39,8 +40,9 @@ std::string histograms(std::span<const Replayed> pairs, std::span<const Found> p
     if (recipe.pieces) return figures;
     std::vector<Measured> spans;
     for (const Replayed& pair : pairs) {
-        if (const Verdict* verdict = pair.result.verdict())
+        if (const Verdict* verdict = pair.result.verdict()) {
             spans.push_back({static_cast<double>(verdict->span), pair.is_good == false});
+        }
     }
     return figures + histogram("Span of each pair", spans, {.most = recipe.span_above}, true);
 }

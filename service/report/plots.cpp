@@ -75,8 +75,9 @@ struct Bar {
 std::vector<double> edges_of(const Plot& plot, const Limit& limit, bool is_whole) {
     constexpr int bar_width = 10;
     std::set<double> edges;
-    for (int x = 0; x <= plot_width; x += bar_width)
+    for (int x = 0; x <= plot_width; x += bar_width) {
         edges.insert(is_whole ? std::ceil(plot.value_at(x)) : plot.value_at(x));
+    }
     if (limit.least) edges.insert(*limit.least);
     if (limit.most) edges.insert(std::nextafter(*limit.most, HUGE_VAL));
     return {edges.begin(), edges.end()};
@@ -97,8 +98,9 @@ std::string histogram(const std::string& caption, std::span<const Measured> piec
         bar.bad += is_bad ? 1 : 0;
     }
     const std::size_t half = std::max<std::size_t>((std::ranges::max(bars, {}, &Bar::all).all + 1) / 2, 1);
-    for (const std::size_t level : {0UL, 1UL, 2UL})
+    for (const std::size_t level : {0UL, 1UL, 2UL}) {
         plot.add_level(static_cast<double>(level) / 2, std::to_string(level * half));
+    }
     plot.add(
         R"svg(<pattern id="hatch" width="4" height="4" patternUnits="userSpaceOnUse" patternTransform="rotate(45)">)svg"
         R"(<path d="M1 0V4"/></pattern>)");
@@ -125,8 +127,9 @@ std::string histogram(const std::string& caption, std::span<const Measured> piec
 
 std::string yield_plot(const std::string& caption, const YieldCurve& curve, double limit) {
     Plot plot(std::max(curve.largest_value(), limit), limit);
-    for (const int percent : {0, 25, 50, 75, 100})
+    for (const int percent : {0, 25, 50, 75, 100}) {
         plot.add_level(percent / 100.0, fmt::format("{}%", percent));
+    }
     // Level across each column, so that no height is drawn which no limit gives.
     std::string recovery;
     std::string purity;

@@ -52,8 +52,9 @@ public:
 
     [[nodiscard]] Minute parse(const std::string& text) const {
         const WallTime reading = parse_iso(text);
-        if (text.find_first_of("Z+-", date_length) != std::string::npos)
+        if (text.find_first_of("Z+-", date_length) != std::string::npos) {
             return floor<Minute::duration>(reading);
+        }
         const auto lookup = zone_.lookup(civil(reading));
         if (lookup.kind == cctz::time_zone::civil_lookup::REPEATED) {
             throw Error("the plant's clock showed {} twice; add {} for the first time or {} for the second",
@@ -104,8 +105,9 @@ Span Calendar::named_shift(const std::string& text, WallTime now) const {
     const std::string name = lower_case(trimmed(text.substr(std::min(text.size(), date_length + 1))));
     std::vector<std::string> names;
     for (const Plan::Shift& shift : plan_.shifts) {
-        if (lower_case(shift.name) == name)
+        if (lower_case(shift.name) == name) {
             return shift_of(date_of(text.substr(0, date_length)), names.size());
+        }
         names.push_back(shift.name);
     }
     throw Error("'{}' does not say which shift; give current, last, or a date and one of {}, as in '{}'",
@@ -132,8 +134,9 @@ Span Calendar::span_of(const Wanted& wanted, WallTime now) const {
                                              : zone_->parse(wanted.to)};
     if (span.from >= span.to && wanted.to.empty()) throw Error("'from' lies in the future");
     if (span.from >= span.to) throw Error("'from' must be at least a minute before 'to', which is left out");
-    if (span.to - span.from > longest_range)
+    if (span.to - span.from > longest_range) {
         throw Error("a range has at most two years, and only one is kept");
+    }
     span.name = fmt::format("{} to {}", format("%F %H:%M", span.from), format("%F %H:%M", span.to));
     return span;
 }

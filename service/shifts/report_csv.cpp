@@ -27,21 +27,25 @@ Json row_of(const Report::Line& line, const Names& names, const Calendar& calend
     };
     row["tonnes_accepted"] = tonnes("accept");
     row["tonnes_rejected"] = tonnes("reject");
-    for (const std::string_view decision : names_of<Decision>)
+    for (const std::string_view decision : names_of<Decision>) {
         row[fmt::format("results_{}", decision)] = totals.of(Sum::results, decision);
+    }
     row["results_suspect"] = totals.of(Sum::suspect);
     row["shots_missed"] = missed_shots(totals);
-    for (const std::string_view fate : names_of<ShotFate>)
+    for (const std::string_view fate : names_of<ShotFate>) {
         row[fmt::format("shots_{}", fate)] = totals.of(Sum::shots, fate);
-    for (const std::string_view fate : names_of<PlcFate>)
+    }
+    for (const std::string_view fate : names_of<PlcFate>) {
         row[fmt::format("plc_{}", fate)] = totals.of(Sum::plc, fate);
+    }
     const auto seconds = [](std::int64_t ms) {
         return std::chrono::round<std::chrono::seconds>(Milliseconds(ms)).count();
     };
     row["ready_s"] = seconds(totals.of(Sum::ready_ms));
     row["not_ready_s"] = seconds(totals.of(Sum::not_ready_ms));
-    for (const std::string& cause : names[Sum::not_ready_ms])
+    for (const std::string& cause : names[Sum::not_ready_ms]) {
         row["not_ready_s_" + cause] = seconds(totals.of(Sum::not_ready_ms, cause));
+    }
     for (const std::string& kind : names[Sum::accepted]) {
         row["accepted_" + kind] = totals.of(Sum::accepted, kind);
         row["rejected_" + kind] = totals.of(Sum::rejected, kind);
@@ -52,8 +56,9 @@ Json row_of(const Report::Line& line, const Names& names, const Calendar& calend
 Names names_in(const Report& report) {
     Names names;
     for (const Report::Line& line : report.lines) {
-        for (const auto& [cause, ms] : line.totals.by_name(Sum::not_ready_ms))
+        for (const auto& [cause, ms] : line.totals.by_name(Sum::not_ready_ms)) {
             names[Sum::not_ready_ms].insert(cause);
+        }
         for (const Sum sum : {Sum::accepted, Sum::rejected}) {
             for (const auto& [kind, pieces] : line.totals.by_name(sum)) names[Sum::accepted].insert(kind);
         }

@@ -14,8 +14,9 @@ struct Column {
 
 std::string with_thousands(std::int64_t count) {
     std::string digits = std::to_string(count);
-    for (auto place = std::ssize(digits) - 3; place > 0; place -= 3)
+    for (auto place = std::ssize(digits) - 3; place > 0; place -= 3) {
         digits.insert(digits.begin() + place, ',');
+    }
     return digits;
 }
 
@@ -89,8 +90,9 @@ Groups by_class(const Groups& recipes) {
             for (const auto& [kind, pieces] : totals.by_name(sum)) kinds[kind].add(sum, "", pieces);
         }
         if (kinds.size() == 1 && kinds.contains("")) continue;
-        for (const auto& [kind, own] : kinds)
+        for (const auto& [kind, own] : kinds) {
             groups.emplace_back(Cells{names[0], names[1], kind.empty() ? "(none)" : kind}, own);
+        }
     }
     return groups;
 }
@@ -171,8 +173,9 @@ std::vector<Table> tables_of(const Report& report, const Calendar& calendar) {
         {"Missed", [](const Totals& totals) { return with_thousands(missed_shots(totals)); }}};
     for (const auto& [fate, count] : whole.by_name(Sum::shots)) {
         if (fate == "spared") shots.insert(shots.begin() + 1, count_column("Spared", Sum::shots, fate));
-        if (counts_as_missed(named<ShotFate>(fate).value_or(ShotFate::passed)))
+        if (counts_as_missed(named<ShotFate>(fate).value_or(ShotFate::passed))) {
             shots.push_back(count_column("Of those, " + fate, Sum::shots, fate));
+        }
     }
     const Groups recipes = by_recipe(report);
     const Cells heads{"Lane", "Recipe"};

@@ -22,8 +22,9 @@ public:
     /// From then on, the lane was stopped where it has no times. It comes before the rows.
     void expect(const std::string& lane, Minute first) {
         Expected& expected = expected_[lane] = {first};
-        for (const Span& shift : shifts_)
+        for (const Span& shift : shifts_) {
             expected.missing.emplace_back(std::min(shift.to, last_) - std::max(shift.from, first));
+        }
     }
 
     void add(const TotalsRow& row) {
@@ -44,9 +45,10 @@ public:
         constexpr std::chrono::seconds slack(2);
         for (const auto& [lane, expected] : expected_) {
             for (std::size_t shift = 0; shift < shifts_.size(); ++shift) {
-                if (expected.missing[shift] > slack)
+                if (expected.missing[shift] > slack) {
                     totals_[{shift, lane, ""}].add(Sum::not_ready_ms, "stopped",
                                                    expected.missing[shift].count());
+                }
             }
         }
         std::vector<Report::Line> lines;
@@ -115,8 +117,9 @@ bool counts_as_missed(ShotFate fate) {
 
 std::int64_t missed_shots(const Totals& totals) {
     std::int64_t missed = 0;
-    for (const ShotFate fate : all<ShotFate>)
+    for (const ShotFate fate : all<ShotFate>) {
         missed += counts_as_missed(fate) ? totals.of(Sum::shots, name_of(fate)) : 0;
+    }
     return missed;
 }
 

@@ -49,8 +49,9 @@ std::size_t Backlog::trim() {
     while (used_.results > bounds_.results || used_.bytes > bounds_.bytes ||
            changes_.size() > changes_for_a_result * bounds_.results) {
         const Change change = take_oldest();
-        if (change.counts())
+        if (change.counts()) {
             change.add_to(totals_[{change.recipient, change.account.minute, change.account.recipe}]);
+        }
         for (const auto& [file, stamp] : change.marks) {
             // Should the ledger know a file that was removed, its next sweep sees to that.
             orphans_.erase({change.recipient, file});

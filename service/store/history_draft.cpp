@@ -61,8 +61,9 @@ void HistoryDraft::note_kept(const News& news) {
     const auto minute = std::chrono::floor<Minute::duration>(last_look_);
     for (const TotalsRow& kept : news.rows) {
         const auto row = rows_.find(kept.key);
-        if (row != rows_.end() && kept.key.minute != minute && row->second.totals == kept.totals)
+        if (row != rows_.end() && kept.key.minute != minute && row->second.totals == kept.totals) {
             rows_.erase(row);
+        }
     }
     std::erase_if(episodes_, [&](const AlarmEpisode& episode) {
         return last_look_ - episode.until >= episode_gap &&

@@ -174,8 +174,9 @@ void Journal::commit(std::span<const Change> changes) {
     Database& db = *database_;
     std::map<TotalsKey, Totals> totals;
     for (const Change& change : changes) {
-        if (change.counts())
+        if (change.counts()) {
             change.add_to(totals[{change.account.minute, change.recipient->lane(), change.account.recipe}]);
+        }
     }
     std::int64_t results = 0;
     db.write([&] {

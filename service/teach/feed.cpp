@@ -90,12 +90,14 @@ std::map<std::string, Labels> labels_in(const Bucket& bucket) {
     std::map<std::string, Labels> labels =
         exists(saved) ? read_saved_labels(saved) : std::map<std::string, Labels>();
     std::set<std::string_view> ids;
-    for (std::size_t pair = 0; pair < bucket.recording().size(); ++pair)
+    for (std::size_t pair = 0; pair < bucket.recording().size(); ++pair) {
         ids.insert(bucket.recording().id(pair));
+    }
     for (const auto& [id, own] : labels) {
-        if (!ids.contains(id))
+        if (!ids.contains(id)) {
             throw Error("{} labels frame {}, which is not there; is it of another recording?", saved.string(),
                         id);
+        }
     }
     // What was drawn on a frame is more exact than what was marked.
     for (const auto& [id, file] : label_files_in(bucket.folder())) {
@@ -186,8 +188,9 @@ void Feed::add_labelled(const Bucket& bucket) {
         const auto own = frames.extract(std::string(recording.id(pair)));
         if (!own) continue;
         const std::size_t end = std::min(pair + own.mapped().strips, recording.size());
-        if (own.mapped().strips > 1 && !is_stream())
+        if (own.mapped().strips > 1 && !is_stream()) {
             throw Error("the labels are of a stream's strips; add --stream");
+        }
         sheets.push_back(
             {&bucket, {pair, end}, std::nullopt, std::move(own.mapped()), sheets.size(), places});
         labelled += end - pair;

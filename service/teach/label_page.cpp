@@ -53,8 +53,9 @@ std::string outlined(const cv::Mat3b& part, std::vector<std::vector<cv::Point>> 
     part.locateROI(whole, origin);
     cv::Mat3b small = thumbnail_of(view_of(part), side);
     for (auto& corners : outlines) {
-        for (cv::Point& corner : corners)
+        for (cv::Point& corner : corners) {
             corner = (corner - origin) * (static_cast<double>(small.cols) / part.cols);
+        }
     }
     cv::polylines(small, outlines, true, cv::Scalar(60, 240, 255), 1, cv::LINE_AA);
     return to_data_url(small);
@@ -119,10 +120,12 @@ LabelPage make_label_page(const Lesson& lesson, const Listener& listener) {
     std::vector<ShownSheet> sheets = show(folds, page);
     const double pieces_a_sheet =
         std::max(static_cast<double>(page.pieces) / static_cast<double>(sheets.size()), 1.0);
-    if (const auto wanted = static_cast<std::size_t>(most_pieces_shown / pieces_a_sheet); wanted > folds)
+    if (const auto wanted = static_cast<std::size_t>(most_pieces_shown / pieces_a_sheet); wanted > folds) {
         sheets = show(wanted, page);
-    if (page.pieces == 0)
+    }
+    if (page.pieces == 0) {
         throw Error("no piece was found in {}; check the light and the trigger", lesson.unlabelled.string());
+    }
 
     Json data{{"recording", lesson.unlabelled.string()},
               {"is_stream", lesson.is_stream},

@@ -15,8 +15,9 @@ cv::Mat1f points_of(std::span<const Traits> pieces) {
     constexpr double farthest = 4;
     const auto infos = describe_traits(1);
     cv::Mat1f points(static_cast<int>(pieces.size()), static_cast<int>(infos.size()));
-    for (int row = 0; row < points.rows; ++row)
+    for (int row = 0; row < points.rows; ++row) {
         std::copy_n(pieces.begin()[row].begin(), points.cols, points[row]);
+    }
     for (std::size_t trait = 0; trait < infos.size(); ++trait) {
         cv::Mat1f column = points.col(static_cast<int>(trait));
         cv::Scalar mean;
@@ -50,9 +51,10 @@ std::vector<std::vector<std::size_t>> group_by_likeness(std::span<const Traits> 
     for (const int group : order) {
         std::vector<std::pair<double, std::size_t>> members;
         for (std::size_t piece = 0; piece < pieces.size(); ++piece) {
-            if (group_of[piece] == group)
+            if (group_of[piece] == group) {
                 members.emplace_back(cv::norm(points.row(static_cast<int>(piece)), centres.row(group)),
                                      piece);
+            }
         }
         std::ranges::sort(members);
         const auto places = std::views::values(members);

@@ -1,6 +1,7 @@
 // Every parser that the project wrote, for libFuzzer. FUZZ_TARGET names one, as does a folder in seeds/.
 #include <cassert>
 #include <cstring>
+#include <sstream>
 
 #include "kernels/cpu/cpu_backend.hpp"
 #include "service/base/json.hpp"
@@ -15,6 +16,7 @@
 #include "service/recipe/recipe_writer.hpp"
 #include "service/sources/socket/frame_header.hpp"
 #include "service/store/journal.hpp"
+#include "service/teach/labelme.hpp"
 
 namespace oresight {
 namespace {
@@ -134,6 +136,23 @@ void config(Bytes input) {
     assert(!read_config(as_file("tried.yaml", text_of(input))).lanes.empty());
 }
 
+void labels(Bytes input) {
+    for (const auto& [frame, own] : teach::read_saved_labels(as_file("labels.json", text_of(input)))) {
+        cv::Mat cells = cv::Mat::zeros(16, 16, CV_8U);
+        for (const teach::Polygon& polygon : own.polygons) polygon.draw(cells, 4, 1);
+    }
+}
+
+void report_span(Bytes input) {
+    static const shifts::Calendar calendar({.time_zone = "Europe/Oslo"});
+    std::istringstream lines{std::string(text_of(input))};
+    shifts::Wanted wanted;
+    for (std::string* field : {&wanted.shift, &wanted.day, &wanted.from, &wanted.to})
+        std::getline(lines, *field);
+    const shifts::Span span = calendar.span_of(wanted, parse_iso("2027-10-31T01:30Z"));
+    assert(span.from < span.to && calendar.shift_at(span.from).to > span.from);
+}
+
 }  // namespace
 }  // namespace oresight
 
@@ -146,6 +165,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
                                                                       {"http", http_request},
                                                                       {"cube", cube},
                                                                       {"recipe", recipe},
+                                                                      {"labels", labels},
+                                                                      {"report_span", report_span},
                                                                       {"config", config}}
                                    .at(std::getenv("FUZZ_TARGET"));
     try {

@@ -127,8 +127,9 @@ TEST(VolumeWatch, WarnsWithTheTimeLeft) {
 TEST(VolumeWatch, AdvisesNothingThatIsSetAlready) {
     Alarms alarms;
     VolumeWatch watch("frames", true, {alarms, "volume_filling"});
-    for (const std::uintmax_t left : {90'000U, 89'999U, 89'998U, 87'000U})
+    for (const std::uintmax_t left : {90'000U, 89'999U, 89'998U, 87'000U}) {
         watch.note_free_bytes(left * megabyte);
+    }
     EXPECT_THAT(alarms.active().at(0).message, testing::Not(HasSubstr("after: delete")));
 }
 

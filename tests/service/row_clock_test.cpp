@@ -61,8 +61,9 @@ TEST_F(RowClockTest, ASenderThatFallsBehindForSecondsMovesNoRow) {
     worst_of(200, 0ms);
     auto delay = 0ms;
     for (const auto& [strips, growth] : {std::pair(90, 6ms), {20, 0ms}, {90, -6ms}}) {
-        for (int strip = 0; strip < strips; ++strip)
+        for (int strip = 0; strip < strips; ++strip) {
             ASSERT_NEAR(deliver(delay += growth), 0, 0.01) << delay.count();
+        }
     }
     EXPECT_LT(worst_of(200, 2ms), 1);
 }

@@ -245,8 +245,9 @@ TEST_F(Matching, AStopPairsNothingThatIsInDoubt) {
 
 TEST_F(Matching, RareStonesPairWithoutDelayAfterTwoThatWereClose) {
     auto time = some_time;
-    for (std::size_t trigger = 0; trigger < 30; ++trigger)
+    for (std::size_t trigger = 0; trigger < 30; ++trigger) {
         take_both(trigger, time += trigger == 3 ? 30ms : 60s);
+    }
     ASSERT_EQ(triggers().size(), 30);
     for (const auto& [trigger, released] : std::span(found).subspan(1)) {
         EXPECT_TRUE(trigger.is_pair());

@@ -24,8 +24,9 @@ protected:
     }
     void send_pairs(int count) {
         Client camera = sender();
-        for (int sent = 1; sent <= count; ++sent, ++trigger_)
+        for (int sent = 1; sent <= count; ++sent, ++trigger_) {
             camera.send_pair(trigger_, ore_of(trigger_), sent == count);
+        }
         camera.next();
     }
     Outcome report(Words options) {
@@ -92,8 +93,9 @@ TEST_F(Reports, AgreeWithTheJournalAfterEachKill) {
         await("results", [&] { return lane_status().at("pairs") > 300; });
         stop(SIGKILL);
         std::map<std::string, int> in_journal;
-        for (const Json& result : oresight({"export", "--config", config, "--format", "jsonl"}).lines())
+        for (const Json& result : oresight({"export", "--config", config, "--format", "jsonl"}).lines()) {
             ++in_journal[result.at("decision")];
+        }
         for (const auto& [decision, count] : in_journal) {
             EXPECT_EQ(total(("results_" + decision).c_str(), {"--shift", "current"}), count) << decision;
         }

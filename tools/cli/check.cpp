@@ -90,7 +90,8 @@ void print_lane(const LaneConfig& lane) {
     print_item("  timing", "pair timeout {} ms, {}", lane.wait_for_partner().count(),
                lane.deadline ? fmt::format("deadline {} ms", lane.deadline->count()) : "no deadline");
     if (lane.archive) {
-        print_item("  archive", "at most {} MB, leaving {} MB free", lane.archive->quota_bytes / megabyte,
+        print_item("  archive", "at most {} MB and {} MB of lossy copies, leaving {} MB free",
+                   lane.archive->quota_bytes / megabyte, lane.archive->lossy_quota_bytes / megabyte,
                    lane.archive->reserve_bytes / megabyte);
     }
 }

@@ -182,6 +182,11 @@ std::pair<SharedRecipe, std::unique_ptr<ReplayShots>> set_up(const ReplayJob& jo
             lane.nozzles ? std::make_unique<ReplayShots>(lane, job.rate) : nullptr};
 }
 
+std::string recordings_of(const ReplayJob& job) {
+    if (job.accept.empty()) return job.recording;
+    return fmt::format("{} (good) and {} (bad)", job.accept.string(), job.reject.string());
+}
+
 Exit replay(const ReplayJob& job) {
     const auto [recipe, shots] = set_up(job);
     const SharedRecipe other =
@@ -223,12 +228,8 @@ Exit replay(const ReplayJob& job) {
         if (is_labelled) add_yield(summary, after, *other);
         summary.push_back(fmt::format("{} decisions change; each is listed before, then after", changes));
     }
-    if (!job.report.empty()) {
-        const std::string recordings =
-            is_labelled ? fmt::format("{} (good) and {} (bad)", job.accept.string(), job.reject.string())
-                        : job.recording.string();
-        write_file(job.report, report::html_report(kept, *recipe, recordings) + '\n');
-    }
+    if (!job.report.empty())
+        write_file(job.report, report::html_report(kept, *recipe, recordings_of(job)) + '\n');
 
     if (job.format == Format::table) print_line("");
     for (const std::string& line : summary) {

@@ -32,8 +32,9 @@ Api::Api(DaemonView& daemon) : daemon_(daemon), reports_(daemon), journal_(daemo
     });
     firing_counter_ = every(std::chrono::seconds(1), [this] {
         for (Lane& lane : lanes_) {
-            if (auto nozzles = daemon_.lane_status(lane.number).nozzles)
+            if (auto nozzles = daemon_.lane_status(lane.number).nozzles) {
                 lane.trend.note_firings(std::move(nozzles->firings));
+            }
         }
     });
     gallery_filler_ = std::jthread([this](const std::stop_token& stop) { fill_galleries(stop); });
@@ -75,8 +76,9 @@ std::optional<Reply> Api::answer_at_once(const Request& request) {
 Reply Api::answer_slowly(const Request& request) {
     const std::string& path = request.path;
     if (path == "/api/results") return search(request, shelf_of(journal_, lane_of(request).name));
-    if (path == "/api/results.csv")
+    if (path == "/api/results.csv") {
         return download(request, "results", pages_of(journal_, selection_of(request)));
+    }
     if (path == "/api/evidence") return search(request, shelf_of(archive_of(request), lane_of(request).name));
     if (path == "/api/evidence.csv") {
         return download(request, "evidence",
@@ -134,8 +136,9 @@ Reply Api::status() const {
                           {"limits", limits_of(*own.recipe)},
                           {"last_seconds", lane.trend.summary(std::chrono::seconds(4), own)},
                           {"last_minute", lane.trend.summary(std::chrono::minutes(1), own)}});
-        if (own.nozzles)
+        if (own.nozzles) {
             lane_json["last_minute"]["firings"] = lane.trend.latest_firings(own.nozzles->firings);
+        }
     }
     return json_reply(json);
 }
@@ -212,7 +215,7 @@ Reply Api::pictures(const Request& request) {
     }
     const auto archive = daemon_.archive(lane);
     const auto saved = archive && seq < Search::no_end ? archive->before(*seq + 1, Pictures::most_strips)
-                                                       : std::vector<Archive::Saved>();
+                                                       : std::vector<SavedPair>();
     if (saved.empty() || saved.front().seq != seq) {
         not_found(fmt::format("result {} is not in the archive", *seq));
     }

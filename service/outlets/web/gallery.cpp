@@ -33,8 +33,9 @@ StripStack stack_of(std::span<const KeptPair> preview) {
 }  // namespace
 
 void Gallery::add(std::span<const KeptPair> preview) {
-    if (preview.empty() || std::exchange(last_seq_, preview.back().record.seq) == preview.back().record.seq)
+    if (preview.empty() || std::exchange(last_seq_, preview.back().record.seq) == preview.back().record.seq) {
         return;
+    }
     const Verdict* verdict = preview.back().record.result->verdict();
     if (verdict == nullptr || (preview.size() == 1 && !verdict->present())) return;
     const StripStack stack = stack_of(preview);
@@ -73,8 +74,9 @@ Json Gallery::describe(std::size_t most_of_a_group) const {
         for (std::size_t place = 0; place < std::min(portraits.size(), most_of_a_group); ++place) {
             const auto& [time, piece, picture] = *portraits[portraits.size() - 1 - place];
             Json values = Json::array();
-            for (const Limit& limit : limits.all())
+            for (const Limit& limit : limits.all()) {
                 values.push_back(feature_json(limit.feature, limit.value_of(piece)));
+            }
             pieces.push_back({{"time", to_iso(time)},
                               {"class", group.first},
                               {"decision", name_of(piece.decision)},

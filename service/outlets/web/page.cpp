@@ -24,8 +24,9 @@ const char* type_of(std::string_view name) {
 std::optional<Reply> page_file(std::string_view path) {
     if (path == "/") path = "/index.html";
     for (const File& file : files) {
-        if (path.starts_with('/') && file.name == path.substr(1))
+        if (path.starts_with('/') && file.name == path.substr(1)) {
             return Reply{.type = type_of(file.name), .body = file.content};
+        }
     }
     return std::nullopt;
 }

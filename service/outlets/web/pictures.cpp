@@ -65,8 +65,10 @@ void stack_earlier_strips(StripStack& stack, Size strip, Json below, const Earli
 
 std::string with_pictures(const Recipe& recipe, const Earlier& earlier) {
     const Shown pair = earlier(0).value();
-    Json json{{"result", pair.result}};
-    for (const Ink& ink : inks_of(recipe)) {
+    // An inspection of a lossy copy would not be the one that decided.
+    const bool is_lossy = recipe.decoding.takes_lossy_evidence;
+    Json json{{"result", pair.result}, {"lossy", is_lossy}, {"legend", Json::object()}};
+    for (const Ink& ink : is_lossy ? std::vector<Ink>() : inks_of(recipe)) {
         json["legend"][ink.meaning] = fmt::format("#{:06x}", ink.colour.packed());
     }
     Each<Side, StripStack> stacks;
@@ -96,7 +98,7 @@ std::string with_pictures(const Recipe& recipe, const Earlier& earlier) {
                     {"accepted", std::ranges::count(pieces, Decision::accept, &Piece::decision)}};
             }
             if (!overlay) overlay.emplace(recipe, stacks[side].pieces());
-            overlay->draw(small, side, view_of(frame));
+            if (!is_lossy) overlay->draw(small, side, view_of(frame));
             shown["picture"] = to_data_url(small);
         } catch (const Error& error) {
             shown["message"] = error.what();
@@ -123,11 +125,13 @@ const std::string& Pictures::of(std::span<const KeptPair> oldest_first) {
     return json;
 }
 
-std::string Pictures::of(std::span<const Archive::Saved> newest_first) {
+std::string Pictures::of(std::span<const SavedPair> newest_first) {
     const Path& recipe = newest_first.front().recipe;
-    return with_pictures(read_recipe(recipe).recipe, [&](std::size_t back) -> std::optional<Shown> {
+    Recipe used = read_recipe(recipe).recipe;
+    if (newest_first.front().is_lossy) used.decoding = {.takes_lossy_evidence = true};
+    return with_pictures(used, [&](std::size_t back) -> std::optional<Shown> {
         if (back >= newest_first.size() || newest_first[back].recipe != recipe) return std::nullopt;
-        const Archive::Saved& saved = newest_first[back];
+        const SavedPair& saved = newest_first[back];
         return Shown{result_of(saved), [&saved](Side side) -> std::optional<Payload> {
                          if (saved.frames[side].empty()) return std::nullopt;
                          const auto file =
@@ -137,8 +141,8 @@ std::string Pictures::of(std::span<const Archive::Saved> newest_first) {
     });
 }
 
-Json result_of(const Archive::Saved& saved) {
-    Json result = Json::parse(read_file(saved.result, Archive::largest_result), nullptr, false);
+Json result_of(const SavedPair& saved) {
+    Json result = Json::parse(read_file(saved.result, PairShelf::largest_result), nullptr, false);
     if (!result.is_object()) throw Error("{} is damaged", saved.result.string());
     return result;
 }

@@ -15,13 +15,13 @@ public:
     /// that many viewers cost no more than one.
     const std::string& of(std::span<const KeptPair> oldest_first);
     /// Likewise. Throws `Error` where the newest one's result or its recipe cannot be read.
-    static std::string of(std::span<const Archive::Saved> newest_first);
+    static std::string of(std::span<const SavedPair> newest_first);
 
 private:
     std::map<std::string, std::pair<Seq, std::string>> last_;
 };
 
 /// Throws `Error` where the file is gone.
-Json result_of(const Archive::Saved& saved);
+Json result_of(const SavedPair& saved);
 
 }  // namespace oresight::web

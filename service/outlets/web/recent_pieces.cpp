@@ -52,8 +52,9 @@ Json RecentPieces::describe(const LaneStatus& lane) const {
               {"unknown", for_each_of(pieces, &Piece::is_unknown)},
               {"subjects", Json::array()}};
     for (std::size_t number = 0; number < recipe.accepted_classes.size(); ++number) {
-        if (recipe.accepted_classes[number])
+        if (recipe.accepted_classes[number]) {
             json["accepted_classes"].push_back(recipe.taught->classifier.names->at(number));
+        }
     }
     const Limits limits = possible_limits(recipe);
     for (const Limit& limit : limits.all()) {

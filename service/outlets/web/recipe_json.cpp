@@ -13,9 +13,10 @@ bool measures(const Recipe& recipe, const FeatureInfo& feature) {
 Json features_of(const Recipe& recipe) {
     Json json = Json::array();
     for (const FeatureInfo& feature : feature_table) {
-        if (measures(recipe, feature))
+        if (measures(recipe, feature)) {
             json.push_back(
                 {{"name", feature.name}, {"unit", feature.unit}, {"by_class", feature.is_by_class}});
+        }
     }
     return json;
 }
@@ -39,8 +40,9 @@ Limits possible_limits(const Recipe& recipe) {
     for (const Feature feature : all<Feature>) {
         const FeatureInfo& info = info_of(feature);
         const bool counts_colours = feature == Feature::sum || feature == Feature::grade;
-        if (!info.takes_limits || !measures(recipe, info) || (counts_colours && recipe.has_classifier()))
+        if (!info.takes_limits || !measures(recipe, info) || (counts_colours && recipe.has_classifier())) {
             continue;
+        }
         for (int colour_class = 0; colour_class < (info.is_by_class ? std::ssize(*recipe.class_names) : 1);
              ++colour_class) {
             limits.on(feature, colour_class);

@@ -6,7 +6,7 @@ namespace oresight::web {
 namespace {
 
 /// Null where it has just made way for a newer one, or is damaged.
-SharedRecord record_of(const Archive::Saved& saved, const std::string& lane) try {
+SharedRecord record_of(const SavedPair& saved, const std::string& lane) try {
     const Json result = result_of(saved);
     return std::make_shared<Record>(
         Record{.seq = saved.seq,
@@ -48,7 +48,7 @@ Shelf shelf_of(std::shared_ptr<const Archive> archive, std::string lane) {
             const auto page =
                 order == Order::newest_first ? archive->before(seq, count) : archive->after(seq, count);
             if (page.empty()) break;
-            for (const Archive::Saved& saved : page) {
+            for (const SavedPair& saved : page) {
                 if (SharedRecord record = record_of(saved, lane)) records.push_back(std::move(record));
             }
             seq = page.back().seq;

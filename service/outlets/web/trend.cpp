@@ -73,8 +73,9 @@ Json Trend::summary(std::chrono::seconds time, const LaneStatus& lane) const {
         sum.cells += slot.cells;
     }
     Json json;
-    for (const Decision decision : all<Decision>)
+    for (const Decision decision : all<Decision>) {
         json[std::string(name_of(decision))] = sum.decisions[decision];
+    }
     const double seconds = std::max(Seconds(now - first * slot_length).count(), 1.0);
     json["pairs_per_s"] = (sum.verdicts() + sum.decisions[fault]) / seconds;
     json["pieces_per_s"] = sum.all_pieces() / seconds;

@@ -92,8 +92,9 @@ void CameraKeeper::keep(const std::shared_ptr<Camera>& camera, const std::stop_t
         std::ranges::transform(counts, earlier_counts_, counts.begin(), std::plus());
         report_.set({{true, counts}});
         check(camera, 1, stop);
-        if (restarts_.exchange(false))
+        if (restarts_.exchange(false)) {
             throw CameraUnavailable("it is started anew, since its frames no longer pair");
+        }
     } while (sleep_unless_stopped(stop, check_period));
 }
 

@@ -25,7 +25,7 @@ CameraSource::CameraSource(const Settings& settings, const std::string& lane, In
       memory_{camera_budget(), camera_budget()},
       lost_alarm_(alarms, camera_lost, lane),
       packets_alarm_({alarms, "packets_lost", lane}, std::chrono::minutes(1)),
-      matcher_(settings),
+      matcher_(static_cast<const TriggerMatcher::Settings&>(settings)),
       handing_on_([this](const std::stop_token& stop) { hand_on_triggers(stop); }) {
     const auto sides = sides_of(settings.rig.count);
     for (const Side side : sides) {

@@ -170,8 +170,9 @@ std::optional<TriggerMatcher::Choice> TriggerMatcher::choose_among_both(Clock::t
     }
     if (abs(skew) > std::min(settings_.rig.within, room / 3)) return Choice::only(earlier);
     if (tracks_[earlier].waiting().size() == 1 &&
-        waits_until(arrival + wait_for_better_partner(skew, room), now))
+        waits_until(arrival + wait_for_better_partner(skew, room), now)) {
         return std::nullopt;
+    }
     return Choice{{true, true}};
 }
 

@@ -26,11 +26,12 @@ function tableOf(pieces, features) {
             ...columns.map(([, value]) => element("td.number", value(piece))))));
 }
 
-function summaryOf({result, in_picture: stack, message}, lane) {
+function summaryOf({result, in_picture: stack, lossy, message}, lane) {
     if (!result) return [element("span.quiet", message)];
     const facts = [`frame ${result.frame}`, clock(result.time),
         "sum" in result && !isClassified(lane) && `sum ${result.sum} · grade ${result.grade.toFixed(3)}`, notesOf(result)];
     return [
+        ...lossy ? [element("b.warning", "≈ A lossy copy, with nothing drawn on it"), element("span", " · ")] : [],
         ...stack ? [element("b", `${stack.accepted} of ${stack.pieces} pieces accepted`), element("span", ` in ${stack.rows} rows. The last strip: `)] : [],
         element("b", marks[result.decision]),
         element("span", ` · ${facts.filter(Boolean).join(" · ")}`),

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <set>
+#include <thread>
+
+#include "service/base/ticker.hpp"
+#include "service/store/archive_settings.hpp"
+#include "service/store/pair_shelf.hpp"
+
+namespace oresight {
+
+/// Keeps JPEG copies of an archive's oldest pairs. A thread of its own makes perceptual ones ahead of time,
+/// and a pair that leaves without one gets a plain one. Either way the copy is whole before its pair goes.
+class LossyTier {
+public:
+    /// `exact` outlives it.
+    LossyTier(Path folder, const PairShelf& exact, const ArchiveSettings& settings, AlarmSwitch alarm)
+        : exact_(exact), settings_(settings), alarm_(std::move(alarm)), shelf_(std::move(folder)) {}
+
+    /// The archive's thread calls these three, once that has taken stock.
+    void start();
+    void note_growth() { growth_.give(); }
+    void take_leaving(const SavedPair& pair, bool has_time);
+
+    [[nodiscard]] const PairShelf& shelf() const { return shelf_; }
+
+private:
+    /// Gives a JPEG of the pixels.
+    using Encode = std::function<std::string(const ImageView&)>;
+
+    void work_ahead(const std::stop_token& stop);
+    [[nodiscard]] std::optional<SavedPair> next_due();
+    void copy(const SavedPair& pair, const Encode& encode);
+    [[nodiscard]] SharedRecipe recipe_at(const Path& file);
+    void note_loss(std::string_view cause);
+
+    const PairShelf& exact_;
+    const ArchiveSettings settings_;
+    const AlarmSwitch alarm_;
+    std::atomic<Clock::time_point> last_loss_;
+
+    /// Is held for each change of the shelf, and for the recipe.
+    std::mutex mutex_;
+    PairShelf shelf_;
+    std::pair<Path, SharedRecipe> last_recipe_;
+
+    /// Those that are due, and have had their turn.
+    std::set<Seq> tried_;
+    Nudge growth_;
+    std::jthread thread_;
+};
+
+}  // namespace oresight
