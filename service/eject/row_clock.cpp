@@ -72,11 +72,24 @@ std::optional<RowClock::Sample> RowClock::continuation(const Strip& strip) const
     return sample;
 }
 
+// A pause makes strips late in one step. A delay that creeps is a slightly slower camera's, if it creeps
+// slowly, and one that has grown is a sender's, which may stay equally late for a while.
+Milliseconds RowClock::proof_of_pause() const {
+    constexpr Milliseconds after_a_step(50);
+    constexpr Milliseconds after_creeping(250);
+    constexpr Milliseconds after_growth(1000);
+    if (held_up_ == 0) return after_a_step;
+    const auto first = samples_.end() - static_cast<std::ptrdiff_t>(held_up_);
+    const auto delay = [this](const Sample& sample) { return delay_of(sample); };
+    if (delay(samples_.back()) - delay(*std::ranges::min_element(first, samples_.end(), {}, delay)) >
+        most_jitter)
+        return after_growth;
+    return delay(*first) - delay(first[-1]) > most_jitter ? after_a_step : after_creeping;
+}
+
 // Strips that were held up catch up. After a pause of the camera, they all come equally late.
 std::size_t RowClock::samples_since_pause() const {
-    constexpr Milliseconds shortest_proof(50);
-    // One that is catching up may stay equally late for a while too.
-    constexpr std::chrono::seconds proof_after_a_hold_up(1);
+    const Milliseconds proof = proof_of_pause();
     const auto in_time = std::find_if(samples_.rbegin(), samples_.rend(), [this](const Sample& sample) {
         return delay_of(sample) <= most_jitter;
     });
@@ -85,7 +98,6 @@ std::size_t RowClock::samples_since_pause() const {
     for (std::size_t count = 2; count <= delayed; ++count) {
         const Sample& sample = samples_[samples_.size() - count];
         if (std::chrono::abs(delay_of(sample) - delay_of(last)) > most_jitter) return 0;
-        const Clock::duration proof = count < held_up_ ? proof_after_a_hold_up : shortest_proof;
         if (count >= 3 && last.time - sample.time >= proof) return count;
     }
     return 0;

@@ -58,6 +58,8 @@ private:
         return sample.time - time_of(sample.row);
     }
     [[nodiscard]] std::optional<Sample> continuation(const Strip& strip) const;
+    /// For so long, strips must come equally late.
+    [[nodiscard]] Milliseconds proof_of_pause() const;
     [[nodiscard]] std::size_t samples_since_pause() const;
     [[nodiscard]] Fit fit_with(Seconds period) const;
     [[nodiscard]] Seconds measured_period() const;

@@ -32,7 +32,7 @@ Archive::Archive(const Path& state, const std::string& lane, const ArchiveSettin
         while (const auto item = waiting_.pop(stop)) {
             --waiting_pairs_;
             try {
-                save(*item);
+                save(*item, stop);
             } catch (const std::exception& error) {
                 note_dropped(error.what());
             }
@@ -71,7 +71,7 @@ std::vector<Seq> Archive::seqs() const {
     return seqs;
 }
 
-void Archive::save(const KeptPair& item) {
+void Archive::save(const KeptPair& item, const std::stop_token& stop) {
     const Record& record = item.record;
     const std::string result = record.json + '\n';
     // A file's name has at most 255 bytes, and this cuts between characters.
@@ -89,9 +89,12 @@ void Archive::save(const KeptPair& item) {
                     settings_.reserve_bytes / megabyte);
     }
     // New evidence comes before copies of the old, and only so much of it can wait.
-    const bool is_behind = waiting_pairs_ > 128 || waiting_pairs_ * pair.bytes() > 64 * megabyte;
+    const auto has_time = [&, start = Clock::now()] {
+        return waiting_pairs_ <= 128 && waiting_pairs_ * pair.bytes() <= 64 * megabyte &&
+               (!stop.stop_requested() || Clock::now() - start < std::chrono::seconds(1));
+    };
     exact_.add(pair, *item.recipe, settings_.quota_bytes,
-               [&](const SavedPair& oldest) { lossy_.take_leaving(oldest, !is_behind); });
+               [&](const SavedPair& oldest) { lossy_.take_leaving(oldest, has_time()); });
     lossy_.note_growth();
     ++saved_;
     if (Clock::now() - last_drop_.load() > std::chrono::minutes(1)) alarm_.clear();

@@ -46,7 +46,7 @@ public:
     [[nodiscard]] std::vector<Seq> seqs() const;
 
 private:
-    void save(const KeptPair& item);
+    void save(const KeptPair& item, const std::stop_token& stop);
 
     const ArchiveSettings settings_;
     const AlarmSwitch alarm_;

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <spawn.h>
+#include <sys/file.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -10,6 +11,7 @@
 
 #include "service/base/log.hpp"
 #include "service/base/text.hpp"
+#include "service/base/ticker.hpp"
 #include "service/codec/decode.hpp"
 
 namespace oresight {
@@ -27,8 +29,12 @@ bool run_idly(std::vector<std::string> words, const Path& log, const std::stop_t
                                      S_IRUSR | S_IWUSR);
     posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
     posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);
+    // The daemon blocks signals, and systemd must be able to end what a crash leaves.
+    posix_spawnattr_t attributes{};
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
     pid_t child = 0;
-    errno = posix_spawn(&child, "/proc/self/exe", &actions, nullptr, arguments.data(), environ);
+    errno = posix_spawn(&child, "/proc/self/exe", &actions, &attributes, arguments.data(), environ);
     posix_spawn_file_actions_destroy(&actions);
     if (errno != 0) throw Error("{}", last_error());
 
@@ -49,8 +55,9 @@ bool run_idly(std::vector<std::string> words, const Path& log, const std::stop_t
 
 IdleEncoder::IdleEncoder(const Path& parent) : folder_(parent / fmt::format("{}{}", work_prefix, getpid())) {
     std::error_code ignored;
-    for (const Path& entry : std::filesystem::directory_iterator(parent, ignored)) {
-        if (entry.filename().native().starts_with(work_prefix)) remove_all(entry, ignored);
+    for (std::filesystem::directory_iterator entry(parent, ignored), end; entry != end;
+         entry.increment(ignored)) {
+        if (entry->path().filename().native().starts_with(work_prefix)) remove_all(entry->path(), ignored);
     }
 }
 
@@ -62,18 +69,26 @@ IdleEncoder::~IdleEncoder() {
 std::string IdleEncoder::encode(const ImageView& picture, const std::stop_token& stop) {
     // That many take about a gigabyte.
     constexpr std::size_t most_pixels = 8'000'000;
-    if (picture.size.pixels() > most_pixels || Clock::now() < next_try_)
-        throw Error("it is left to a plain encoder");
+    const auto pause = [this] { next_try_ = Clock::now() + std::chrono::hours(1); };
+    if (picture.size.pixels() > most_pixels) {
+        pause();
+        throw Error("it is too large");
+    }
     const Path in = folder_ / "in.bmp";
     const Path out = folder_ / "out.jpg";
     const Path output = folder_ / "log";
     create_directories(folder_);
+    // For the memory's sake, all lanes take turns.
+    const FileDescriptor turn = open_to_read(folder_.parent_path().parent_path());
+    while (flock(turn.get(), LOCK_EX | LOCK_NB) != 0) {
+        if (!sleep_unless_stopped(stop, Milliseconds(100))) throw Error("it was stopped");
+    }
     write_file(in, encode_bmp(picture));
     const bool is_done =
         run_idly({"oresight", "image", "compress", in, out, "--backend", "cpu"}, output, stop);
     remove(in);
     if (is_done) return read_file(out, max_payload_bytes);
-    next_try_ = Clock::now() + std::chrono::hours(1);
+    pause();
     if (!stop.stop_requested()) {
         log::warning(
             "old evidence gets plain, larger JPEGs for an hour, since the perceptual encoder failed: {}",

@@ -12,14 +12,15 @@ namespace oresight {
 /// its own it shares no thread, queue or driver with the verdicts. One thread at a time uses it.
 class IdleEncoder {
 public:
-    /// It works in a hidden folder there, and removes what a kill has left of one.
+    /// It works in a hidden folder in that lane's, and removes what a kill has left of one.
     explicit IdleEncoder(const Path& parent);
     ~IdleEncoder();
     IdleEncoder(const IdleEncoder&) = delete;
     IdleEncoder& operator=(const IdleEncoder&) = delete;
 
-    /// Throws `Error` for a picture that is too large, on a stop, and where it fails. After a failure it does
-    /// not try again for an hour.
+    /// False for an hour after it has thrown.
+    [[nodiscard]] bool is_willing() const { return Clock::now() >= next_try_; }
+    /// Throws `Error` for a picture that is too large, on a stop, and where it fails.
     std::string encode(const ImageView& picture, const std::stop_token& stop);
 
 private:

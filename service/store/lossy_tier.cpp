@@ -1,7 +1,5 @@
 #include "service/store/lossy_tier.hpp"
 
-#include <ranges>
-
 #include "kernels/host.hpp"
 #include "service/codec/lossy_mark.hpp"
 #include "service/codec/matrix.hpp"
@@ -19,6 +17,7 @@ std::string plain_jpeg(const ImageView& picture) {
 
 void LossyTier::start() {
     shelf_.take_stock(alarm_);
+    growth_.give();
     if (settings_.lossy_quota_bytes > 0)
         thread_ = std::jthread([this](const std::stop_token& stop) { work_ahead(stop); });
 }
@@ -26,7 +25,7 @@ void LossyTier::start() {
 void LossyTier::take_leaving(const SavedPair& pair, bool has_time) try {
     if (settings_.lossy_quota_bytes == 0 || shelf_.has(pair.seq)) return;
     if (!has_time) throw Error("pairs come faster than they can be copied");
-    copy(pair, plain_jpeg);
+    copy(pair, leaving_recipe_.of(pair), plain_jpeg);
 } catch (const std::exception& error) {
     note_loss(error.what());
 }
@@ -38,37 +37,46 @@ void LossyTier::note_loss(std::string_view cause) {
 
 void LossyTier::work_ahead(const std::stop_token& stop) {
     IdleEncoder encoder(shelf_.folder());
-    do {
-        while (const auto pair = stop.stop_requested() ? std::nullopt : next_due()) {
+    LastRecipe recipe;
+    std::vector<Seq> due;
+    Seq newest_due = 0;
+    // Of the oldest quarter, the newest pair has the most time left.
+    while (due.empty() ? growth_.wait_for(stop, std::chrono::hours(1)) : !stop.stop_requested()) {
+        std::ranges::copy(exact_.seqs_beyond(settings_.quota_bytes / 4 * 3, newest_due),
+                          std::back_inserter(due));
+        if (due.empty()) continue;
+        newest_due = std::max(newest_due, due.back());
+        const Seq seq = due.back();
+        due.pop_back();
+        const auto pairs = exact_.before(seq + 1, 1);
+        if (pairs.empty() || !encoder.is_willing() || !has_room()) {
+            due.clear();
+        } else if (!shelf_.has(seq)) {
             try {
-                copy(*pair, [&](const ImageView& picture) { return encoder.encode(picture, stop); });
+                copy(pairs.front(), recipe.of(pairs.front()),
+                     [&](const ImageView& picture) { return encoder.encode(picture, stop); });
             } catch (const std::exception&) {
                 continue;  // it gets a plain copy when it leaves, or else an alarm
             }
         }
-    } while (growth_.wait_for(stop, std::chrono::hours(1)));
-}
-
-// Of the oldest quarter, the newest has the most time left.
-std::optional<SavedPair> LossyTier::next_due() {
-    const std::vector<Seq> due = exact_.seqs_beyond(settings_.quota_bytes / 4 * 3);
-    if (!due.empty()) tried_.erase(tried_.begin(), tried_.lower_bound(due.front()));
-    for (const Seq seq : std::views::reverse(due)) {
-        if (!tried_.insert(seq).second || shelf_.has(seq)) continue;
-        const auto pairs = exact_.before(seq + 1, 1);
-        if (!pairs.empty()) return pairs.front();
+        const auto oldest = exact_.after(0, 1);
+        if (!oldest.empty()) due.erase(due.begin(), std::ranges::lower_bound(due, oldest.front().seq));
     }
-    return std::nullopt;
 }
 
-SharedRecipe LossyTier::recipe_at(const Path& file) {
-    const std::scoped_lock lock(mutex_);
-    if (last_recipe_.first != file) last_recipe_ = {file, std::make_shared<Recipe>(read_recipe(file).recipe)};
-    return last_recipe_.second;
+const Recipe& LossyTier::LastRecipe::of(const SavedPair& pair) {
+    if (file_ != pair.recipe) recipe_ = read_recipe(pair.recipe).recipe;
+    file_ = pair.recipe;
+    return recipe_;
 }
 
-void LossyTier::copy(const SavedPair& pair, const Encode& encode) {
-    const SharedRecipe recipe = recipe_at(pair.recipe);
+// It stops growing well before the disk is so full that exact evidence is dropped.
+bool LossyTier::has_room() const {
+    std::error_code unknown;
+    return std::filesystem::space(exact_.folder(), unknown).available > 2 * settings_.reserve_bytes;
+}
+
+void LossyTier::copy(const SavedPair& pair, const Recipe& recipe, const Encode& encode) {
     const std::string result = read_file(pair.result, PairShelf::largest_result);
     PairShelf::NewPair copy{pair.seq, pair.result.stem(), result};
     Each<Side, std::string> files;
@@ -77,7 +85,7 @@ void LossyTier::copy(const SavedPair& pair, const Encode& encode) {
         files[side] = read_file(pair.frames[side], max_payload_bytes);
         try {
             files[side] = marked_as_lossy(encode(
-                decode({nullptr, bytes_of(files[side])}, recipe->decoding_for(side), allocate_pages).view));
+                decode({nullptr, bytes_of(files[side])}, recipe.decoding_for(side), allocate_pages).view));
             copy.frames[side].emplace(bytes_of(files[side]), ".jpg");
         } catch (const FrameError&) {
             // What could not be read is its fault's evidence, and stays as it came.
@@ -87,11 +95,13 @@ void LossyTier::copy(const SavedPair& pair, const Encode& encode) {
 
     const std::scoped_lock lock(mutex_);
     if (shelf_.has(pair.seq)) return;
-    // It stops growing well before the disk is so full that exact evidence is dropped.
-    const bool has_room =
-        std::filesystem::space(exact_.folder()).available > 2 * settings_.reserve_bytes + copy.bytes();
-    shelf_.add(copy, *recipe,
-               std::min(settings_.lossy_quota_bytes, has_room ? UINTMAX_MAX : shelf_.used_bytes()));
+    if (has_room()) {
+        bytes_when_full_.reset();
+    } else if (!bytes_when_full_) {
+        bytes_when_full_ = shelf_.used_bytes();
+    }
+    if (bytes_when_full_ == 0) throw Error("less than twice the reserve is free on the disk");
+    shelf_.add(copy, recipe, std::min(settings_.lossy_quota_bytes, bytes_when_full_.value_or(UINTMAX_MAX)));
     if (Clock::now() - last_loss_.load() > std::chrono::minutes(1)) alarm_.clear();
 }
 

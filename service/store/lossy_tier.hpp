@@ -1,6 +1,5 @@
 #pragma once
 
-#include <set>
 #include <thread>
 
 #include "service/base/ticker.hpp"
@@ -28,10 +27,19 @@ private:
     /// Gives a JPEG of the pixels.
     using Encode = std::function<std::string(const ImageView&)>;
 
+    /// Reading one takes far longer than copying a small pair.
+    class LastRecipe {
+    public:
+        const Recipe& of(const SavedPair& pair);
+
+    private:
+        Path file_;
+        Recipe recipe_;
+    };
+
     void work_ahead(const std::stop_token& stop);
-    [[nodiscard]] std::optional<SavedPair> next_due();
-    void copy(const SavedPair& pair, const Encode& encode);
-    [[nodiscard]] SharedRecipe recipe_at(const Path& file);
+    void copy(const SavedPair& pair, const Recipe& recipe, const Encode& encode);
+    [[nodiscard]] bool has_room() const;
     void note_loss(std::string_view cause);
 
     const PairShelf& exact_;
@@ -39,13 +47,12 @@ private:
     const AlarmSwitch alarm_;
     std::atomic<Clock::time_point> last_loss_;
 
-    /// Is held for each change of the shelf, and for the recipe.
+    /// Is held for each change of these two.
     std::mutex mutex_;
     PairShelf shelf_;
-    std::pair<Path, SharedRecipe> last_recipe_;
+    std::optional<std::uintmax_t> bytes_when_full_;
 
-    /// Those that are due, and have had their turn.
-    std::set<Seq> tried_;
+    LastRecipe leaving_recipe_;
     Nudge growth_;
     std::jthread thread_;
 };

@@ -100,11 +100,11 @@ std::vector<Seq> PairShelf::seqs() const {
     return {seqs.begin(), seqs.end()};
 }
 
-std::vector<Seq> PairShelf::seqs_beyond(std::uintmax_t bytes) const {
+std::vector<Seq> PairShelf::seqs_beyond(std::uintmax_t bytes, Seq seq) const {
     std::vector<Seq> seqs;
     const std::scoped_lock lock(stored_mutex_);
     for (auto entry = stored_.begin(); entry != stored_.end() && bytes < used_bytes_; ++entry) {
-        seqs.push_back(entry->first);
+        if (entry->first > seq) seqs.push_back(entry->first);
         bytes += entry->second.bytes;
     }
     return seqs;

@@ -55,8 +55,8 @@ public:
     [[nodiscard]] std::vector<SavedPair> after(Seq seq, std::size_t limit) const;
     [[nodiscard]] bool has(Seq seq) const;
     [[nodiscard]] std::vector<Seq> seqs() const;
-    /// Those that would have to go for the rest to fit in so many bytes, oldest first.
-    [[nodiscard]] std::vector<Seq> seqs_beyond(std::uintmax_t bytes) const;
+    /// Those after `seq` that would have to go for the rest to fit in so many bytes, oldest first.
+    [[nodiscard]] std::vector<Seq> seqs_beyond(std::uintmax_t bytes, Seq seq) const;
 
 private:
     struct StoredPair {

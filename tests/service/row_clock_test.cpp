@@ -59,13 +59,22 @@ TEST_F(RowClockTest, StripsThatWereHeldUpKeepTheirTrueTime) {
 
 TEST_F(RowClockTest, ASenderThatFallsBehindForSecondsMovesNoRow) {
     worst_of(200, 0ms);
-    auto delay = 0ms;
-    for (const auto& [strips, growth] : {std::pair(90, 6ms), {20, 0ms}, {90, -6ms}}) {
-        for (int strip = 0; strip < strips; ++strip) {
-            ASSERT_NEAR(deliver(delay += growth), 0, 0.01) << delay.count();
+    for (const auto lag : {1ms, 6ms}) {
+        auto delay = 0ms;
+        for (const auto& [strips, growth] : {std::pair(90, lag), {20, 0ms}, {90, -lag}}) {
+            for (int strip = 0; strip < strips; ++strip)
+                ASSERT_NEAR(deliver(delay += growth), 0, 0.01) << delay.count();
         }
     }
     EXPECT_LT(worst_of(200, 2ms), 1);
+}
+
+TEST_F(RowClockTest, APauseIsSoonFoundEvenIfItsFirstStripIsLate) {
+    worst_of(100, 0ms);
+    taken += 40ms;
+    deliver(10ms);
+    worst_of(5, 0ms);
+    EXPECT_NEAR(deliver(), 0, 0.01);
 }
 
 TEST_F(RowClockTest, FollowsACameraThatStaysSlower) {

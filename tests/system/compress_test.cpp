@@ -207,6 +207,20 @@ TEST_F(LossyEvidence, KeepsToItsQuotaAndNeedsNoOpenCl) {
     EXPECT_FALSE(has_alarm("lossy_copies_failed"));
 }
 
+TEST_F(LossyEvidence, NeitherGrowsNorShrinksOnADiskThatIsNearlyFull) {
+    configure_archive();
+    start();
+    send_pairs(70);
+    EXPECT_EQ(stop(), 0);
+    const auto before = static_cast<double>(pairs_in("lossy").size());
+    configure(fmt::format("{}, archive: {{every: 1, quota_mb: 1, lossy_quota_mb: 100, reserve_mb: {}}}",
+                          listening, space(folder.path()).available / megabyte * 2 / 3));
+    start();
+    for (int round = 0; round < 4; ++round) send_pairs(50);
+    EXPECT_NEAR(static_cast<double>(pairs_in("lossy").size()), before, 2);
+    EXPECT_GT(pairs_in("lossy").begin()->first, 150);
+}
+
 TEST_F(LossyEvidence, CanBeTurnedOff) {
     configure_archive("lossy_quota_mb: 0");
     start();

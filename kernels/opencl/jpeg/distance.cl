@@ -1,6 +1,6 @@
-// How far two pictures look from each other. It is judged in windows of 8x8 pixels that lie 3 apart.
+// How far two pictures look from each other. It is judged in windows of 8x8 pixels that lie WINDOW_STEP
+// apart.
 
-#define WINDOW_STEP 3
 // Of slow changes, in each channel.
 #define SLOW_SCALE (float4)(6.6448f, 4.3997f, 7.3491f, 0)
 

@@ -45,7 +45,8 @@ int windows_along(int pixels) {
 }  // namespace
 
 std::string Eye::definitions() {
-    return fmt::format("-DGAINS_A_UNIT={} -DADAPTING_REACH={}", gains_a_unit, reach_of(adapting_sigma));
+    return fmt::format("-DGAINS_A_UNIT={} -DWINDOW_STEP={} -DADAPTING_REACH={}", gains_a_unit, window_step,
+                       reach_of(adapting_sigma));
 }
 
 Eye::Eye(Launcher& launcher, Size picture)
