@@ -6,6 +6,10 @@
 
 namespace oresight {
 
+inline cv::Rect box_of(const Piece& piece) {
+    return {piece.left, piece.top, piece.width, piece.height};
+}
+
 /// A pixel for each cell, which is 255 where that is listed.
 cv::Mat1b picture_of(const Rows<Run>& solid, int columns);
 cv::Mat1b picture_of(const Rows<CellCount>& counts, int columns);

@@ -73,9 +73,6 @@ std::vector<Region> regions_in(const Recipe& recipe, Size frame, const Cells& ce
 }  // namespace
 
 const Piece* piece_like(const Piece& wanted, std::span<const Piece> pieces) {
-    const auto box_of = [](const Piece& piece) {
-        return cv::Rect(piece.left, piece.top, piece.width, piece.height);
-    };
     const cv::Rect box = box_of(wanted);
     const Piece* best = nullptr;
     double least_distance = 0.3;

@@ -2,17 +2,13 @@
 
 #include <list>
 
+#include "service/explain/cell_pictures.hpp"
+
 namespace oresight::report {
 namespace {
 
 bool are_the_same(const Piece& one, const Piece& other) {
-    const auto shared = [](int start, int length, int other_start, int other_length) {
-        return std::max(std::min(start + length, other_start + other_length) - std::max(start, other_start),
-                        0);
-    };
-    const std::int64_t both = std::int64_t{shared(one.left, one.width, other.left, other.width)} *
-                              shared(one.top, one.height, other.top, other.height);
-    return 3 * both >= std::int64_t{one.width} * one.height + std::int64_t{other.width} * other.height;
+    return 3 * (box_of(one) & box_of(other)).area() >= box_of(one).area() + box_of(other).area();
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include "service/base/parallel.hpp"
 #include "service/base/text.hpp"
+#include "service/explain/cell_pictures.hpp"
 #include "service/teach/back_view.hpp"
 #include "service/teach/background_survey.hpp"
 
@@ -256,9 +257,7 @@ std::vector<Match> match_pieces(std::span<const Polygon> polygons, std::span<con
     for (std::size_t polygon = 0; polygon < polygons.size(); ++polygon) {
         const cv::Rect2d labelled = polygons[polygon].box();
         for (std::size_t index = 0; index < pieces.size(); ++index) {
-            const Piece& piece = pieces[index].piece;
-            const double overlap = 1 - cv::jaccardDistance(labelled, cv::Rect2d(piece.left, piece.top,
-                                                                                piece.width, piece.height));
+            const double overlap = 1 - cv::jaccardDistance(labelled, cv::Rect2d(box_of(pieces[index].piece)));
             if (overlap > 0.5) candidates.push_back({polygon, index, overlap});
         }
     }
