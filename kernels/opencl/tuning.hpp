@@ -27,7 +27,7 @@ struct Tuning {
 
     /// Even, and a multiple of `step`.
     [[nodiscard]] int tile_rows(int frame_height, int step) const;
-    [[nodiscard]] std::string definitions(Variant variant = {}) const;
+    [[nodiscard]] std::string definitions(Variant variant) const;
 
     TunedFor kind;
     bool reads_in_place;

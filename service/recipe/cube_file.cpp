@@ -21,11 +21,10 @@ constexpr std::size_t size_limit = 2048 * megabyte;
 constexpr std::size_t most_title_rows = 100;
 // A semicolon or a tab goes first, since such a file may have decimal commas.
 constexpr std::string_view delimiters = ";\t, ";
-constexpr std::array channels{Channel::blue, Channel::green, Channel::red};
 
 std::optional<Channel> channel_named(std::string_view cell) {
     const std::string name = lower_case(cell);
-    for (const Channel channel : channels) {
+    for (const Channel channel : all<Channel>) {
         if (name == name_of(channel) || name == name_of(channel).substr(0, 1)) return channel;
     }
     return std::nullopt;
@@ -205,7 +204,7 @@ private:
     }
 
     void assign_by_name(std::vector<std::size_t> left) {
-        for (const Channel channel : channels) {
+        for (const Channel channel : all<Channel>) {
             const auto found = std::ranges::find(
                 left, channel, [&](std::size_t column) { return channel_named(start_.cells[column]); });
             if (found == left.end()) refuse(fmt::format("the header has no column for {}", name_of(channel)));

@@ -93,7 +93,7 @@ cv::Mat1b always_lit(const FrameSamples& pieces, const FrameSamples& empties, Po
 CameraView learn_view(const FrameSamples& pieces, const FrameSamples& empties, int step) {
     Threshold best;
     int noise = 0;
-    for (const Channel channel : {Channel::blue, Channel::green, Channel::red}) {
+    for (const Channel channel : all<Channel>) {
         const Threshold next = find_threshold(channel, pieces, empties, [&](Polarity polarity) {
             return always_lit(pieces, empties, polarity, rough_contrast);
         });

@@ -15,9 +15,6 @@
 namespace oresight::teach {
 namespace {
 
-/// Strips are stacked to about so many rows, so that few pieces are cut.
-constexpr int rows_of_a_sheet = 1024;
-
 /// Of the first pair that can be read.
 std::optional<Each<Side, Size>> sizes_in(const Recording& recording, const Decoding& decoding) {
     for (const std::size_t pair : recording.spread(8)) {

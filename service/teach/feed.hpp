@@ -9,6 +9,9 @@
 
 namespace oresight::teach {
 
+/// Strips are stacked to about so many rows, so that few pieces are cut.
+inline constexpr int rows_of_a_sheet = 1024;
+
 /// One picture to learn from: a pair, or some strips of a stream.
 struct Sheet {
     const Bucket* bucket = nullptr;

@@ -168,7 +168,7 @@ Finder learn_finder(const Feed& feed, Sample sample, int step) {
 
 Finder teach_at_step(const Feed& feed, int step, const Listener& listener) {
     Size sheet = feed.frame_size();
-    if (feed.is_stream()) sheet.height = std::max(sheet.height, 1024);
+    if (feed.is_stream()) sheet.height = std::max(sheet.height, rows_of_a_sheet);
     const std::size_t room = most_cells / std::max<std::size_t>(swatch_grid(sheet, step).pixels(), 1);
     const auto sheets = feed.spread(std::clamp(room / feed.buckets().size(), folds, most_sheets));
     listener.begin("learning the background", sheets.size());
