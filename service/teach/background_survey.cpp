@@ -57,8 +57,7 @@ void guess_materials(std::span<Plate> plates, int materials, double typical_area
         cv::multiply(colour, cv::Scalar(0.2, 1, 1), colours[&plate], 1, CV_32F);
     }
     std::vector<cv::Vec3f> sample;
-    for (const PlateCell& cell :
-         some_cells(plates, 20'000, [](const Plate& plate) { return plate.classes; })) {
+    for (const PlateCell& cell : some_cells(plates, 20'000, &Plate::classes)) {
         sample.push_back(colours[cell.plate](cell.place));
     }
     if (std::ssize(sample) < materials) return;
@@ -83,8 +82,8 @@ void guess_materials(std::span<Plate> plates, int materials, double typical_area
 Sampling presence_of(std::span<const Plate> plates) {
     constexpr int least_margin = 10;
     constexpr std::size_t enough = 4000;
-    const auto clear = some_cells(plates, enough, [](const Plate& plate) { return plate.clear; });
-    const auto pieces = some_cells(plates, enough, [](const Plate& plate) { return plate.classes; });
+    const auto clear = some_cells(plates, enough, &Plate::clear);
+    const auto pieces = some_cells(plates, enough, &Plate::classes);
     Sampling best;
     if (clear.empty() || pieces.empty()) return best;
     std::pair best_merit(-1L, 0);

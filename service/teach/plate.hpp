@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <opencv2/core.hpp>
 
 #include "service/teach/feed.hpp"
@@ -39,12 +40,12 @@ struct PlateCell {
 template <typename MaskOf>
 std::vector<PlateCell> some_cells(std::span<const Plate> plates, std::size_t wanted, MaskOf mask_of) {
     double all = 0;
-    for (const Plate& plate : plates) all += cv::countNonZero(mask_of(plate));
+    for (const Plate& plate : plates) all += cv::countNonZero(std::invoke(mask_of, plate));
     cv::RNG random;
     std::vector<PlateCell> cells;
     for (const Plate& plate : plates) {
         std::vector<cv::Point> places;
-        cv::findNonZero(mask_of(plate), places);
+        cv::findNonZero(std::invoke(mask_of, plate), places);
         for (const cv::Point place : places) {
             if (random.uniform(0.0, all) < static_cast<double>(wanted)) cells.push_back({&plate, place});
         }

@@ -51,11 +51,14 @@ cv::Vec4f excess_of(const PlateCell& cell, const cv::Mat3b& picture) {
     return shade_of(cell.swatch()) - shade_of(cell.in(picture));
 }
 
+int contrast_of(const PlateCell& cell, const cv::Mat3b& picture) {
+    return distance(cell.swatch().colour(), cell.in(picture).colour());
+}
+
 /// A cell whose brightness exceeds the picture's by less than this is darker than noise makes it.
 float limit_of_shadows(const cv::Mat3b& picture, std::span<const Plate> plates) {
     std::vector<float> levels{0};
-    for (const PlateCell& cell :
-         some_cells(plates, cells_in_a_mixture, [](const Plate& plate) { return plate.clear; })) {
+    for (const PlateCell& cell : some_cells(plates, cells_in_a_mixture, &Plate::clear)) {
         levels.push_back(excess_of(cell, picture)[brightness]);
     }
     const float middle = median_of(levels);
@@ -65,9 +68,8 @@ float limit_of_shadows(const cv::Mat3b& picture, std::span<const Plate> plates) 
 /// All but a few of the clear cells differ from the picture by less.
 int contrast_of_clutter(const cv::Mat3b& picture, std::span<const Plate> plates) {
     std::vector<int> contrasts{0};
-    for (const PlateCell& cell :
-         some_cells(plates, 4 * cells_in_a_mixture, [](const Plate& plate) { return plate.clear; })) {
-        contrasts.push_back(distance(cell.swatch().colour(), cell.in(picture).colour()));
+    for (const PlateCell& cell : some_cells(plates, 4 * cells_in_a_mixture, &Plate::clear)) {
+        contrasts.push_back(contrast_of(cell, picture));
     }
     std::ranges::sort(contrasts, std::greater());
     return contrasts[contrasts.size() / 300];
@@ -122,7 +124,7 @@ PlateMixtures learn_mixtures(const cv::Mat3b& picture, std::span<const Plate> pl
                                       [&](const Plate& plate) { return plate.classes == number; });
         for (const PlateCell& cell : cells) {
             shades.push_back(shade_of(cell.swatch()));
-            contrasts.push_back(distance(cell.swatch().colour(), cell.in(picture).colour()));
+            contrasts.push_back(contrast_of(cell, picture));
             const cv::Vec4f excess = excess_of(cell, picture);
             const bool is_shadowy = excess[brightness] < shadow_below &&
                                     std::hypot(excess[blueness], excess[redness]) < like_tint;
