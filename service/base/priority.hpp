@@ -27,7 +27,7 @@ inline bool keep_time_closely(Urgency urgency = Urgency::valves) {
     return sched_setscheduler(0, SCHED_FIFO, &priority) == 0;
 }
 
-/// For work that takes long and holds no lock that a verdict needs.
+/// The niceness for work that takes long and holds no lock that a verdict needs.
 inline constexpr int last_in_line = 19;
 
 }  // namespace oresight

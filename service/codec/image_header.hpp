@@ -58,8 +58,8 @@ struct ImageHeader {
     std::optional<PlainRows> single_rows;
 };
 
-/// Reads no pixels. Throws `FrameError` for what is damaged, too large or of
-/// a form that cannot be read exactly.
+/// Reads no pixels. Throws `FrameError` for what is damaged, too large or of a form that cannot be read
+/// exactly.
 ImageHeader read_header(const ImageBytes& bytes);
 
 inline FrameError ends_within_header() {

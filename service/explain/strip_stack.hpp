@@ -10,7 +10,8 @@ namespace oresight {
 /// One camera's strips as one picture. A pair that stands alone is a stack of one.
 class StripStack {
 public:
-    /// Goes on upwards. False, with nothing added, where the strip has another width.
+    /// False, with nothing added, where the strip has another width, or would make the picture taller than
+    /// `max_frame_side`.
     bool add_above(const ImageView& strip, std::span<const Piece> pieces);
 
     [[nodiscard]] cv::Mat3b picture() const;

@@ -12,7 +12,7 @@ namespace oresight {
 /// A stream's piece is closed at this many rows of pixels.
 inline constexpr int longest_piece = 8192;
 
-/// A run with its row, of which a stream has no last.
+/// A run with its row. A stream never ends, so rows need 64 bits.
 struct RowRun {
     std::int64_t row = 0;
     Run run;

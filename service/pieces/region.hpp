@@ -43,7 +43,7 @@ public:
 
     /// Every part must have a cell.
     [[nodiscard]] std::vector<Region> split(const Parts& parts) const;
-    /// Those of up to so many cells.
+    /// Holes of more than `largest` cells stay.
     [[nodiscard]] Region with_holes_filled(int largest) const;
 
 private:

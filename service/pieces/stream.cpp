@@ -8,7 +8,7 @@ namespace oresight {
 
 std::optional<std::uint64_t> strip_number(std::string_view id) {
     const std::size_t start = id.find_last_not_of("0123456789") + 1;
-    // That is how a name is saved which was taken already.
+    // `record` and `after: move` add "~2" to a name that is taken, and that is no strip's number.
     if (id.substr(0, start).ends_with('~')) return std::nullopt;
     return parse_number<std::uint64_t>(id.substr(start));
 }

@@ -227,8 +227,7 @@ private:
         if (!columns_.order) {
             refuse(
                 "no header says whether red or blue comes first. Add the line 'cube_order: rgb' to the "
-                "recipe, "
-                "or 'cube_order: bgr' if a program built on OpenCV wrote this file");
+                "recipe, or 'cube_order: bgr' if a program built on OpenCV wrote this file");
         }
         if (left.size() > 3) refuse_column(left[3]);
         if (std::ranges::equal(left, spelled("0", "1", "2"), {}, [&](auto at) { return start_.cells[at]; })) {

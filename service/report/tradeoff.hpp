@@ -29,7 +29,7 @@ struct Yield {
 };
 
 /// The accept limit that a recipe's curve runs over: that on the score, else the sum, else the grade, else
-/// the first that it sets, else `min_sum`.
+/// a class's share, else the first that it sets, else `min_sum`.
 struct MainLimit {
     explicit MainLimit(const Recipe& recipe);
 

@@ -18,7 +18,7 @@ public:
     Bucket(const Path& folder, Recording recording, Decoding decoding, std::optional<Filter> prefilter,
            std::function<void()> on_pair_read);
 
-    /// Each holds a pair and its tables.
+    /// Each thread holds a pair and its tables in memory.
     static constexpr int most_threads = 8;
 
     /// The same, with its pictures corrected as that recipe corrects them.
@@ -28,7 +28,8 @@ public:
     [[nodiscard]] std::string name_of(std::size_t pair) const { return folder_ / recording_.id(pair); }
     /// With `teach`'s options where the cause names a recipe's keys.
     [[nodiscard]] std::string describe(std::size_t pair, const FrameError& error) const;
-    /// Throws `Error` where there are some, and none is empty.
+    /// `faults` has a text for each pair, which is empty for a sound one. Throws `Error` where all are
+    /// faults.
     static void require_some_sound(std::span<const std::string> faults);
 
     [[nodiscard]] const Recording& recording() const { return recording_; }

@@ -10,7 +10,7 @@ struct Finder {
     /// It has a taught background, and no classes yet. It is not a stream's, since sheets stand alone.
     Recipe recipe;
     PieceSizes sizes;
-    /// Where it has learnt from labels: for each fold, the model that has not seen that.
+    /// Where it has learnt from labels: for each fold, a recipe that was taught without that fold.
     std::vector<Recipe> without_fold;
 
     /// As a finder would that has not seen the sheet's labels.
