@@ -12,8 +12,7 @@ void JudgingQueue::add(Pair pair) {
     } else if (recipe.model->lists_cells) {
         unstarted_.push_back(&(task = {std::move(pair)}));
     } else {
-        Result result = pair.result();
-        task.outcome.push_back({std::move(pair), std::move(result)});
+        task.outcome.push_back(judged_alone(std::move(pair)));
         task.is_done = true;
     }
 }

@@ -252,8 +252,7 @@ void Lane::do_tasks(std::unique_lock<std::mutex>& lock) {
         if (task.is_of_stream) {
             streams_.judge(std::move(task.pair), task.outcome);
         } else {
-            Result result = task.pair.result();
-            task.outcome.push_back({std::move(task.pair), std::move(result)});
+            task.outcome.push_back(judged_alone(std::move(task.pair)));
         }
         lock.lock();
         judging_.note_done(task);

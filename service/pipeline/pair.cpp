@@ -86,4 +86,9 @@ Result Pair::result() const {
     }
 }
 
+Judged judged_alone(Pair pair) {
+    Result result = pair.result();
+    return {std::move(pair), std::move(result)};
+}
+
 }  // namespace oresight

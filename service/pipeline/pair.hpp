@@ -92,4 +92,7 @@ struct Judged {
     std::optional<Result> result;
 };
 
+/// For an inspected pair that is no part of a stream.
+Judged judged_alone(Pair pair);
+
 }  // namespace oresight

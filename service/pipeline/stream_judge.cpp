@@ -55,8 +55,7 @@ void StreamJudge::judge(Pair pair, std::vector<Judged>& out) {
     overlong_alarm_.end_if_old(frame.arrival);
     if (!pair.treatment().recipe->is_stream()) {
         close(out);
-        Result result = pair.result();
-        return out.push_back({std::move(pair), std::move(result)});
+        return out.push_back(judged_alone(std::move(pair)));
     }
 
     const auto number = strip_number(frame.id);
