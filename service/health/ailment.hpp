@@ -65,17 +65,16 @@ class Streak {
 public:
     bool note(bool is_bad, int to_start, int to_end) {
         against_ = is_bad == is_on_ ? 0 : against_ + 1;
-        if (against_ >= (is_on_ ? to_end : to_start)) *this = Streak(is_bad);
+        if (against_ >= (is_on_ ? to_end : to_start)) {
+            is_on_ = is_bad;
+            against_ = 0;
+        }
         return is_on_;
     }
 
     [[nodiscard]] bool is_on() const { return is_on_; }
 
-    Streak() = default;
-
 private:
-    explicit Streak(bool is_on) : is_on_(is_on) {}
-
     bool is_on_ = false;
     int against_ = 0;
 };

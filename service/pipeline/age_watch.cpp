@@ -14,12 +14,12 @@ void AgeWatch::note(const Result& result, Clock::time_point now) {
     }
     overload_alarm_.end_if_old(now);
     const Publication& publication = result.publication.value();
-    if (std::exchange(is_late_, late_.note(publication.late, in_a_row, in_a_row)) == is_late_) return;
-    if (!is_late_) return late_alarm_.clear();
+    const bool was_late = late_.is_on();
+    if (late_.note(publication.late, in_a_row, in_a_row) == was_late) return;
+    if (was_late) return late_alarm_.clear();
     late_alarm_.raise(
         fmt::format("verdicts are {} ms old when they are ready, so none ejects; check deadline_ms and "
-                    "max_age_ms, the load, "
-                    "and the clock of whatever dates the frames",
+                    "max_age_ms, the load, and the clock of whatever dates the frames",
                     std::chrono::floor<Milliseconds>(now - publication.exposure).count()));
 }
 

@@ -20,7 +20,6 @@ private:
     LingeringAlarm overload_alarm_;
     const AlarmSwitch late_alarm_;
     health::Streak late_;
-    bool is_late_ = false;
 };
 
 }  // namespace oresight
