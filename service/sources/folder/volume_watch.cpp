@@ -6,19 +6,17 @@ namespace oresight {
 
 void VolumeWatch::note_free_bytes(std::uintmax_t free_bytes) {
     constexpr std::size_t fewest_samples = 3;
-    constexpr std::size_t most_samples = 30;
     constexpr double warning_minutes = 120;
     constexpr double nearly_full = 64 * megabyte;
 
     const auto left = static_cast<double>(free_bytes);
-    history_.push_back(left);
-    if (history_.size() > most_samples) history_.pop_front();
-    const double minutes = Seconds(period).count() / 60 * static_cast<double>(history_.size() - 1);
-    const double used_each_minute =
-        history_.size() < fewest_samples ? 0 : (history_.front() - left) / minutes;
+    free_bytes_.add(left);
+    const auto& history = free_bytes_.values();
+    const double minutes = Seconds(period).count() / 60 * static_cast<double>(history.size() - 1);
+    const double used_each_minute = history.size() < fewest_samples ? 0 : (history.front() - left) / minutes;
 
     // Files that come and go are no trend.
-    const bool has_fallen = history_.front() - left > left / 50;
+    const bool has_fallen = history.front() - left > left / 50;
 
     if (left < nearly_full || (has_fallen && left < used_each_minute * warning_minutes)) {
         alarm_.raise(fmt::format(

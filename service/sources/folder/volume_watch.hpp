@@ -1,8 +1,7 @@
 #pragma once
 
-#include <deque>
-
 #include "service/base/files.hpp"
+#include "service/base/statistics.hpp"
 #include "service/domain/alarms.hpp"
 
 namespace oresight {
@@ -22,7 +21,7 @@ private:
     Path folder_;
     bool deletes_frames_;
     AlarmSwitch alarm_;
-    std::deque<double> history_;
+    Recent<double> free_bytes_{30};
 };
 
 }  // namespace oresight

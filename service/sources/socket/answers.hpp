@@ -1,8 +1,8 @@
 #pragma once
 
-#include <deque>
 #include <span>
 
+#include "service/base/statistics.hpp"
 #include "service/domain/receipt.hpp"
 #include "service/domain/record.hpp"
 
@@ -23,7 +23,7 @@ private:
         std::string line;
         std::optional<std::uint64_t> told;
     };
-    std::deque<LoneFrame> lone_frames_;
+    Recent<LoneFrame> lone_frames_{4096};
 };
 
 }  // namespace oresight
