@@ -43,7 +43,7 @@ Figures time_stage(const Setting& setting, Stage stage) {
             kernel_time += runner->run(stage, input, output).kernel;
             if (number == 0) verify(stage, input, output);
         }
-        return 1000 * kernel_time.count();
+        return in_ms(kernel_time);
     };
     run_pair(0);
 

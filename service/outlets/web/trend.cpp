@@ -104,9 +104,8 @@ Json Trend::history(const LaneStatus& lane) const {
         json["pieces_per_s"].push_back(slot.all_pieces() / Seconds(slot_length).count());
         json["coverage"].push_back(mean(slot.cells, verdicts * cells_in_view(lane)));
         json["grade"].push_back(mean(slot.total_grade, slot.all_pieces()));
-        json["latency_ms"].push_back(mean(1000 * Seconds(slot.total_latency).count(), verdicts));
-        json["worst_latency_ms"].push_back(
-            mean(1000 * Seconds(slot.worst_latency).count(), std::min(verdicts, 1.0)));
+        json["latency_ms"].push_back(mean(in_ms(slot.total_latency), verdicts));
+        json["worst_latency_ms"].push_back(mean(in_ms(slot.worst_latency), std::min(verdicts, 1.0)));
     }
     return json;
 }
