@@ -19,7 +19,7 @@ public:
 
     /// The lane calls it, one thread at a time. The result needs its `publication`, though no `seq` yet.
     [[nodiscard]] eject::Plan plan(const Pair& pair, Result& result);
-    /// One thread calls it about once a second. It touches no disk.
+    /// One thread calls it about twice a second. It touches no disk.
     void tick(Clock::time_point now);
     /// One thread at a time calls these two. The first writes only now and then.
     void save_now_and_then(Clock::time_point now);

@@ -37,7 +37,7 @@ public:
     /// the disk.
     bool select_recipe(std::size_t number);
 
-    /// One thread calls it about once a second. It touches no disk.
+    /// One thread calls it about twice a second. It touches no disk.
     void tick(Clock::time_point now);
     /// Where the daemon sees a reason of its own why the lane is not ready. Its valves are then closed.
     void set_stopped(bool is_stopped);

@@ -90,8 +90,7 @@ void require_fit_for_nozzles(const LaneConfig& lane, const Recipe& recipe) {
     if (lane.nozzles->distance_mm >= least) return;
     throw Error(
         "with the configuration's 'distance_mm: {1}' for lane {0}, no shot can be on time; at {2} m/s and a "
-        "lead of {3:g} ms it needs at "
-        "least {4} mm{5}",
+        "lead of {3:g} ms it needs at least {4} mm{5}",
         lane.name, lane.nozzles->distance_mm, lane.geometry->speed_m_s, in_ms(lane.nozzles->lead),
         std::ceil(least),
         recipe.is_stream() ? ", plus the length of a strip and of the longest piece"

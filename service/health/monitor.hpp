@@ -72,7 +72,7 @@ public:
                  Clock::time_point now);
     /// Returns the name of the alarm that makes the result suspect, or nothing.
     std::string_view note(const Outcome& outcome, Clock::time_point now);
-    /// About once a second.
+    /// About twice a second.
     void tick(Clock::time_point now);
 
     [[nodiscard]] Report report() const;

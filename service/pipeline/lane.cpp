@@ -7,8 +7,9 @@
 namespace oresight {
 namespace {
 
-// A shared buffer has to be copied for it.
+// Previews are spaced out, since a frame in a shared buffer has to be copied for each.
 constexpr Milliseconds preview_period(200);
+// So much of a pause's unused time for previews can be spent later.
 constexpr Milliseconds longest_saving = 10 * preview_period;
 // Every strip behind a gap waits this long, so it is no more than writers that run side by side need.
 constexpr Milliseconds longest_overtaking(50);

@@ -73,8 +73,7 @@ Exit refuse_recipe(const teach::Taught& taught, const teach::Lesson& lesson, con
         : lesson.gives_colours()
             ? "These colours cannot separate the classes. Try without --painted and --colours."
             : "Colour, texture, size and shape cannot separate these classes, or there are too "
-              "few pieces to tell. "
-              "Check the labels, record more, or try another light.",
+              "few pieces to tell. Check the labels, record more, or try another light.",
         exists(out / "recipe.yaml") ? ", and the recipe that is there stays" : "")));
     return Exit::some_faults;
 }

@@ -266,8 +266,7 @@ void Arrivals::hand_in(std::span<const WatchedFile> twins) {
         if (is_too_old) {
             age_alarm_.raise(fmt::format(
                 "{} was written {} s before it was put in place, so its stone is gone; if it is a live "
-                "frame, set the "
-                "clock of the machine that dates it",
+                "frame, set the clock of the machine that dates it",
                 frame.origin, std::chrono::floor<std::chrono::seconds>(pending.age_in_place).count()));
         }
         if (std::exchange(has_age_alarm_, is_too_old) && !is_too_old) age_alarm_.clear();
