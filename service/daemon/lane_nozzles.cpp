@@ -8,7 +8,8 @@ eject::Exposure exposure_of(const Pair& pair, const Result& result) {
     constexpr Milliseconds most_doubt(10);
     eject::Exposure exposure{.size = pair.any_half().finding->size,
                              .stamp = pair.stamp(),
-                             .is_of_stream = pair.treatment().recipe->is_stream()};
+                             .is_of_stream = pair.treatment().recipe->is_stream(),
+                             .is_stale = pair.is_stale()};
     if (pair.stream != 0 && !pair.is_stale()) exposure.strip = strip_number(result.frame);
     // A frame that waited for the daemon may have come at any time meanwhile. Only a row clock can place it.
     const bool is_placed =

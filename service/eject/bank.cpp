@@ -35,6 +35,7 @@ void Bank::add(Plan plan) {
     if (plan.fates.empty() && plan.correction.by == Clock::duration::zero()) return;
     order([&](Orders& orders) {
         orders.plans.push_back(std::move(plan));
+        if (orders.is_held) orders.held_plans = orders.plans.size();
         return true;
     });
 }
@@ -46,12 +47,16 @@ void Bank::set_speed(double speed_m_s) {
 void Bank::hold(bool is_held) {
     order([=](Orders& orders) {
         orders.was_held = orders.was_held || is_held;
+        if (is_held) orders.held_plans = orders.plans.size();
         return std::exchange(orders.is_held, is_held) != is_held;
     });
 }
 
 void Bank::stop() {
-    order([](Orders& orders) { return orders.stops = orders.was_held = true; });
+    order([](Orders& orders) {
+        orders.held_plans = orders.plans.size();
+        return orders.stops = orders.was_held = true;
+    });
     if (thread_.joinable()) thread_.join();
 }
 
@@ -73,8 +78,7 @@ void Bank::run() {
         const Orders orders = await_orders();
         goes_on = !orders.stops;
         const auto now = Clock::now();
-        for (const Plan& plan : orders.plans) schedule_.add(plan, now);
-        schedule_.set_speed(orders.speed_m_s, now);
+        take(orders, now);
         try {
             drive(orders);
         } catch (const std::exception& error) {
@@ -104,16 +108,21 @@ Clock::time_point Bank::next_work() const {
     return due ? std::min(*due - driver_->pace().ahead, driver_->next_call()) : driver_->next_call();
 }
 
+void Bank::take(const Orders& orders, Clock::time_point now) {
+    const std::span plans(orders.plans);
+    for (const Plan& plan : plans.first(orders.held_plans)) schedule_.add(plan, now);
+    if (orders.was_held) schedule_.abandon(is_connected_ ? ShotFate::withheld : ShotFate::dropped, now);
+    for (const Plan& plan : plans.subspan(orders.held_plans)) schedule_.add(plan, now);
+    schedule_.set_speed(orders.speed_m_s, now);
+}
+
 void Bank::drive(const Orders& orders) {
     if (!is_connected_) {
         if (orders.stops || Clock::now() < retry_at_) return;
         driver_->connect();
         is_connected_ = is_closed_ = true;
     }
-    if (orders.was_held) {
-        schedule_.abandon(ShotFate::withheld, Clock::now());
-        if (!std::exchange(is_closed_, true) || orders.stops) driver_->close_all();
-    }
+    if (orders.was_held && (!std::exchange(is_closed_, true) || orders.stops)) driver_->close_all();
     const auto now = Clock::now();
     if (now < next_work()) return;
     const auto [ahead, batch] = driver_->pace();

@@ -51,6 +51,8 @@ private:
         bool is_held = false;
         /// Since the orders were last read, so that not even a short hold is missed.
         bool was_held = false;
+        /// So many of the plans came before the hold ended.
+        std::size_t held_plans = 0;
         bool stops = false;
     };
 
@@ -59,6 +61,7 @@ private:
     void run();
     [[nodiscard]] Orders await_orders();
     [[nodiscard]] Clock::time_point next_work() const;
+    void take(const Orders& orders, Clock::time_point now);
     void drive(const Orders& orders);
     void publish(bool must_wait);
 

@@ -96,7 +96,9 @@ Plan Planner::plan(Result& result, const Exposure& exposure, double speed_m_s) {
         const Clock::time_point last_row = time_of_last_row(result, exposure, plan);
         if (exposure.is_of_stream) {
             const Seconds period = exposure.strip ? rows_.period() : geometry_.row_period();
-            plan_strip(result, pieces, {*this, exposure.size, last_row, period}, plan);
+            plan_each(result, pieces, {*this, exposure.size, last_row, period}, plan);
+        } else if (exposure.is_stale) {
+            plan_each(result, pieces, {*this, exposure.size, last_row, std::nullopt}, plan);
         } else {
             plan_frame(result, pieces, {*this, exposure.size, last_row, std::nullopt}, exposure, plan);
         }
@@ -151,7 +153,7 @@ void Planner::plan_fault(const Result& result, const Exposure& exposure, Plan& p
     if (const auto shot = aim.target({plan.number, 0}, 0, last_size_.width, aim.view())) plan.shots = {*shot};
 }
 
-void Planner::plan_strip(const Result& result, std::span<Piece> pieces, const Aim& aim, Plan& plan) const {
+void Planner::plan_each(const Result& result, std::span<Piece> pieces, const Aim& aim, Plan& plan) const {
     for (std::size_t index = 0; index < pieces.size(); ++index) {
         Piece& piece = pieces[index];
         const bool is_ejected = settings_.policy.ejects(result, piece.decision);
@@ -202,7 +204,10 @@ void Planner::plan_frame(const Result& result, std::span<Piece> pieces, const Ai
             plan.replaced.push_back(old->piece);
             if (now.is_leaving) now.join(*old);
         }
-        plan_piece(result, pieces[index], now, aim, plan);
+        // A late frame calls nothing off, so the plan that a later one must replace is still the old one.
+        const bool keeps_old_plan = old != nullptr && exposure.is_late;
+        if (!keeps_old_plan || now.is_ejected) plan_piece(result, pieces[index], now, aim, plan);
+        if (keeps_old_plan) now.piece = old->piece;
         now.is_provisional = now.is_entering || is_in_doubt;
         if (is_in_doubt) now.area = 0;  // so that its verdict outweighs no other
     }

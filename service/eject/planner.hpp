@@ -17,6 +17,8 @@ struct Exposure {
     std::optional<std::uint64_t> strip;
     /// Its pieces may be anywhere by now.
     bool is_late = false;
+    /// It is from some earlier time, and may come between live frames.
+    bool is_stale = false;
 };
 
 /// Turns a lane's results, in their order, into shots. It has no clock and no threads.
@@ -38,7 +40,8 @@ private:
     [[nodiscard]] Clock::time_point time_of_last_row(const Result& result, const Exposure& exposure,
                                                      Plan& plan);
     void plan_fault(const Result& result, const Exposure& exposure, Plan& plan) const;
-    void plan_strip(const Result& result, std::span<Piece> pieces, const Aim& aim, Plan& plan) const;
+    /// For pieces that no other frame shows.
+    void plan_each(const Result& result, std::span<Piece> pieces, const Aim& aim, Plan& plan) const;
     /// Returns by how much the last frame's sightings may now be wrong.
     [[nodiscard]] Clock::duration follow_speed(Clock::time_point frame_time);
     void plan_frame(const Result& result, std::span<Piece> pieces, const Aim& aim, const Exposure& exposure,

@@ -82,8 +82,9 @@ Milliseconds RowClock::proof_of_pause() const {
     const auto first = samples_.end() - static_cast<std::ptrdiff_t>(held_up_);
     const auto delay = [this](const Sample& sample) { return delay_of(sample); };
     if (delay(samples_.back()) - delay(*std::ranges::min_element(first, samples_.end(), {}, delay)) >
-        most_jitter)
+        most_jitter) {
         return after_growth;
+    }
     return delay(*first) - delay(first[-1]) > most_jitter ? after_a_step : after_creeping;
 }
 

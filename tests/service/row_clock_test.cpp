@@ -62,8 +62,9 @@ TEST_F(RowClockTest, ASenderThatFallsBehindForSecondsMovesNoRow) {
     for (const auto lag : {1ms, 6ms}) {
         auto delay = 0ms;
         for (const auto& [strips, growth] : {std::pair(90, lag), {20, 0ms}, {90, -lag}}) {
-            for (int strip = 0; strip < strips; ++strip)
+            for (int strip = 0; strip < strips; ++strip) {
                 ASSERT_NEAR(deliver(delay += growth), 0, 0.01) << delay.count();
+            }
         }
     }
     EXPECT_LT(worst_of(200, 2ms), 1);

@@ -38,7 +38,8 @@ protected:
                   {some_time + time},
                   is_stream,
                   is_stream ? std::optional(++strips) : std::nullopt,
-                  is_late},
+                  is_late,
+                  is_stale},
                  some_time + time + verdict_takes);
     }
 
@@ -67,6 +68,7 @@ protected:
     eject::NozzleSettings nozzles{.policy = {Decision::reject}, .count = 32, .distance_mm = 400};
     bool is_stream = true;
     bool is_late = false;
+    bool is_stale = false;
     std::string_view suspect;
     std::uint64_t strips = 0;
     std::map<int, Periods> valves;
@@ -190,6 +192,26 @@ TEST_F(Shots, AHeadThatWasMisjudgedDoesNotCostItsPiece) {
     see(20ms, {box(16, 10, 20, 36, Decision::accept)});
     EXPECT_THAT(pulses(), IsEmpty());
     EXPECT_THAT(fates(), ElementsAre(replaced, passed));
+}
+
+TEST_F(Shots, AMisjudgedHeadIsCalledOffAcrossALateFrame) {
+    is_stream = false;
+    see(0ms, {box(20, 0, 10, 6)});
+    is_late = true;
+    see(20ms, {box(16, 10, 20, 36, Decision::accept)});
+    is_late = false;
+    see(40ms, {box(16, 50, 20, 36, Decision::accept)});
+    EXPECT_THAT(pulses(), IsEmpty());
+}
+
+TEST_F(Shots, AnOldFrameBetweenLiveOnesDoublesNoPiece) {
+    is_stream = false;
+    see(0ms, {box(20, 10, 10, 20)});
+    is_late = is_stale = true;
+    see(10ms, {box(200, 10, 10, 20)});
+    is_late = is_stale = false;
+    EXPECT_TRUE(see(20ms, {box(20, 50, 10, 20)}).verdict()->pieces->at(0).is_repeat);
+    EXPECT_THAT(fates(), testing::UnorderedElementsAre(fired, late, passed));
 }
 
 TEST_F(Shots, APieceIsKnownAgainWhileTheBeltSlows) {

@@ -51,7 +51,8 @@ Clock::time_point Coupler::fire(std::span<const Pulse> pulses) {
     }
     if (must_write) write_coils();
     next_call_ = std::min(next_change, last_write_ + keep_alive_period);
-    return now + (Clock::now() - now) / 2;
+    // What would have ended within a shared write was never opened, and so must count as late.
+    return now + std::max<Clock::duration>((Clock::now() - now) / 2, shared_write);
 }
 
 void Coupler::write_coils() {
