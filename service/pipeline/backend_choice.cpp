@@ -36,8 +36,9 @@ opencl::Device opencl_device_for(const BackendSettings& settings) {
     for (std::size_t index = 0; index < devices.size(); ++index) {
         const bool is_of_its_kind =
             settings.kind != BackendKind::cpu || devices[index].kind == opencl::DeviceKind::cpu;
-        if (is_of_its_kind && is_allowed(devices[index], index + 1, {BackendKind::opencl, settings.device}))
+        if (is_of_its_kind && is_allowed(devices[index], index + 1, {BackendKind::opencl, settings.device})) {
             return devices[index];
+        }
     }
     throw DeviceError(
         "OpenCL offers no such device; `oresight devices` lists them, and pocl-opencl-icd adds one for the "

@@ -9,13 +9,30 @@ namespace {
 constexpr int steps_that_make_a_counter = 3;
 // A larger jump is a counter that was set anew.
 constexpr std::uint64_t largest_skip = 1000;
+// One camera's frames may overtake each other by so many.
+constexpr std::uint64_t largest_disorder = 16;
+
+std::uint64_t ids_between(std::uint64_t one, std::uint64_t other) {
+    return std::max(one, other) - std::min(one, other);
+}
 
 }  // namespace
 
 void SkipWatch::note(const Frame& frame) {
     const auto id = frame.number;
     if (!id || frame.is_stale) return;
-    if (!highest_id_ || std::max(*id, *highest_id_) - std::min(*id, *highest_id_) > largest_skip) {
+    const bool went_back = *id + largest_disorder < std::exchange(last_ids_[frame.side], *id);
+    bool& lags = is_on_old_counter_[frame.side];
+    if (went_back || (highest_id_ && ids_between(*id, *highest_id_) <= largest_disorder)) {
+        if (went_back && !lags) {
+            highest_id_.reset();
+            is_on_old_counter_.fill(true);
+        }
+        lags = false;
+    }
+    if (lags) return fill(*id);
+
+    if (!highest_id_ || ids_between(*id, *highest_id_) > largest_skip) {
         steps_of_one_ = 0;
     } else if (*id <= *highest_id_) {
         fill(*id);

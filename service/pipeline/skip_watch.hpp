@@ -31,6 +31,9 @@ private:
     Clock::time_point listened_;
 
     std::optional<std::uint64_t> highest_id_;
+    Each<Side, std::uint64_t> last_ids_{};
+    /// The other camera has started over, and this one's frames from before that are still coming.
+    Each<Side, bool> is_on_old_counter_{};
     int steps_of_one_ = 0;
     std::vector<Hole> holes_;
     std::uint64_t skipped_ = 0;

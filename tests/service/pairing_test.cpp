@@ -218,6 +218,18 @@ TEST(NamesInRotation, AGapOfMostOfATriggerMixesNoPair) {
     }
 }
 
+TEST(SkipWatch, FollowsAShortCounterAcrossItsWrapThoughOneCameraLags) {
+    Alarms alarms;
+    SkipWatch watch({alarms, "triggers_skipped"}, 100ms);
+    for (int trigger = 30; trigger < 900; ++trigger) {
+        for (const auto& [side, own] : {std::pair(Side::front, trigger), {Side::back, trigger - 30}}) {
+            if (own != 300) watch.note({.side = side, .number = own % 256});
+        }
+        watch.listened(1ms);
+    }
+    EXPECT_EQ(watch.skipped(), 1);
+}
+
 TEST(SkipWatch, CountsNumbersThatNeitherCameraDelivered) {
     Alarms alarms;
     SkipWatch watch({alarms, "triggers_skipped"}, 100ms);
