@@ -91,8 +91,11 @@ TEST_F(Belt, GivesTheTruePiecesByReplayInShardsAndLive) {
 
     start_with(listening, "backend: opencl\nhttp: {listen: '127.0.0.1:0'}");
     EXPECT_EQ(send().lines().size(), strips);
-    EXPECT_THAT(run({"curl", "-s", "http://" + address_of("http") + "/api/pictures?lane=main"}).out,
-                HasSubstr("data:image/jpeg"));
+    const Json pictures =
+        Json::parse(run({"curl", "-s", "http://" + address_of("http") + "/api/pictures?lane=main"}).out);
+    for (const char* side : {"front", "back"}) {
+        EXPECT_THAT(pictures.at(side).value("picture", ""), HasSubstr("data:image/jpeg"));
+    }
     EXPECT_THAT(alarms_raised(), IsEmpty());
     const std::vector<Json> lines = all_results();
     EXPECT_EQ(pieces_of(lines, strip_rows), whole);

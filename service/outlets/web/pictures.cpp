@@ -74,13 +74,13 @@ std::string with_pictures(const Recipe& recipe, const Earlier& earlier) {
     Each<Side, StripStack> stacks;
     std::optional<Overlay> overlay;
     for (const Side side : sides_of(recipe.cameras)) {
-        Json& shown = json[std::string(name_of(side))];
+        const std::string key(name_of(side));
         try {
             const Picture picture = picture_of(pair, side, recipe);
             const Size size = picture.view.size;
             if (const auto& mask = recipe.model->mask(side);
                 (mask && !mask->layout_for(size)) || size.pixels() > most_pixels_drawn_on) {
-                shown["picture"] = to_data_url(thumbnail_of(picture.view, longer_side));
+                json[key]["picture"] = to_data_url(thumbnail_of(picture.view, longer_side));
                 continue;
             }
             stacks[side].add_above(picture.view, pieces_in(pair.result));
@@ -99,9 +99,9 @@ std::string with_pictures(const Recipe& recipe, const Earlier& earlier) {
             }
             if (!overlay) overlay.emplace(recipe, stacks[side].pieces());
             if (!is_lossy) overlay->draw(small, side, view_of(frame));
-            shown["picture"] = to_data_url(small);
+            json[key]["picture"] = to_data_url(small);
         } catch (const Error& error) {
-            shown["message"] = error.what();
+            json[key]["message"] = error.what();
         }
     }
     return to_line(json);
