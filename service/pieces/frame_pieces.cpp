@@ -20,15 +20,22 @@ Verdict judge_by_classifier(const Recipe& recipe, Size size, const Cells& front,
     return verdict;
 }
 
-/// Each row goes to the piece that is nearest in height, among those that may be the frame's stone.
+/// Each row goes to the piece that is nearest in height, among those that may be the frame's stone. The edge
+/// of a neighbour keeps the rows that it does not share with that stone.
 void deal_out_back(const Rows<CellCount>& counts, int step, std::span<Piece> pieces) {
     if (pieces.empty()) return;
     const Piece stone = std::ranges::max(pieces, {}, &Piece::area);
     for (int row = 0; row < counts.size(); ++row) {
         if (counts[row].empty()) continue;
+        const int y = row * step;
+        // Eroding takes a cell from each piece.
+        const auto spans_it = [&](const Piece& piece) {
+            return y >= piece.top && y < piece.top + piece.height + step;
+        };
         Piece& nearest = *std::ranges::min_element(pieces, {}, [&](const Piece& piece) {
-            return std::pair(piece.is_sliver_beside(stone) || piece.area < stone.area / 4,
-                             std::abs(piece.y - row * step));
+            const bool may_take = piece.is_sliver_beside(stone) ? spans_it(piece) && !spans_it(stone)
+                                                                : piece.area >= stone.area / 4;
+            return std::pair(!may_take, std::abs(piece.y - y));
         });
         for (const CellCount cell : counts[row]) {
             nearest.sum_back += cell.pixels;

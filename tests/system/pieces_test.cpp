@@ -34,6 +34,22 @@ TEST_F(Bulk, EachTruePieceGetsItsDecisionOnBothBackEnds) {
     }
 }
 
+TEST_F(Bulk, AStoneGetsNoOreFromTheEdgeOfItsNeighbourWhereTheBackIsApart) {
+    const auto draw = [&](const char* name, cv::Rect stone) {
+        cv::Mat3b picture(128, 96, cv::Vec3b());
+        picture(stone) = cv::Vec3b(90, 90, 90);
+        picture(cv::Rect(20, 0, 40, 20)) = cv::Vec3b(200, 120, 60);
+        folder.write(name, encode(".bmp", {96, 128}, picture.type(), picture.data));
+    };
+    draw("one/front/1.bmp", {20, 48, 56, 60});
+    draw("one/back/1.bmp", {8, 40, 70, 60});
+    folder.write("apart.csv", stone_cube);
+    const Path apart = folder.write("apart.yaml", "cube: apart.csv\npieces: {back: apart}");
+    const Json pieces = oresight({"replay", folder / "one", "--recipe", apart}).lines().at(0).at("pieces");
+    EXPECT_GT(pieces.at(0).at("sum_back"), 500);
+    EXPECT_EQ(pieces.at(1).at("sum"), 0);
+}
+
 TEST_F(Bulk, ReplayListsComparesAndDrawsPieces) {
     simulate("bulk", "706x530", 2);
     const auto rows = [](const std::string& text) {
