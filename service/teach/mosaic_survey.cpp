@@ -31,6 +31,8 @@ SingleChannel with_red_and_blue_swapped(SingleChannel pattern) {
 
 MosaicSurvey::MosaicSurvey(const Recording& recording, Side side, Decoding decoding, std::size_t most,
                            const std::function<void(Payload)>& also) {
+    decoding = decoding.for_side(side);
+    decoding.rescaling.reset();
     decoding.single_channel = grey;
     std::vector<std::uint8_t> mosaic;
     for (const std::size_t pair : recording.spread(most)) {

@@ -87,6 +87,15 @@ TEST_F(WrongSetUp, CheckFindsEachCamerasBayerPattern) {
                 HasSubstr("needs 'back_single_channel: bayer_gr' or bayer_gb"));
 }
 
+TEST_F(WrongSetUp, CheckFindsAPatternBesideABackCameraOfAnotherResolution) {
+    put("in/front/1.png", mosaic_of(stone(30), "rggb"));
+    const cv::Mat1b larger = cv::repeat(mosaic_of(stone(30), "rggb"), 2, 2);
+    folder.write("in/back/1.png", encode(".png", {192, 128}, larger.type(), larger.data));
+    EXPECT_THAT(warnings("single_channel: bayer_gr\nframe: {width: 96, height: 64}\n"
+                         "back_frame: {width: 192, height: 128}"),
+                testing::Contains(HasSubstr("'single_channel: bayer_rg' fits")));
+}
+
 TEST_F(WrongSetUp, TeachFindsThePatternsOfFilesWithTheirOwnNames) {
     for (int id = 1; id <= 12; ++id) {
         for (const auto& [bucket, ore] : {std::pair{"good", 30 + id}, {"bad", 2}, {"empty", 0}}) {

@@ -228,8 +228,9 @@ Exit replay(const ReplayJob& job) {
         if (is_labelled) add_yield(summary, after, *other);
         summary.push_back(fmt::format("{} decisions change; each is listed before, then after", changes));
     }
-    if (!job.report.empty())
+    if (!job.report.empty()) {
         write_file(job.report, report::html_report(kept, *recipe, recordings_of(job)) + '\n');
+    }
 
     if (job.format == Format::table) print_line("");
     for (const std::string& line : summary) {

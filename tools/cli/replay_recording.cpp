@@ -15,7 +15,9 @@ void add_closing(Result& strip, const Result& closing, const Recipe& recipe) try
     require_few_enough(pieces);
     Verdict verdict = recipe.judge(std::move(pieces), std::nullopt);
     verdict.backend = strip.verdict()->backend;
+    verdict.lighting = std::max(strip.verdict()->lighting, closing.verdict()->lighting);
     strip.outcome = std::move(verdict);
+    if (strip.suspect.empty()) strip.suspect = closing.suspect;
 } catch (const FrameError& error) {
     strip.outcome = error.fault();
 }
