@@ -11,4 +11,8 @@ inline std::string to_line(const Json& json) {
     return json.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
+/// For a user's file, before it is parsed: depth would overflow the stack, and each key is compared with all
+/// before it. Throws `Error`, or what parsing throws.
+void require_modest_json(std::string_view text);
+
 }  // namespace oresight

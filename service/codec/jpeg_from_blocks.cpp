@@ -74,8 +74,9 @@ private:
             reinterpret_cast<j_common_ptr>(&encoder_);  // NOLINT(cppcoreguidelines-pro-type-reinterpret-cast)
         const auto columns = static_cast<JDIMENSION>(blocks.grid().width);
         const auto rows = static_cast<JDIMENSION>(blocks.grid().height);
-        for (jvirt_barray_ptr& plane : planes_)
+        for (jvirt_barray_ptr& plane : planes_) {
             plane = encoder_.mem->request_virt_barray(common, JPOOL_IMAGE, FALSE, columns, rows, 1);
+        }
         jpeg_write_coefficients(&encoder_, planes_.data());
         for (std::size_t channel = 0; channel < channels; ++channel) {
             auto block = blocks.levels.begin();

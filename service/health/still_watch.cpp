@@ -42,7 +42,7 @@ std::uint64_t digest_of(const Raster& rows, std::size_t bytes_a_row) {
 }
 
 bool is_black(const Raster& rows) {
-    constexpr int lit_level = 16;
+    constexpr int darkest_lit = 16;
     constexpr int hot_bytes = 16;
     const Bytes start = middle_of(rows, 0, quick_bytes);
     if (std::accumulate(start.begin(), start.end(), 0.0) >
@@ -51,7 +51,7 @@ bool is_black(const Raster& rows) {
     }
     const cv::Mat bytes(rows.size.height, static_cast<int>(rows.row_bytes()), CV_8U,
                         const_cast<std::uint8_t*>(rows.first_row), rows.stride);
-    return cv::countNonZero(bytes > lit_level) < std::min(hot_bytes, bytes.cols) &&
+    return cv::countNonZero(bytes > darkest_lit) < std::min(hot_bytes, bytes.cols) &&
            cv::mean(bytes)[0] <= black_level;
 }
 

@@ -18,8 +18,9 @@ std::string plain_jpeg(const ImageView& picture) {
 void LossyTier::start() {
     shelf_.take_stock(alarm_);
     growth_.give();
-    if (settings_.lossy_quota_bytes > 0)
+    if (settings_.lossy_quota_bytes > 0) {
         thread_ = std::jthread([this](const std::stop_token& stop) { work_ahead(stop); });
+    }
 }
 
 void LossyTier::take_leaving(const SavedPair& pair, bool has_time) try {
@@ -40,9 +41,11 @@ void LossyTier::work_ahead(const std::stop_token& stop) {
     LastRecipe recipe;
     std::vector<Seq> due;
     Seq newest_due = 0;
-    // Of the oldest quarter, the newest pair has the most time left.
+    // Copies that are made ahead must not push out those of pairs that have left.
+    const std::uintmax_t ahead = std::min(settings_.quota_bytes / 4, 2 * settings_.lossy_quota_bytes);
+    // Of the pairs that are due, the newest has the most time left.
     while (due.empty() ? growth_.wait_for(stop, std::chrono::hours(1)) : !stop.stop_requested()) {
-        std::ranges::copy(exact_.seqs_beyond(settings_.quota_bytes / 4 * 3, newest_due),
+        std::ranges::copy(exact_.seqs_beyond(settings_.quota_bytes - ahead, newest_due),
                           std::back_inserter(due));
         if (due.empty()) continue;
         newest_due = std::max(newest_due, due.back());

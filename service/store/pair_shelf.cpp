@@ -169,15 +169,17 @@ void PairShelf::add(const NewPair& pair, const Recipe& recipe, std::uintmax_t qu
     };
     try {
         prepare(recording, recipe);
-        if (recipe_bytes_[recording] + stored.bytes > quota_bytes)
+        if (recipe_bytes_[recording] + stored.bytes > quota_bytes) {
             throw Error("one pair and its recipe are larger than the quota");
+        }
         while (used_bytes_ + stored.bytes > quota_bytes && !stored_.empty()) {
             if (last_look) last_look(files_of(stored_.begin()->first, stored_.begin()->second));
             remove_oldest(recording);
         }
         for (const Side side : both_sides) {
-            if (const auto& frame = pair.frames[side])
+            if (const auto& frame = pair.frames[side]) {
                 write(name_of(side), frame->second, text_of(frame->first));
+            }
         }
         write("results", ".json", pair.result);
     } catch (const std::exception&) {

@@ -22,7 +22,7 @@ public:
     [[nodiscard]] Sequence& sequence() { return sequence_; }
     /// Submit a record during the turn that gave it its `seq`. It needs no `json` yet.
     void submit(Change change);
-    /// About once a second.
+    /// About twice a second.
     void tick(Clock::time_point now);
 
     /// From now on, results no longer wait for another program's lock.

@@ -216,6 +216,7 @@ TaughtModel read_model(const ModelJson& json, int cameras, const Path& folder) {
 TaughtModel read_taught_model(const Path& file, int cameras) {
     const std::string text = read_file(file, 32 * megabyte);
     try {
+        require_modest_json(text);
         return read_model(ModelJson::parse(text), cameras, file.parent_path());
     } catch (const ModelJson::exception& error) {
         throw Error("{}: it is not a whole model from 'oresight teach' ({})", file.string(), error.what());

@@ -67,6 +67,7 @@ auto reading(const Path& file, Read read) {
     // LabelMe puts the whole picture into it unless it is told not to.
     const std::string text = read_file(file, 256 * megabyte);
     try {
+        require_modest_json(text);
         return read(Json::parse(text));
     } catch (const Json::exception& error) {
         throw Error("{}: it is not a whole LabelMe file in UTF-8 ({})", file.string(), error.what());

@@ -89,11 +89,12 @@ TEST_F(Compress, TakesAnyShapeAndContent) {
 }
 
 TEST_F(Compress, MistakesAreNamed) {
-    write_file(in, oresight::encode(".png", cv::Mat1b(4001, 8000, 3)));
-    EXPECT_THAT(oresight({"image", "compress", in, out}).err, HasSubstr("the most is 32000000"));
+    write_file(in, oresight::encode(".png", cv::Mat1b(8, 8, 3)));
     EXPECT_THAT(oresight({"image", "compress", in, folder / "out.png"}).err, HasSubstr("must end in .jpg"));
     EXPECT_THAT(oresight({"image", "compress", in, out, "--quality", "83"}).err, HasSubstr("--quality"));
     EXPECT_FALSE(exists(out));
+    write_file(out, oresight::encode(".jpg", cv::Mat1b(8, 8, 3)));
+    EXPECT_THAT(oresight({"image", "compress", out, out}).err, HasSubstr("its own original"));
 }
 
 class LossyEvidence : public Line {
@@ -116,8 +117,9 @@ protected:
         for (const Path& recording :
              std::filesystem::directory_iterator(folder / "state" / tier / "main", missing)) {
             for (const Path& result : std::filesystem::directory_iterator(recording / "results", missing)) {
-                if (result.extension() == ".json")
+                if (result.extension() == ".json") {
                     pairs[std::stol(result.stem())] = recording / "front" / result.stem() += ".jpg";
+                }
             }
         }
         return pairs;
@@ -157,8 +159,9 @@ TEST_F(LossyEvidence, OpensOnThePageButNeverReplays) {
     const std::vector<Json> replayed =
         oresight({"replay", recording, "--recipe", recording / "recipe.yaml"}).lines();
     EXPECT_GT(replayed.size(), 50);
-    for (const Json& result : replayed)
+    for (const Json& result : replayed) {
         EXPECT_THAT(result.value("message", ""), HasSubstr("lossy copy of evidence"));
+    }
 }
 
 TEST_F(LossyEvidence, KillsLoseNoPairAndLeaveNoneHalfWritten) {

@@ -1,6 +1,7 @@
 // Input past each limit of docs/reliability.md, under caps on memory and processor time.
 #include <sys/stat.h>
 
+#include "service/codec/matrix.hpp"
 #include "tests/system/line.hpp"
 
 namespace oresight::test {
@@ -62,6 +63,41 @@ TEST_F(Limits, ACubeOrAMaskThatIsTooLargeIsRefused) {
     EXPECT_THAT(refusal_of("--recipe", "cube: /dev/zero"), HasSubstr("not a regular file"));
     EXPECT_THAT(refusal_of("--recipe", "cube: cube.csv\nmask: huge"), HasSubstr("limit of 1024 MB"));
     EXPECT_THAT(refusal_of("--recipe", "cube: cube.csv\nmask: mask.pgm"), HasSubstr("16384 a side"));
+}
+
+TEST_F(Limits, AModelOrLabelsThatAreTooLargeOrTooDeepAreRefused) {
+    std::string wide = "{";
+    for (int key = 0; key < 200'000; ++key) wide += fmt::format("\"{}\":0,", key);
+    const std::vector<std::pair<std::string, const char*>> cases{
+        {"{\"version\":" + repeated("[", 200'000), "nested more than 16 deep"},
+        {wide, "more than 10000 keys"}};
+    folder.write("feed/front/1.bmp", stone_file(9));
+    for (const auto& [json, cause] : cases) {
+        folder.write("model.json", json);
+        EXPECT_THAT(refusal_of("--recipe", "cameras: 1\nmodel: model.json"), HasSubstr(cause));
+        folder.write("feed/labels.json", json);
+        EXPECT_THAT(
+            capped({"teach", "--labelled", folder / "feed", "--accept-class", "ore", "--out", folder / "out"})
+                .err,
+            HasSubstr(cause));
+    }
+    resize_file(folder / "model.json", std::uintmax_t{3} << 30U);
+    EXPECT_THAT(refusal_of("--recipe", "cameras: 1\nmodel: model.json"), HasSubstr("limit of 32 MB"));
+}
+
+TEST_F(Limits, APictureThatIsTooLargeToCompressIsRefused) {
+    const Path picture = folder.write("in.png", oresight::encode(".png", cv::Mat1b(12'000, 12'000, 3)));
+    EXPECT_THAT(capped({"image", "compress", picture, folder / "out.jpg"}).err,
+                HasSubstr("the most is 32000000"));
+}
+
+TEST_F(Limits, AFrameWithTooManyPiecesIsAFault) {
+    const std::string specks = repeated(repeated(std::string(36, 'F') + std::string(12, '\0'), 256), 12);
+    folder.write("rec/front/1.ppm",
+                 "P6 4096 2048 255 " + repeated(specks + std::string(specks.size() / 3, '\0'), 128));
+    const Path recipe = folder.write("specks.yaml", "cube: cube.csv\ncameras: 1\npieces: {area_above: 0}");
+    EXPECT_THAT(capped({"replay", folder / "rec", "--recipe", recipe, "--backend", "cpu"}).out,
+                HasSubstr("more than 20000 pieces"));
 }
 
 TEST_F(Limits, AFrameThatIsOrClaimsToBeHugeIsAFaultWithNoLargeAllocation) {

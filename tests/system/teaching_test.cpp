@@ -51,8 +51,9 @@ TEST_F(CoalAndGangue, AreFoundOnAnUnevenBeltAndToldApartByTextureAlikeOnBothBack
         decisions_on(10,
                      [&] {
                          Stones dust;
-                         while (dust.size() < 30)
+                         while (dust.size() < 30) {
                              dust.push_back(at(coal(), {random.uniform(5, 315), random.uniform(5, 259)}, 3));
+                         }
                          return dust;
                      }),
         are_all("empty"));

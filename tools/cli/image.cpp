@@ -31,14 +31,18 @@ struct ImageJob {
 };
 
 /// Grey where the file is, or where the stage needs that. Otherwise BGR.
-cv::Mat read_image(const ImageJob& job) try {
+cv::Mat read_image(const ImageJob& job, std::size_t most_pixels = SIZE_MAX) try {
     const Payload file = read_frame_file(job.in, allocate_pages);
+    const ImageHeader header = read_header(ImageBytes(file.bytes));
+    if (header.size.pixels() > most_pixels) {
+        throw Error("{} has {} pixels, and the most is {}", job.in.string(), header.size.pixels(),
+                    most_pixels);
+    }
     Decoding decoding = job.decoding;
     decoding.takes_lossy_evidence = true;
     decoding.single_channel = decoding.single_channel.value_or(SingleChannel::grey);
     cv::Mat pixels = to_matrix(decode(file, decoding, allocate_pages).view);
-    const bool is_grey = read_header(ImageBytes(file.bytes)).is_single_channel &&
-                         decoding.single_channel == SingleChannel::grey;
+    const bool is_grey = header.is_single_channel && decoding.single_channel == SingleChannel::grey;
     if (is_grey || std::holds_alternative<Edges>(job.stage)) cv::cvtColor(pixels, pixels, cv::COLOR_BGR2GRAY);
     return pixels;
 } catch (const FrameError& error) {
@@ -105,11 +109,10 @@ Exit run_compress(const ImageJob& job) {
         extension != ".jpg" && extension != ".jpeg") {
         throw Error("{}: the name must end in .jpg or .jpeg", job.out.string());
     }
-    cv::Mat image = read_image(job);
-    if (image.total() > opencl::JpegSearch::most_pixels) {
-        throw Error("{} has {} pixels, and the most is {}", job.in.string(), image.total(),
-                    opencl::JpegSearch::most_pixels);
+    if (std::error_code missing; equivalent(job.in, job.out, missing)) {
+        throw Error("{}: a lossy copy must not replace its own original", job.out.string());
     }
+    cv::Mat image = read_image(job, opencl::JpegSearch::most_pixels);
     if (image.channels() == 1) cv::cvtColor(image, image, cv::COLOR_GRAY2BGR);
     const opencl::Device device = opencl_device_for(job.backend);
     const opencl::JpegSearch search(device, cache_folder());

@@ -69,8 +69,9 @@ Eye::Blur Eye::blur_of(std::array<double, 3> sigmas) const {
         const auto bell = [sigma](int tap) { return std::exp(-tap * tap / (2 * sigma * sigma)); };
         double whole = 0;
         for (int tap = -reach_of(sigma); tap <= reach_of(sigma); ++tap) whole += bell(tap);
-        for (int tap = 0; tap <= reach_of(sigma); ++tap)
+        for (int tap = 0; tap <= reach_of(sigma); ++tap) {
             weights.begin()[tap].at(channel) = static_cast<float>(bell(tap) / whole);
+        }
     }
     return {launcher_.upload(weights), reach};
 }

@@ -30,11 +30,11 @@ public:
 
     template <typename Value = cl_float4>
     [[nodiscard]] cl::Buffer make(Size plane, std::size_t values_a_place = 1) const {
-        return {context_, CL_MEM_READ_WRITE, plane.pixels() * values_a_place * sizeof(Value)};
+        return {context_, flags_, plane.pixels() * values_a_place * sizeof(Value)};
     }
     [[nodiscard]] cl::Buffer upload(const std::ranges::contiguous_range auto& values) const {
         const auto bytes = std::as_bytes(std::span(values));
-        cl::Buffer buffer(context_, CL_MEM_READ_WRITE, bytes.size());
+        cl::Buffer buffer(context_, flags_, bytes.size());
         queue_.enqueueWriteBuffer(buffer, CL_TRUE, 0, bytes.size(), bytes.data());
         return buffer;
     }
@@ -46,9 +46,16 @@ public:
     }
 
 private:
+    /// Otherwise PoCL allocates at the first use, and crashes if it cannot.
+    [[nodiscard]] cl_mem_flags buffer_flags() const {
+        const cl_device_type type = queue_.getInfo<CL_QUEUE_DEVICE>().getInfo<CL_DEVICE_TYPE>();
+        return CL_MEM_READ_WRITE | ((type & CL_DEVICE_TYPE_CPU) != 0 ? CL_MEM_ALLOC_HOST_PTR : 0);
+    }
+
     cl::Program program_;
     cl::Context context_;
     cl::CommandQueue queue_;
+    const cl_mem_flags flags_ = buffer_flags();
     std::map<std::string, cl::Kernel> kernels_;
 };
 

@@ -104,8 +104,9 @@ private:
             steps.fill(1);
             for (std::size_t channel = 0; channel < JpegBlocks::channels; ++channel) {
                 float weight = 0;
-                for (std::size_t part = 0; part < usual.size(); ++part)
+                for (std::size_t part = 0; part < usual.size(); ++part) {
                     weight += usual.at(part).at(channel) * frequency_weights_.at(frequency).at(part);
+                }
                 steps.at(channel) = std::clamp(std::round(own_scale / std::sqrt(weight)), 1.0F, 255.0F);
             }
         }
