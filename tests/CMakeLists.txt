@@ -17,7 +17,7 @@ add_executable(kernel_tests
 target_link_libraries(kernel_tests PRIVATE test_support hwy::hwy)
 
 add_executable(service_tests
-    service/age_test.cpp service/arrivals_test.cpp service/backlog_test.cpp service/codec_test.cpp
+    service/age_test.cpp service/arrivals_test.cpp service/backlog_test.cpp service/bank_test.cpp service/codec_test.cpp
     service/config_test.cpp service/eject_test.cpp service/lane_test.cpp service/monitor_test.cpp
     service/pairing_test.cpp service/pieces_test.cpp service/pixel_format_test.cpp service/trigger_matcher_test.cpp
     service/recipe_test.cpp service/recorder_test.cpp service/row_clock_test.cpp service/shifts_test.cpp service/shots_test.cpp
@@ -75,7 +75,8 @@ add_library(without_aravis OBJECT ../service/simulation/gige/no_rig.cpp ../servi
 target_link_libraries(without_aravis PRIVATE oresight_domain)
 
 # Not a part of CTest's run; see tools/soak.sh.
-add_executable(soak soak/feeder.cpp soak/soak_test.cpp)
+add_executable(soak
+    cameras/main.cpp soak/belt.cpp soak/belts_soak.cpp soak/feeder.cpp soak/stones_soak.cpp soak/troubled_line.cpp)
 target_link_libraries(soak system_support)
 target_compile_options(soak PRIVATE -O1)
 
@@ -92,13 +93,22 @@ if(CMAKE_CXX_FLAGS_DEBUG MATCHES "sanitize=(address|thread)")
     endforeach()
 endif()
 
-# Fake cameras that wait for a core lose their triggers' rhythm, which no real one does.
-gtest_discover_tests(camera_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES PROPERTIES RUN_SERIAL ON)
+# Further arguments are the tests' properties.
+function(add_tests_of program filter)
+    gtest_discover_tests(${program} TEST_FILTER ${filter} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
+        PROPERTIES ENVIRONMENT XDG_CACHE_HOME=${CMAKE_CURRENT_BINARY_DIR}/cache ${ARGN})
+endfunction()
 
-foreach(tests kernel_tests service_tests system_tests)
-    gtest_discover_tests(${tests} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
-        PROPERTIES ENVIRONMENT XDG_CACHE_HOME=${CMAKE_CURRENT_BINARY_DIR}/cache)
-endforeach()
+# Fake cameras that wait for a core lose their triggers' rhythm, which no real one does.
+add_tests_of(camera_tests * RUN_SERIAL ON)
+
+add_tests_of(kernel_tests *)
+add_tests_of(service_tests *)
+
+# PoCL takes 20 s of a core to compile a GPU's kernels, and a device gets a minute to start.
+set(needs_a_core *APickyGpu)
+add_tests_of(system_tests ${needs_a_core} RUN_SERIAL ON)
+add_tests_of(system_tests -${needs_a_core})
 
 find_program(OCLGRIND oclgrind)
 if(NOT OCLGRIND)

@@ -8,14 +8,20 @@ tools/setup.sh test fuzz
 cmake --preset fuzz --log-level=WARNING
 cmake --build --preset fuzz --parallel "$(nproc)"
 
-length=(-seed=1 -runs=5000)
-(($# == 0)) || length=(-max_total_time="$1")
-for seeds in tests/fuzz/seeds/*; do
-    target=${seeds##*/}
-    corpus=build-fuzz/corpus/$target
-    (($#)) || rm -rf "$corpus"
+# Takes a parser's name, and libFuzzer's options.
+fuzz() {
+    local corpus=build-fuzz/corpus/$1
     mkdir -p "$corpus"
-    FUZZ_TARGET=$target build-fuzz/tests/fuzz/fuzzer "${length[@]}" -max_len=4096 -timeout=20 -close_fd_mask=2 \
-        -artifact_prefix="build-fuzz/$target-" "$corpus" "$seeds" &>"$corpus.log" || { tail -n 60 "$corpus.log"; exit 1; }
-    echo "$target: $(grep DONE "$corpus.log")"
-done
+    FUZZ_TARGET=$1 build-fuzz/tests/fuzz/fuzzer "${@:2}" -timeout=20 -close_fd_mask=2 -artifact_prefix="build-fuzz/$1-" \
+        "$corpus" "tests/fuzz/seeds/$1" &>"$corpus.log" || { tail -n 60 "$corpus.log"; return 1; }
+    echo "$1: $(grep DONE "$corpus.log")"
+}
+export -f fuzz
+
+if (($#)); then
+    length=(-max_total_time="$1")
+else
+    length=(-seed=1 -runs=5000 -max_total_time=15)
+    rm -rf build-fuzz/corpus
+fi
+basename -a tests/fuzz/seeds/* | xargs -P "$(nproc)" -I {} bash -c 'fuzz "$@"' - {} "${length[@]}"

@@ -1,6 +1,7 @@
 #!/bin/bash
-# Runs 12 lanes through reloads, kills, stalled clients and a full disk, and accounts for every frame.
-# Usage: tools/soak.sh [SMALL_PAIRS [MINUTES_OF_FULL_SIZE_PAIRS]]   1000000 and 20 by default.
+# Runs lanes through reloads, kills, stalled clients and a full and a slow disk, and accounts for every stone
+# and every piece.
+# Usage: tools/soak.sh [SMALL_PAIRS [MINUTES]]   1000000 and 20 by default. Two of its three runs take those minutes.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -9,5 +10,4 @@ cmake --preset release --log-level=WARNING
 cmake --build --preset release --target soak --parallel "$(nproc)"
 
 export SOAK_SMALL_PAIRS=${1:-1000000} SOAK_MINUTES=${2:-20}
-# The test mounts small disks of its own, which only a private namespace allows and hides.
-exec timeout $((SOAK_MINUTES + 10 + SOAK_SMALL_PAIRS / 100000))m unshare --map-root-user --mount build/tests/soak
+exec timeout $((2 * SOAK_MINUTES + 15 + SOAK_SMALL_PAIRS / 100000))m build/tests/soak

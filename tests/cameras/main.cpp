@@ -1,5 +1,5 @@
 // These tests send real GigE Vision traffic, and some search for cameras. So they run only in a network
-// namespace of their own, which has nothing but a loopback device.
+// namespace of their own, which has nothing but a loopback device. The disks that they mount are private too.
 #include <gmock/gmock.h>
 #include <net/if.h>
 #include <unistd.h>
@@ -26,6 +26,8 @@ int main(int argc, char** argv) {
             "unshare",
             "--map-root-user",
             "--net",
+            "--mount",
+            "--propagation=unchanged",
             "sh",
             "-c",
             R"(PATH=$PATH:/usr/sbin && ip link set lo up && ip address add 127.0.0.2/8 dev lo && exec "$0" "$@")"};

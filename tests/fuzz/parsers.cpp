@@ -11,9 +11,12 @@
 #include "service/outlets/modbus/request.hpp"
 #include "service/outlets/results/conversation.hpp"
 #include "service/outlets/web/request.hpp"
+#include "service/pieces/frame_pieces.hpp"
 #include "service/recipe/cube_file.hpp"
 #include "service/recipe/recipe_reader.hpp"
 #include "service/recipe/recipe_writer.hpp"
+#include "service/simulation/simulated_board.hpp"
+#include "service/simulation/synthetic_feed.hpp"
 #include "service/sources/socket/frame_header.hpp"
 #include "service/store/journal.hpp"
 #include "service/teach/labelme.hpp"
@@ -33,14 +36,18 @@ HostMemory allocate_exactly(std::size_t bytes) {
     return {memory, memory->data()};
 }
 
-void inspect(const Payload& payload) {
+std::unique_ptr<Inspector> make_inspector() {
     static const auto backend = make_cpu_backend(1);
+    return backend->make_inspector();
+}
+
+void inspect(const Payload& payload) {
     static const auto model = std::make_shared<Model>();
     const Picture picture = decode(payload, {SingleChannel::bayer_rg, 12}, allocate_exactly);
     const ImageView& view = picture.view;
     const volatile Colour corner = view.colour_at(view.size.width - 1, view.size.height - 1);
     static_cast<void>(corner.red);
-    backend->make_inspector()->inspect({model, Side::front, view});
+    make_inspector()->inspect({model, Side::front, view});
 }
 
 void frame_header(Bytes input) {
@@ -132,6 +139,39 @@ void recipe(Bytes input) {
     }();
 }
 
+/// Whatever loads can judge a pair.
+void taught_model(Bytes input) {
+    static const std::array files{as_file("background.png", "P5 1 1 255 \x08"),
+                                  as_file("back_background.png", "P5 1 1 255 \x08"),
+                                  as_file("taught.yaml", "model: model.json\npieces: {back: mirrored}")};
+    as_file("model.json", text_of(input));
+    const Recipe recipe = read_recipe(files.back()).recipe;
+    constexpr Size size{176, 176};
+    std::vector<std::uint8_t> pixels(size.pixels() * bytes_per_pixel);
+    Each<Side, Inspected> inspected;
+    for (const Side side : both_sides) {
+        SyntheticFeed({.size = size}).draw(1, side, pixels);
+        const Payload payload{.bytes = pixels,
+                              .format = PayloadFormat::bgr8,
+                              .size = size,
+                              .stride = std::size_t{size.width} * bytes_per_pixel};
+        const Picture lit = relit_for(recipe, side, decode(payload, {}, {}), allocate_exactly).picture;
+        inspected[side] = inspect_whole(*make_inspector(), {recipe.model, side, lit.view});
+    }
+    judge_frame(recipe, size, inspected[Side::front], inspected[Side::back]);
+}
+
+/// Datagrams a millisecond apart, each after a byte with its length.
+void board_requests(Bytes input) {
+    ValveLog valves(4);
+    BoardFirmware board(valves, 0.001);
+    for (Clock::time_point now; !input.empty(); now += Milliseconds(1)) {
+        const Bytes datagram = input.subspan(1, std::min<std::size_t>(input.front(), input.size() - 1));
+        board.answer(datagram, now);
+        input = input.subspan(1 + datagram.size());
+    }
+}
+
 void config(Bytes input) {
     assert(!read_config(as_file("tried.yaml", text_of(input))).lanes.empty());
 }
@@ -147,8 +187,9 @@ void report_span(Bytes input) {
     static const shifts::Calendar calendar({.time_zone = "Europe/Oslo"});
     std::istringstream lines{std::string(text_of(input))};
     shifts::Wanted wanted;
-    for (std::string* field : {&wanted.shift, &wanted.day, &wanted.from, &wanted.to})
+    for (std::string* field : {&wanted.shift, &wanted.day, &wanted.from, &wanted.to}) {
         std::getline(lines, *field);
+    }
     const shifts::Span span = calendar.span_of(wanted, parse_iso("2027-10-31T01:30Z"));
     assert(span.from < span.to && calendar.shift_at(span.from).to > span.from);
 }
@@ -158,17 +199,19 @@ void report_span(Bytes input) {
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
     using namespace oresight;
-    static const auto target = std::map<std::string, void (*)(Bytes)>{{"frame_header", frame_header},
-                                                                      {"image", image},
-                                                                      {"requests", requests},
-                                                                      {"modbus", modbus_request},
-                                                                      {"http", http_request},
-                                                                      {"cube", cube},
-                                                                      {"recipe", recipe},
-                                                                      {"labels", labels},
-                                                                      {"report_span", report_span},
-                                                                      {"config", config}}
-                                   .at(std::getenv("FUZZ_TARGET"));
+    static const auto target = std::map<std::string, void (*)(Bytes)>{
+        {"frame_header", frame_header},
+        {"image", image},
+        {"requests", requests},
+        {"modbus", modbus_request},
+        {"http", http_request},
+        {"cube", cube},
+        {"recipe", recipe},
+        {"model", taught_model},
+        {"board", board_requests},
+        {"labels", labels},
+        {"report_span", report_span},
+        {"config", config}}.at(std::getenv("FUZZ_TARGET"));
     try {
         target({data, size});
     } catch (const Error&) {
