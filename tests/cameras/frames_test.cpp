@@ -12,7 +12,7 @@ TEST_F(CameraFrames, SeventyThousandTriggersEqualTheirReplayThroughLossAndAResta
     constexpr std::uint64_t triggers = 70'000;
     const std::vector<Json> expected = replayed();
     settings.triggers = triggers;
-    settings.triggers_a_second = 2000;
+    settings.triggers_a_second = is_sanitized ? 400 : 2000;
     settings.misses_every = 997;
     rig = start_rig(settings);
     start_with(both + std::string(", pair_timeout_ms: 5000"));
@@ -24,7 +24,7 @@ TEST_F(CameraFrames, SeventyThousandTriggersEqualTheirReplayThroughLossAndAResta
     rig->set_power(back, true);
     await("the back camera", [this] { return lane_status()["links"]["back"]["frames"] > 10'000; });
     for (const Side side : both_sides) rig->lose_packets(side, 0.003);
-    await_trigger(triggers - 2000);
+    for (std::uint64_t share = 1; share <= 4; ++share) await_trigger(share * (triggers - 2000) / 4);
     for (const Side side : both_sides) rig->lose_packets(side, 0);
 
     std::map<std::string, std::uint64_t> outcomes;

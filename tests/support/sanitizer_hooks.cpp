@@ -4,6 +4,11 @@
 
 #ifdef __SANITIZE_ADDRESS__
 #include <sanitizer/lsan_interface.h>
+
+/// PoCL's compiler does not free all that it takes.
+extern "C" const char* __lsan_default_suppressions() {
+    return "leak:libpocl.so";
+}
 #endif
 
 namespace {

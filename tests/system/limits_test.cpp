@@ -17,9 +17,8 @@ class Limits : public Line {
 protected:
     static Outcome capped(const Words& arguments) {
         Words command{"prlimit", "--cpu=20", "--stack=1000000"};
-#if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)  // these reserve terabytes
-        command.emplace_back("--data=400000000");
-#endif
+        // Sanitizers reserve terabytes.
+        if (!is_sanitized) command.emplace_back("--data=400000000");
         command.emplace_back(ORESIGHT_PROGRAM);
         command.insert(command.end(), arguments.begin(), arguments.end());
         return run(command);

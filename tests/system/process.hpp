@@ -11,6 +11,12 @@ namespace oresight::test {
 
 using Words = std::vector<std::string>;
 
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+inline constexpr bool is_sanitized = true;
+#else
+inline constexpr bool is_sanitized = false;
+#endif
+
 /// A time that only a real failure takes.
 inline constexpr std::chrono::seconds patience(90);
 
