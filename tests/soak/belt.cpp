@@ -44,19 +44,19 @@ Belt::Belt(const SyntheticFeed::Settings& feed, const Path& recipe, Clock::durat
     }
 }
 
-void Belt::note_trigger(std::uint64_t trigger, Clock::time_point time) {
+void Belt::note_trigger(std::uint64_t trigger) {
     const std::scoped_lock lock(mutex_);
-    origin_ = std::min(origin_, time - period_ * static_cast<std::int64_t>(trigger));
     triggers_.try_emplace(trigger, false);
 }
 
 void Belt::send_to(const std::string& address, const std::stop_token& stop) {
     was_sent_ = true;
     std::optional<Client> socket;
-    auto exposure = Clock::now();
+    origin_ = Clock::now();
     for (std::uint64_t trigger = 0; !stop.stop_requested(); ++trigger) {
-        std::this_thread::sleep_until(exposure += period_);
-        note_trigger(trigger, exposure);
+        const Clock::time_point exposure = time_of(trigger);
+        std::this_thread::sleep_until(exposure);
+        note_trigger(trigger);
         try {
             if (!socket) socket.emplace(address);
             for (const Side side : both_sides) {
@@ -133,7 +133,7 @@ void Belt::account_for_shot(const Json& piece, const Json& result, Clock::time_p
     for (std::size_t nozzle = piece.at("first_nozzle"); nozzle <= piece.at("last_nozzle"); ++nozzle) {
         air += valves.at(nozzle).time_within(planned);
     }
-    EXPECT_GT(air, 0s) << piece << " of " << result.at("seq");
+    ASSERT_GT(air, 0s) << piece << " of " << result.at("seq");
 }
 
 void Belt::close_accounts(std::span<const WallTime> kills) {

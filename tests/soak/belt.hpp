@@ -23,7 +23,9 @@ public:
         return frames_[trigger % loop].pixels[side];
     }
     /// Any thread may call it.
-    void note_trigger(std::uint64_t trigger, Clock::time_point time);
+    void note_trigger(std::uint64_t trigger);
+    /// Triggers are steady.
+    void note_first_trigger_at(Clock::time_point time) { origin_ = time - period_; }
     /// With stated times, and across the daemon's restarts.
     void send_to(const std::string& address, const std::stop_token& stop);
 
@@ -57,11 +59,11 @@ private:
     std::vector<Frame> frames_;
 
     std::mutex mutex_;
-    /// Of trigger 0. Triggers are steady, though the thread that notes one may be late.
-    Clock::time_point origin_ = Clock::time_point::max();
     /// Whether each has a verdict.
     std::map<std::uint64_t, bool> triggers_;
 
+    /// The time of trigger 0.
+    Clock::time_point origin_;
     bool was_sent_ = false;
     std::uint64_t faults_ = 0;
     /// The times of results whose shots have no fate.

@@ -52,7 +52,7 @@ TEST_F(BeltsSoak, EveryPieceIsAccountedFor) {
                           .size = belts[2].size(),
                           .triggers_a_second = 1s / frame_period,
                           .draw = [&](std::uint64_t trigger, Side side, std::span<std::uint8_t> pixels) {
-                              belts[2].note_trigger(trigger, Clock::now());
+                              belts[2].note_trigger(trigger);
                               std::ranges::copy(belts[2].pixels(trigger, side), pixels.begin());
                           }});
     begin(fmt::format(R"(
@@ -81,6 +81,7 @@ lanes:
             make_trouble((Clock::now() - start) / length);
         }
     }
+    belts[2].note_first_trigger_at(rig->time_of(1));
     rig.reset();
     // The last pieces are still on their way to the nozzles.
     std::this_thread::sleep_for(1s);

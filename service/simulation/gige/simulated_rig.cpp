@@ -2,6 +2,7 @@
 
 #include <boost/asio/ip/udp.hpp>
 #include <boost/endian/conversion.hpp>
+#include <latch>
 #include <mutex>
 #include <thread>
 
@@ -72,6 +73,7 @@ public:
         set(ARV_FAKE_CAMERA_REGISTER_HEIGHT, settings.size.height);
         set(ARV_FAKE_CAMERA_REGISTER_PIXEL_FORMAT, formats_.front().code);
         set(ARV_FAKE_CAMERA_REGISTER_ACQUISITION_FRAME_PERIOD_US, is_fast() ? 1 : line.period().count());
+        is_set_up_.count_down();
         idle_clock_ = every(Milliseconds(1), [this] { show_clock_while_idle(); });
     }
 
@@ -127,6 +129,7 @@ private:
 
     // A fast camera that falls behind catches up, as from its own memory, unless it had been stopped.
     void take(ArvBuffer* buffer, ArvPixelFormat code) {
+        is_set_up_.wait();
         latch_if_asked();
         const bool was_running = is_fast() && Clock::now() - last_take_.load() < std::chrono::seconds(2);
         trigger_ = std::max(trigger_ + 1, was_running ? 0 : line_.latest());
@@ -159,6 +162,8 @@ private:
     std::uint64_t trigger_ = 0;
     std::atomic<Clock::time_point> last_take_;
     ArvFakeCamera* camera_ = nullptr;
+    /// The server's thread starts before the rest is.
+    std::latch is_set_up_{1};
     aravis::Object<ArvGvFakeCamera> server_;
     std::jthread idle_clock_;
 };
@@ -178,6 +183,9 @@ public:
         if (is_on) power_up(side);
     }
     [[nodiscard]] std::uint64_t trigger() const override { return line_.taken(); }
+    [[nodiscard]] Clock::time_point time_of(std::uint64_t trigger) const override {
+        return line_.time_of(trigger);
+    }
 
 private:
     [[nodiscard]] Path description() const { return folder_.path() / "camera.xml"; }

@@ -39,6 +39,8 @@ public:
     virtual void step_clock(Side side, Clock::duration by) = 0;
     /// The last that any camera has taken.
     [[nodiscard]] virtual std::uint64_t trigger() const = 0;
+    /// Once a camera has started.
+    [[nodiscard]] virtual Clock::time_point time_of(std::uint64_t trigger) const = 0;
 };
 
 /// Throws `Error` where an address cannot be used, or in a build without Aravis.
