@@ -54,7 +54,7 @@ add_executable(system_tests
     system/health_test.cpp system/http_test.cpp system/image_test.cpp system/limits_test.cpp system/modbus_test.cpp
     system/mqtt_test.cpp system/nozzles_test.cpp system/operation_test.cpp system/plant_test.cpp
     system/page_test.cpp system/report_test.cpp system/sockets_test.cpp system/streams_test.cpp system/watch_test.cpp)
-target_link_libraries(system_tests system_support SQLiteCpp)
+target_link_libraries(system_tests PRIVATE system_support SQLiteCpp)
 add_dependencies(system_tests early_threads example_grabber faulty_layer other_volume slow_checkpoints)
 target_compile_definitions(system_tests PRIVATE
     EARLY_THREADS="$<TARGET_FILE:early_threads>"
@@ -88,7 +88,7 @@ target_compile_options(live_bench PRIVATE -O1)
 add_library(sanitizer_hooks OBJECT support/sanitizer_hooks.cpp)
 target_link_libraries(sanitizer_hooks PRIVATE opencv)
 if(CMAKE_CXX_FLAGS_DEBUG MATCHES "sanitize=(address|thread)")
-    foreach(program oresight kernel_tests)
+    foreach(program oresight kernel_tests system_tests)
         target_link_libraries(${program} PRIVATE sanitizer_hooks)
     endforeach()
 endif()
