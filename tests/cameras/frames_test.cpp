@@ -156,14 +156,15 @@ TEST_F(CameraFrames, TwoLineScanCamerasGiveThePiecesOfTheirReplay) {
     rig = start_rig(settings);
     start_with(both);
     Client client = subscriber();
-    // One camera may start some strips after the other, and the count may start after the first strip.
-    const auto pieces_of = [](const Json& result) { return result.value("pieces", Json::array()); };
-    const std::vector<Json> lines = client.next(50);
-    const auto settled = std::span(lines).last(20);
-    EXPECT_FALSE(std::ranges::search(expected, settled, {}, pieces_of, pieces_of).empty());
     std::size_t pieces = 0;
-    for (const Json& result : settled) pieces += pieces_of(result).size();
-    EXPECT_GT(pieces, 10);
+    // One camera may start some strips after the other, and the last strip of a replay closes its stream.
+    for (const Json& result : client.next(59)) {
+        const std::size_t strip = std::stoul(result.value("frame", ""));
+        if (strip < 30) continue;
+        EXPECT_EQ(result.at("pieces"), expected.at(strip - 1).at("pieces")) << strip;
+        pieces += result.at("pieces").size();
+    }
+    EXPECT_GT(pieces, 20);
     rig.reset();
 }
 
