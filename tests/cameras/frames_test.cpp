@@ -104,7 +104,8 @@ TEST_P(CameraClocks, PairFramesThoughOneCameraMissesTriggers) {
 TEST_F(CameraFrames, CamerasThatStopPairingAreStartedAnew) {
     settings.triggers_a_second = 10;
     rig = start_rig(settings);
-    start_with(both);
+    // A late frame's partner is waited for that long.
+    start_with(both + std::string(", pair_timeout_ms: 1000"));
     Client client = subscriber();
     next_verdict(client);
     rig->step_clock(back, -30ms);

@@ -72,9 +72,12 @@ public:
         set(ARV_FAKE_CAMERA_REGISTER_WIDTH, settings.size.width);
         set(ARV_FAKE_CAMERA_REGISTER_HEIGHT, settings.size.height);
         set(ARV_FAKE_CAMERA_REGISTER_PIXEL_FORMAT, formats_.front().code);
-        set(ARV_FAKE_CAMERA_REGISTER_ACQUISITION_FRAME_PERIOD_US, is_fast() ? 1 : line.period().count());
+        pace(false);
         is_set_up_.count_down();
-        idle_clock_ = every(Milliseconds(1), [this] { show_clock_while_idle(); });
+        watch_ = every(Milliseconds(1), [this] {
+            show_clock_while_idle();
+            if (get(ARV_FAKE_CAMERA_REGISTER_ACQUISITION) == 0) is_running_ = false;
+        });
     }
 
     void step_clock(Clock::duration by) { steps_ = steps_.load() + by; }
@@ -91,7 +94,16 @@ private:
     }
 
     /// The fake camera spins through the last millisecond before each frame, so fast ones wait in `take`.
-    [[nodiscard]] bool is_fast() const { return line_.period() < Milliseconds(20); }
+    void pace(bool is_behind) {
+        const bool is_fast = line_.period() < Milliseconds(20);
+        set(ARV_FAKE_CAMERA_REGISTER_ACQUISITION_FRAME_PERIOD_US,
+            is_fast || is_behind ? 1 : line_.period().count());
+    }
+    [[nodiscard]] guint32 get(std::uint32_t address) const {
+        guint32 value = 0;
+        arv_fake_camera_read_register(camera_, address, &value);
+        return value;
+    }
     void set(std::uint32_t address, std::int64_t value) {
         arv_fake_camera_write_register(camera_, address, static_cast<guint32>(value));
     }
@@ -102,11 +114,7 @@ private:
         return std::chrono::nanoseconds(age + age / (side_ == Side::front ? 30'000 : -30'000)).count();
     }
     // The fake camera tells us of no command, so a latched time is one from just before the command came.
-    [[nodiscard]] bool is_latch_asked_for() const {
-        guint32 is_asked = 0;
-        arv_fake_camera_read_register(camera_, latch_register, &is_asked);
-        return is_asked != 0;
-    }
+    [[nodiscard]] bool is_latch_asked_for() const { return get(latch_register) != 0; }
     void show_clock(Clock::time_point time) {
         const std::int64_t reading = boost::endian::native_to_big(clock_at(time));
         arv_fake_camera_write_memory(camera_, clock_register, sizeof reading, &reading);
@@ -127,11 +135,13 @@ private:
         static_cast<PoweredCamera*>(camera)->take(buffer, format);
     }
 
-    // A fast camera that falls behind catches up, as from its own memory, unless it had been stopped.
+    // No real camera misses a trigger because this machine is busy. So one that falls behind catches up, as
+    // from its own memory, unless it had been stopped or left.
     void take(ArvBuffer* buffer, ArvPixelFormat code) {
         is_set_up_.wait();
         latch_if_asked();
-        const bool was_running = is_fast() && Clock::now() - last_take_.load() < std::chrono::seconds(2);
+        const bool was_running = is_running_.exchange(true) &&
+                                 Clock::now() - last_take_.load() < line_.period() + std::chrono::seconds(2);
         trigger_ = std::max(trigger_ + 1, was_running ? 0 : line_.latest());
         if (is_last_ && settings_.misses_every > 0 && trigger_ % settings_.misses_every == 0) ++trigger_;
         if (settings_.triggers > 0 && trigger_ >= settings_.triggers) {
@@ -148,6 +158,7 @@ private:
         std::this_thread::sleep_until(time + (is_last_ ? settings_.last_readout : Clock::duration()));
         line_.note_taken(trigger_);
         last_take_ = Clock::now();
+        pace(trigger_ < line_.latest());
     }
 
     const SimulatedRig::Settings& settings_;
@@ -160,12 +171,13 @@ private:
     std::atomic<Clock::duration> steps_{};
     std::vector<std::uint8_t> pixels_;
     std::uint64_t trigger_ = 0;
+    std::atomic<bool> is_running_ = false;
     std::atomic<Clock::time_point> last_take_;
     ArvFakeCamera* camera_ = nullptr;
     /// The server's thread starts before the rest is.
     std::latch is_set_up_{1};
     aravis::Object<ArvGvFakeCamera> server_;
-    std::jthread idle_clock_;
+    std::jthread watch_;
 };
 
 class AravisRig final : public SimulatedRig {
