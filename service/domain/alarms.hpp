@@ -57,24 +57,27 @@ private:
     std::string lane_;
 };
 
-/// An alarm about single events, which stands until some time after the last. One thread at a time uses it.
+/// An alarm about single events, which stands until some time after the last. Any thread may call it.
 class LingeringAlarm {
 public:
     LingeringAlarm(AlarmSwitch alarm, Clock::duration lasts) : alarm_(std::move(alarm)), lasts_(lasts) {}
 
     void raise(std::string message, Clock::time_point now) {
+        const std::scoped_lock lock(mutex_);
         last_ = now;
         alarm_.raise(std::move(message));
     }
     void end_if_old(Clock::time_point now) {
+        const std::scoped_lock lock(mutex_);
         if (!last_ || now - *last_ <= lasts_) return;
         last_.reset();
         alarm_.clear();
     }
 
 private:
-    AlarmSwitch alarm_;
-    Clock::duration lasts_;
+    const AlarmSwitch alarm_;
+    const Clock::duration lasts_;
+    std::mutex mutex_;
     std::optional<Clock::time_point> last_;
 };
 

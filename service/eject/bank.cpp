@@ -35,7 +35,6 @@ void Bank::add(Plan plan) {
     if (plan.fates.empty() && plan.correction.by == Clock::duration::zero()) return;
     order([&](Orders& orders) {
         orders.plans.push_back(std::move(plan));
-        if (orders.is_held) orders.held_plans = orders.plans.size();
         return true;
     });
 }
@@ -47,16 +46,13 @@ void Bank::set_speed(double speed_m_s) {
 void Bank::hold(bool is_held) {
     order([=](Orders& orders) {
         orders.was_held = orders.was_held || is_held;
-        if (is_held) orders.held_plans = orders.plans.size();
+        if (orders.is_held && !is_held) orders.plans_before_release = orders.plans.size();
         return std::exchange(orders.is_held, is_held) != is_held;
     });
 }
 
 void Bank::stop() {
-    order([](Orders& orders) {
-        orders.held_plans = orders.plans.size();
-        return orders.stops = orders.was_held = true;
-    });
+    order([](Orders& orders) { return orders.stops = orders.was_held = true; });
     if (thread_.joinable()) thread_.join();
 }
 
@@ -110,9 +106,10 @@ Clock::time_point Bank::next_work() const {
 
 void Bank::take(const Orders& orders, Clock::time_point now) {
     const std::span plans(orders.plans);
-    for (const Plan& plan : plans.first(orders.held_plans)) schedule_.add(plan, now);
+    const std::size_t held = orders.is_held || orders.stops ? plans.size() : orders.plans_before_release;
+    for (const Plan& plan : plans.first(held)) schedule_.add(plan, now);
     if (orders.was_held) schedule_.abandon(is_connected_ ? ShotFate::withheld : ShotFate::dropped, now);
-    for (const Plan& plan : plans.subspan(orders.held_plans)) schedule_.add(plan, now);
+    for (const Plan& plan : plans.subspan(held)) schedule_.add(plan, now);
     schedule_.set_speed(orders.speed_m_s, now);
 }
 

@@ -51,8 +51,8 @@ private:
         bool is_held = false;
         /// Since the orders were last read, so that not even a short hold is missed.
         bool was_held = false;
-        /// So many of the plans came before the hold ended.
-        std::size_t held_plans = 0;
+        /// So many of the plans came before the last hold ended.
+        std::size_t plans_before_release = 0;
         bool stops = false;
     };
 

@@ -94,13 +94,13 @@ Plan Planner::plan(Result& result, const Exposure& exposure, double speed_m_s) {
         std::vector<Piece> pieces = *verdict->pieces;
         plan.fates.assign(pieces.size(), ShotFate::passed);
         const Clock::time_point last_row = time_of_last_row(result, exposure, plan);
-        if (exposure.is_of_stream) {
-            const Seconds period = exposure.strip ? rows_.period() : geometry_.row_period();
-            plan_each(result, pieces, {*this, exposure.size, last_row, period}, plan);
-        } else if (exposure.is_stale) {
-            plan_each(result, pieces, {*this, exposure.size, last_row, std::nullopt}, plan);
+        const Seconds period = exposure.strip ? rows_.period() : geometry_.row_period();
+        const Aim aim(*this, exposure.size, last_row,
+                      exposure.is_of_stream ? std::optional(period) : std::nullopt);
+        if (exposure.is_of_stream || exposure.is_stale) {
+            plan_each(result, pieces, aim, plan);
         } else {
-            plan_frame(result, pieces, {*this, exposure.size, last_row, std::nullopt}, exposure, plan);
+            plan_frame(result, pieces, aim, exposure, plan);
         }
         verdict->pieces = std::make_shared<std::vector<Piece>>(std::move(pieces));
         verdict->has_shots = true;

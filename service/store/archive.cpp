@@ -21,7 +21,7 @@ std::vector<SavedPair> merged(const std::vector<SavedPair>& exact, std::vector<S
 
 Archive::Archive(const Path& state, const std::string& lane, const ArchiveSettings& settings, Alarms& alarms)
     : settings_(settings),
-      alarm_(alarms, "evidence_dropped", lane),
+      alarm_({alarms, "evidence_dropped", lane}, std::chrono::minutes(1)),
       exact_(state / "archive" / lane),
       lossy_(state / "lossy" / lane, exact_, settings, {alarms, "lossy_copies_failed", lane}) {
     std::filesystem::create_directories(exact_.folder());
@@ -49,8 +49,7 @@ bool Archive::wants(const Result& result) {
 
 void Archive::note_dropped(std::string_view cause) {
     ++dropped_;
-    last_drop_ = Clock::now();
-    alarm_.raise(fmt::format("evidence is being dropped: {}", cause));
+    alarm_.raise(fmt::format("evidence is being dropped: {}", cause), Clock::now());
 }
 
 // A pair has its copy before it goes, so asking for the exact ones first misses none.
@@ -97,7 +96,7 @@ void Archive::save(const KeptPair& item, const std::stop_token& stop) {
                [&](const SavedPair& oldest) { lossy_.take_leaving(oldest, has_time()); });
     lossy_.note_growth();
     ++saved_;
-    if (Clock::now() - last_drop_.load() > std::chrono::minutes(1)) alarm_.clear();
+    alarm_.end_if_old(Clock::now());
 }
 
 }  // namespace oresight

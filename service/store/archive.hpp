@@ -49,11 +49,10 @@ private:
     void save(const KeptPair& item, const std::stop_token& stop);
 
     const ArchiveSettings settings_;
-    const AlarmSwitch alarm_;
+    LingeringAlarm alarm_;
     std::atomic<std::uint64_t> pairs_seen_ = 0;
     std::atomic<std::uint64_t> saved_ = 0;
     std::atomic<std::uint64_t> dropped_ = 0;
-    std::atomic<Clock::time_point> last_drop_;
     Queue<KeptPair> waiting_;
     std::atomic<std::size_t> waiting_pairs_ = 0;
     PairShelf exact_;

@@ -28,12 +28,7 @@ void LossyTier::take_leaving(const SavedPair& pair, bool has_time) try {
     if (!has_time) throw Error("pairs come faster than they can be copied");
     copy(pair, leaving_recipe_.of(pair), plain_jpeg);
 } catch (const std::exception& error) {
-    note_loss(error.what());
-}
-
-void LossyTier::note_loss(std::string_view cause) {
-    last_loss_ = Clock::now();
-    alarm_.raise(fmt::format("old evidence goes without a lossy copy: {}", cause));
+    alarm_.raise(fmt::format("old evidence goes without a lossy copy: {}", error.what()), Clock::now());
 }
 
 void LossyTier::work_ahead(const std::stop_token& stop) {
@@ -105,7 +100,7 @@ void LossyTier::copy(const SavedPair& pair, const Recipe& recipe, const Encode& 
     }
     if (bytes_when_full_ == 0) throw Error("less than twice the reserve is free on the disk");
     shelf_.add(copy, recipe, std::min(settings_.lossy_quota_bytes, bytes_when_full_.value_or(UINTMAX_MAX)));
-    if (Clock::now() - last_loss_.load() > std::chrono::minutes(1)) alarm_.clear();
+    alarm_.end_if_old(Clock::now());
 }
 
 }  // namespace oresight

@@ -14,7 +14,10 @@ class LossyTier {
 public:
     /// `exact` outlives it.
     LossyTier(Path folder, const PairShelf& exact, const ArchiveSettings& settings, AlarmSwitch alarm)
-        : exact_(exact), settings_(settings), alarm_(std::move(alarm)), shelf_(std::move(folder)) {}
+        : exact_(exact),
+          settings_(settings),
+          alarm_(std::move(alarm), std::chrono::minutes(1)),
+          shelf_(std::move(folder)) {}
 
     /// The archive's thread calls these three, once that has taken stock.
     void start();
@@ -40,12 +43,10 @@ private:
     void work_ahead(const std::stop_token& stop);
     void copy(const SavedPair& pair, const Recipe& recipe, const Encode& encode);
     [[nodiscard]] bool has_room() const;
-    void note_loss(std::string_view cause);
 
     const PairShelf& exact_;
     const ArchiveSettings settings_;
-    const AlarmSwitch alarm_;
-    std::atomic<Clock::time_point> last_loss_;
+    LingeringAlarm alarm_;
 
     /// Is held for each change of these two.
     std::mutex mutex_;

@@ -110,13 +110,14 @@ std::vector<Seq> PairShelf::seqs_beyond(std::uintmax_t bytes, Seq seq) const {
     return seqs;
 }
 
-void PairShelf::take_stock(const AlarmSwitch& alarm) {
+void PairShelf::take_stock(LingeringAlarm& alarm) {
     const auto or_alarm = [&alarm](const auto& work) {
         try {
             work();
         } catch (const std::exception& error) {
             alarm.raise(
-                fmt::format("older evidence cannot be listed, so the quota may be passed: {}", error.what()));
+                fmt::format("older evidence cannot be listed, so the quota may be passed: {}", error.what()),
+                Clock::now());
         }
     };
     or_alarm([&] {

@@ -42,7 +42,7 @@ public:
     explicit PairShelf(Path folder) : folder_(std::move(folder)) {}
 
     /// Once, before any change.
-    void take_stock(const AlarmSwitch& alarm);
+    void take_stock(LingeringAlarm& alarm);
     /// The oldest pairs give way, each after a call of `last_look`. Throws where it cannot be saved.
     void add(const NewPair& pair, const Recipe& recipe, std::uintmax_t quota_bytes,
              const std::function<void(const SavedPair&)>& last_look = {});
