@@ -92,7 +92,8 @@ private:
         constexpr int strips_per_core = 6;
         const Size size = inspection.frame.size;
         const int cores = inspection.cores == Cores::idle ? helpers_.idle_cores() : 1;
-        if (cores <= 1) return size.height;
+        // Of so few strips, the caller would wait for the helper's longer than it takes to do them all.
+        if (cores <= 1 || size.pixels() < std::size_t{3} * least_pixels) return size.height;
         const int rows = std::max(least_pixels / size.width, divide_up(size.height, cores * strips_per_core));
         return round_up(rows, cpu::strip_alignment);
     }

@@ -16,14 +16,18 @@ inline void stand_back_for_verdicts(int niceness) {
 
 /// How far a thread stands above the rest of the process. A socket's buffer can hold packets, but nothing
 /// can hold a stone.
-enum class Urgency { packets = 1, valves };
+enum class Urgency { verdicts = 1, packets, valves };
+
+inline sched_param raised(sched_param usual, Urgency urgency) {
+    return {usual.sched_priority + static_cast<int>(urgency)};
+}
 
 /// For a thread that does little, but must do it on time. False where the system denies real-time priority.
 inline bool keep_time_closely(Urgency urgency = Urgency::valves) {
     prctl(PR_SET_TIMERSLACK, 1);
-    sched_param priority{};
-    sched_getparam(0, &priority);
-    priority.sched_priority += static_cast<int>(urgency);
+    sched_param usual{};
+    sched_getparam(0, &usual);
+    const sched_param priority = raised(usual, urgency);
     return sched_setscheduler(0, SCHED_FIFO, &priority) == 0;
 }
 

@@ -65,8 +65,8 @@ void Daemon::Stopper::operator()(Daemon* daemon) const {
 }
 
 void Daemon::open_lanes() {
-    const LaneContext context{config_, *engine_, *recorder_,
-                              alarms_, stalls_,  [this] { save_nudge_.give(); }};
+    const LaneContext context{
+        config_, *engine_, *recorder_, alarms_, stalls_, right_of_way_, [this] { save_nudge_.give(); }};
     for (const LaneConfig& lane : config_.lanes) {
         lanes_.emplace_back(lane, RecipeMenu(lane, recipes_), context);
     }

@@ -61,6 +61,7 @@ private:
     const Clock::time_point started_ = Clock::now();
     Alarms alarms_;
     StallWatch stalls_;
+    RightOfWay right_of_way_{usable_cores()};
     Nudge save_nudge_;
     RecipeShelf recipes_;
     std::optional<Engine> engine_;

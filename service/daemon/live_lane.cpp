@@ -55,6 +55,7 @@ LaneSettings LiveLane::lane_settings() {
             .keeps_previews = context_.config.http.has_value(),
             .monitor = &monitor_,
             .progress = &progress_,
+            .right_of_way = &context_.right_of_way,
             .wait_for_sink = [this] { dispatcher_.wait_for_room(); }};
 }
 
@@ -207,15 +208,17 @@ std::unique_ptr<Source> LiveLane::source_for(const PortSettings& port) {
     const Milliseconds stall_timeout = std::max(config_.pair_timeout, Milliseconds(1000));
     return std::make_unique<FrameSocket>(
         port,
-        FrameRules{selection_.get().recipe()->cameras, stall_timeout, port.idle_timeout, &context_.stalls},
+        FrameRules{selection_.get().recipe()->cameras, stall_timeout, port.idle_timeout, &context_.stalls,
+                   &context_.right_of_way},
         lane_);
 }
 
 std::unique_ptr<Source> LiveLane::source_for(const RigSettings& rig) {
     const bool is_line_scan = selection_.get().menu->recipes().front()->is_stream();
     return std::make_unique<CameraSource>(
-        CameraSource::Settings{{rig, is_line_scan, config_.wait_for_partner()}}, name(), lane_,
-        context_.alarms);
+        CameraSource::Settings{
+            {rig, is_line_scan, config_.wait_for_partner()}, false, &context_.right_of_way},
+        name(), lane_, context_.alarms);
 }
 
 std::unique_ptr<Source> LiveLane::source_for(const WatchSettings& watch) {

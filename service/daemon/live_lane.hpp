@@ -16,6 +16,7 @@ struct LaneContext {
     Recorder& recorder;
     Alarms& alarms;
     const StallWatch& stalls;
+    RightOfWay& right_of_way;
     /// Has another thread call each lane's `save`.
     std::function<void()> save_soon;
 };

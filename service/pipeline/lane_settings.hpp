@@ -4,6 +4,7 @@
 
 #include "kernels/host.hpp"
 #include "service/base/progress.hpp"
+#include "service/base/right_of_way.hpp"
 #include "service/health/monitor.hpp"
 
 namespace oresight {
@@ -22,9 +23,10 @@ struct LaneSettings {
     int workers = usable_cores();
     bool keeps_evidence = false;
     bool keeps_previews = false;
-    /// These two are optional, and outlive the lane.
+    /// These three are optional, and outlive the lane.
     health::Monitor* monitor = nullptr;
     LaneProgress* progress = nullptr;
+    RightOfWay* right_of_way = nullptr;
     /// Optional. Called before each frame, it blocks while the sink has too many results in hand.
     std::function<void()> wait_for_sink;
 };

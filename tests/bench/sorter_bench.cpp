@@ -133,6 +133,8 @@ private:
     struct Sent {
         Clock::time_point exposure;
         WallTime time;
+        /// The sender only sleeps, so this is the machine's own.
+        Clock::duration lateness;
     };
 
     static void set_real_time(bool is_wanted) {
@@ -151,21 +153,21 @@ private:
             feed.draw(index / 2, both_sides.at(index % 2),
                       {buffers.emplace_back(cameras.acquire()).bytes, bytes});
         }
-        const sched_param above_the_workers{2};
+        const sched_param above_the_workers{3};
         sched_setscheduler(0, SCHED_FIFO, &above_the_workers);
         std::vector<Sent> sent;
         for (auto exposure = Clock::now() + 100ms; sent.size() < strips; exposure += strip_period) {
             std::this_thread::sleep_until(exposure);
             const WallTime now = wall_now();
-            const auto stated = now - (Clock::now() - exposure);
+            const Clock::duration lateness = Clock::now() - exposure;
             for (const Side side : both_sides) {
                 FrameHeader header =
                     header_for(sent.size(), side, {.format = PayloadFormat::bgr8, .size = strip});
                 header.payload_bytes = bytes;
                 cameras.submit(buffers[2 * (sent.size() % strips_a_loop) + static_cast<std::size_t>(side)],
-                               {header, stated});
+                               {header, now - lateness});
             }
-            sent.push_back({exposure, now});
+            sent.push_back({exposure, now, lateness});
             cameras.receive(MSG_DONTWAIT);
         }
         set_real_time(false);
@@ -177,11 +179,13 @@ private:
     static void report(const std::vector<std::string>& lines, const std::vector<Sent>& sent,
                        const ValveLog& valves) {
         std::vector<Clock::duration> to_plan;
+        std::vector<Clock::duration> lateness;
         std::vector<Periods> planned(nozzles);
         for (const std::string& line : lines) {
             const Json result = Json::parse(line);
             const Sent& own = sent.at(std::stoul(result.value("frame", "")));
             to_plan.emplace_back(parse_iso(result.at("time")) - own.time);
+            lateness.push_back(own.lateness);
             for (const Json& piece : result.at("pieces")) {
                 if (!piece.contains("open_us")) continue;
                 const auto open = own.exposure + Microseconds(piece["open_us"]);
@@ -199,11 +203,14 @@ private:
                 }
             }
         }
-        fmt::print(
-            "  from a strip's arrival to its shots: p50 {:.2f}, p99 {:.2f}, p99.9 {:.2f} ms\n"
-            "  {} changes of coils against their times: p50 {:.2f}, p99 {:.2f}, p99.9 {:.2f} ms\n",
-            percentile(to_plan, 50), percentile(to_plan, 99), percentile(to_plan, 99.9), errors.size(),
-            percentile(errors, 50), percentile(errors, 99), percentile(errors, 99.9));
+        print("from a strip's arrival to its shots", to_plan);
+        print(fmt::format("{} changes of coils against their times", errors.size()), errors);
+        print("the sender's own waking", lateness);
+    }
+
+    static void print(std::string_view what, std::vector<Clock::duration>& times) {
+        fmt::print("  {}: p50 {:.2f}, p99 {:.2f}, p99.9 {:.2f} ms\n", what, percentile(times, 50),
+                   percentile(times, 99), percentile(times, 99.9));
     }
 
     static Clock::duration distance_to(std::span<const Period> periods, Clock::time_point Period::*edge,

@@ -3,6 +3,7 @@
 
 #include <thread>
 
+#include "kernels/host.hpp"
 #include "tests/system/line.hpp"
 
 namespace oresight::test {
@@ -36,6 +37,27 @@ protected:
         EXPECT_EQ(backend_of_next_pair(), "cpu");
     }
 };
+
+TEST_F(Operation, OnlyTheThreadsOnAFramesWayTakeRealTimePriority) {
+    start_with(listening);
+    const auto urgent_threads = [this] {
+        return std::ranges::count_if(
+            std::filesystem::directory_iterator(fmt::format("/proc/{}/task", daemon->pid())),
+            [](const auto& task) {
+                return sched_getscheduler(std::stoi(task.path().filename())) ==
+                       (SCHED_FIFO | SCHED_RESET_ON_FORK);
+            });
+    };
+    EXPECT_EQ(urgent_threads(), 0);
+    const bool is_allowed = run({"chrt", "--fifo", "3", "true"}).status == 0;
+    Client client = sender();
+    await("the reader and a worker", [&] {
+        client.send_pair(1, 9, true);
+        EXPECT_EQ(brief(client.next()), "1 accept 180");
+        return is_allowed ? urgent_threads() >= 2 : urgent_threads() == 0;
+    });
+    EXPECT_LE(urgent_threads(), 1 + std::max(usable_cores(), 2));
+}
 
 TEST_F(Operation, KernelsAndBuffersSuitAPickyGpu) {
     folder.write("filtered.yaml",

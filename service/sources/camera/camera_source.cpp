@@ -124,6 +124,7 @@ CameraKeeper::Listener CameraSource::listener_for(Side side) {
 }
 
 void CameraSource::hand_on_triggers(const std::stop_token& stop) {
+    RightOfWay::Claim claim(settings_.right_of_way);
     std::unique_lock lock(mutex_);
     while (!stop.stop_requested()) {
         const auto now = Clock::now();
@@ -131,6 +132,7 @@ void CameraSource::hand_on_triggers(const std::stop_token& stop) {
         if (auto trigger = matched_.pop()) {
             lock.unlock();
             hand_on(std::move(*trigger));
+            claim.renew();
             lock.lock();
             continue;
         }

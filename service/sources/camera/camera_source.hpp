@@ -3,6 +3,7 @@
 #include <condition_variable>
 
 #include "service/base/budget.hpp"
+#include "service/base/right_of_way.hpp"
 #include "service/domain/alarms.hpp"
 #include "service/domain/intake.hpp"
 #include "service/sources/camera/camera_keeper.hpp"
@@ -18,6 +19,8 @@ public:
     struct Settings : TriggerMatcher::Settings {
         /// Cameras start one after the other, and the triggers before their first pair are left out.
         bool starts_with_pair = false;
+        /// Optional, and outlives the source.
+        RightOfWay* right_of_way = nullptr;
     };
 
     /// It waits a moment for the cameras, and then goes on without them.

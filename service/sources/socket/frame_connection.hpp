@@ -3,6 +3,7 @@
 #include <atomic>
 #include <thread>
 
+#include "service/base/right_of_way.hpp"
 #include "service/base/stall_watch.hpp"
 #include "service/domain/intake.hpp"
 #include "service/sources/socket/reply_channel.hpp"
@@ -15,8 +16,9 @@ struct FrameRules {
     Milliseconds stall_timeout{2000};
     /// How long it may pause between frames.
     std::chrono::seconds idle_timeout{};
-    /// Optional, and outlives the connection.
+    /// These two are optional, and outlive the connection.
     const StallWatch* stalls = nullptr;
+    RightOfWay* right_of_way = nullptr;
 };
 
 /// One sender. Its thread blocks while the lane is full, which is the back-pressure.
