@@ -70,6 +70,13 @@ std::optional<int> GapWatch::fitting_shift(Clock::duration usual, double toleran
     return is_whole ? std::optional(static_cast<int>(std::lround(triggers))) : std::nullopt;
 }
 
+bool GapWatch::has_doubts() const {
+    constexpr std::ptrdiff_t run = 3;
+    const auto& fits = fits_.values();
+    return was_steady_ && fits.back().value_or(0) != 0 &&
+           std::count(fits.end() - run, fits.end(), fits.back()) == run;
+}
+
 bool GapWatch::has_lately_fitted(int shift) const {
     const auto& fits = fits_.values();
     return std::count(fits.end() - std::min(std::ssize(fits), window), fits.end(), shift) >= fits_needed;

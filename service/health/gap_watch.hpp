@@ -16,6 +16,8 @@ public:
 
     /// By how many triggers each back frame is later than its partner, or earlier where negative. 0 in step.
     [[nodiscard]] int shift() const { return shift_; }
+    /// The last three pairs of a steady line fit one shift, which a link that catches up does not give.
+    [[nodiscard]] bool has_doubts() const;
 
 private:
     static constexpr int memory = 64;

@@ -158,7 +158,10 @@ std::string_view Monitor::note(const Outcome& outcome, Clock::time_point now) {
     if (verdict != nullptr && cameras_in_use_ > 1) check_step(outcome);
     const bool was_missed = verdict != nullptr && check_verdict(outcome, *verdict, now);
     if (!suspect().empty()) return suspect();
-    if (outcome.is_doubtful && !settings_.ignored[cameras_out_of_step]) return name_of(cameras_out_of_step);
+    // Neither sign alone is sure so soon.
+    const bool may_be_mixed =
+        outcome.is_doubtful || (verdict != nullptr && outlines_.has_doubts() && gaps_.has_doubts());
+    if (may_be_mixed && !settings_.ignored[cameras_out_of_step]) return name_of(cameras_out_of_step);
     return was_missed && !settings_.ignored[pieces_missed] ? name_of(pieces_missed) : "";
 }
 
@@ -198,9 +201,9 @@ void Monitor::check_step(const Outcome& outcome) {
     const UsableFrame& back = outcome.frames[Side::back].value();
     constexpr int most_rows_apart = 16;
     const int shift_down = recipe_->is_stream() ? recipe_->pieces->back_down : 0;
-    const auto lag = static_cast<int>(std::lround(static_cast<double>(shift_down) / outcome.rows));
-    if (outcome.model == recipe_->model.get() &&
-        std::abs(shift_down - lag * outcome.rows) <= most_rows_apart) {
+    const int rows = std::max(outcome.size.height, 1);
+    const auto lag = static_cast<int>(std::lround(static_cast<double>(shift_down) / rows));
+    if (outcome.model == recipe_->model.get() && std::abs(shift_down - lag * rows) <= most_rows_apart) {
         if (const auto aligned = stagger_.align({front.outline, back.outline}, outcome.strip, lag)) {
             outlines_.note(*aligned);
         }
@@ -229,7 +232,8 @@ bool Monitor::check_verdict(const Outcome& outcome, const Verdict& verdict, Cloc
     }
     if (!suspect().empty()) missed_by.reset();  // a graver alarm explains it
     // Black frames have an alarm of their own.
-    verdicts_.note(verdict, missed_by && cameras_[*missed_by].is_blank ? std::nullopt : missed_by, now);
+    verdicts_.note(verdict, outcome.size,
+                   missed_by && cameras_[*missed_by].is_blank ? std::nullopt : missed_by, now);
     show_verdicts(now);
     return missed_by.has_value();
 }
@@ -280,6 +284,12 @@ std::string_view Monitor::suspect() const {
         if (stands(ailment) && stops_lane(ailment)) return name_of(ailment);
     }
     return {};
+}
+
+bool Monitor::ignores(std::string_view alarm) const {
+    return std::ranges::any_of(all<Ailment>, [&](Ailment ailment) {
+        return settings_.ignored[ailment] && name_of(ailment) == alarm;
+    });
 }
 
 std::string_view Monitor::suspicion() const {

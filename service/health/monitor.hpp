@@ -53,9 +53,9 @@ public:
         /// Pairing could not rule out that it shows two stones.
         bool is_doubtful = false;
         Each<Side, std::optional<UsableFrame>> frames;
-        /// Of a stream's strip.
+        Size size;
+        /// In a stream.
         std::uint64_t strip = 0;
-        int rows = 1;
     };
 
     Monitor(const Settings& settings, Place place, SharedRecipe recipe, Alarms& alarms,
@@ -75,6 +75,7 @@ public:
     /// About twice a second.
     void tick(Clock::time_point now);
 
+    [[nodiscard]] bool ignores(std::string_view alarm) const;
     [[nodiscard]] Report report() const;
     /// Just that of the report.
     [[nodiscard]] std::string_view suspicion() const;

@@ -145,6 +145,10 @@ std::optional<Side> OutlineWatch::missed_by() const {
     return std::nullopt;
 }
 
+bool OutlineWatch::has_doubts() const {
+    return evidence_ > std::log(mismatches_out_of_step / usual_mismatches()) + 0.1;
+}
+
 bool OutlineWatch::vouches() const {
     return evidence_ == 0 && usual_mismatches() < 0.15 && pairs_since_match_ < 6;
 }

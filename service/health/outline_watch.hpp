@@ -42,6 +42,8 @@ public:
     void note(const Each<Side, Outline>& outlines);
 
     [[nodiscard]] bool sees_two_stones() const { return sees_two_stones_; }
+    /// More than one pair has lately looked like two stones, on sides that usually agree.
+    [[nodiscard]] bool has_doubts() const;
     /// The last few pairs were surely of one stone each.
     [[nodiscard]] bool vouches() const;
     /// The camera that saw nothing in the last pair, while the other saw a stone of a usual size. A back

@@ -5,9 +5,10 @@
 
 namespace oresight::health {
 
-void VerdictWatch::note(const Verdict& verdict, std::optional<Side> missed_by, Clock::time_point now) {
+void VerdictWatch::note(const Verdict& verdict, Size frame, std::optional<Side> missed_by,
+                        Clock::time_point now) {
     using enum Ailment;
-    badly_lit_.add(verdict.lighting != Lighting::corrected);
+    badly_lit_.add(shows_lasting_patch(verdict, frame) || verdict.lighting != Lighting::corrected);
     settle(reference_lost, badly_lit_.in_last(16) >= 11, badly_lit_.in_last(16) <= 5);
     missed_.add(missed_by.has_value());
     last_to_miss_ = missed_by.value_or(last_to_miss_);
@@ -26,6 +27,18 @@ void VerdictWatch::note(const Verdict& verdict, std::optional<Side> missed_by, C
     const auto accepted = static_cast<double>(std::ranges::count(pieces, Decision::accept, &Piece::decision));
     note_accepted_share(pieces.empty() ? static_cast<double>(verdict.decision == Decision::accept)
                                        : accepted / static_cast<double>(pieces.size()));
+}
+
+// Where one of several lamps dims, its part of the view passes for a large, unknown piece that never leaves.
+bool VerdictWatch::shows_lasting_patch(const Verdict& verdict, Size frame) {
+    const std::optional<Piece> before = std::exchange(patch_, std::nullopt);
+    for (const Piece& piece : verdict.listed_pieces()) {
+        const bool is_large = 10 * Size{piece.width, piece.height}.pixels() >= frame.pixels();
+        if (piece.is_unknown && piece.is_cut && is_large && (!patch_ || piece.area > patch_->area))
+            patch_ = piece;
+    }
+    return before && patch_ && 2 * std::abs(patch_->x - before->x) < patch_->width &&
+           2 * std::abs(patch_->y - before->y) < patch_->height;
 }
 
 // A cumulative sum of the odds, so that a poor feed needs a longer run of rejects than a rich one.
@@ -57,8 +70,9 @@ std::string_view VerdictWatch::cause_of(Ailment ailment, Side side, Clock::time_
     if (side != (ailment == pieces_missed ? last_to_miss_ : Side::front)) return {};
     switch (ailment) {
         case reference_lost:
-            return "the light cannot be corrected, since its reference is overexposed, hidden or far from "
-                   "what was taught; check the lamps, the windows and the exposure";
+            return "the light cannot be corrected, since its reference is overexposed, hidden, or in whole "
+                   "or part far from what was taught; check each lamp, the windows and the exposure, and for "
+                   "a jam";
         case pieces_missed:
             return "misses stones that the other one sees; check its trigger, lamp and aim, and the recipe's "
                    "presence";

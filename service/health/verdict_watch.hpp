@@ -2,6 +2,7 @@
 
 #include <bitset>
 
+#include "kernels/image.hpp"
 #include "service/domain/result.hpp"
 #include "service/health/ailment.hpp"
 
@@ -15,7 +16,7 @@ public:
                                          Ailment::hits_while_empty};
 
     /// `missed_by` is the camera that did not see its stone.
-    void note(const Verdict& verdict, std::optional<Side> missed_by, Clock::time_point now);
+    void note(const Verdict& verdict, Size frame, std::optional<Side> missed_by, Clock::time_point now);
     /// What shows it and what to check, or nothing.
     [[nodiscard]] std::string_view cause_of(Ailment ailment, Side side, Clock::time_point now) const;
 
@@ -32,10 +33,13 @@ private:
     void settle(Ailment ailment, bool starts, bool ends) {
         stands_[ailment] = starts || (stands_[ailment] && !ends);
     }
+    [[nodiscard]] bool shows_lasting_patch(const Verdict& verdict, Size frame);
     void note_accepted_share(double share);
 
     Each<Ailment, bool> stands_{};
     Signs badly_lit_;
+    /// Of the verdict before.
+    std::optional<Piece> patch_;
     Signs missed_;
     Side last_to_miss_ = Side::front;
     Signs unknown_;

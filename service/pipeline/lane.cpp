@@ -31,11 +31,9 @@ health::Monitor::Outcome outcome_of(const Pair& pair, const Result& result) {
         const SharedHalf& half = pair.halves[side];
         if (!half || std::holds_alternative<Fault>(half->finding->outcome)) continue;
         outcome.frames[side] = {half->frame.exposure, half->finding->outline};
+        outcome.size = half->finding->size;
     }
-    if (pair.reach) {
-        outcome.strip = strip_number(result.frame).value();
-        outcome.rows = pair.any_half().finding->size.height;
-    }
+    if (pair.reach) outcome.strip = strip_number(result.frame).value();
     return outcome;
 }
 
@@ -162,7 +160,7 @@ void Lane::work(const std::stop_token& stop) {
         has_jobs_.notify_all();
     });
     FrameWorker worker(settings_, engine_, store_);
-    while (auto job = next_job(stop)) {
+    for (RightOfWay::Claim claim(settings_.right_of_way); auto job = next_job(stop); claim.renew()) {
         if (job->is_shed) {
             shed(*job);
             continue;
@@ -263,12 +261,14 @@ void Lane::do_tasks(std::unique_lock<std::mutex>& lock) {
 
 void Lane::hand_on(Judged& judged) {
     auto& [pair, result] = judged;
-    if (health::Monitor* monitor = settings_.monitor; result && monitor != nullptr && !pair.is_stale()) {
+    health::Monitor* monitor = settings_.monitor;
+    if (result && monitor != nullptr && !pair.is_stale()) {
         result->suspect = result->is_closing ? monitor->suspicion()
                                              : monitor->note(outcome_of(pair, *result), Clock::now());
     }
     if (result && result->suspect.empty() && result->verdict() != nullptr) {
-        result->suspect = result->verdict()->doubt();
+        const std::string_view doubt = result->verdict()->doubt();
+        if (!doubt.empty() && (monitor == nullptr || !monitor->ignores(doubt))) result->suspect = doubt;
     }
     sink_(pair, std::move(result));
     // A worker may still hold a half, but only those who want its evidence should hold that.

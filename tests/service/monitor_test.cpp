@@ -102,6 +102,20 @@ TEST_F(LaneMonitor, OutlinesAloneShowMixedPairsSoonAndTheirEnd) {
     EXPECT_GE(within_ten, 90) << "two empty frames show nothing, so a few take longer";
 }
 
+TEST_F(LaneMonitor, BothSignsTogetherMakePairsSuspectBeforeTheAlarm) {
+    int trusted = 0;
+    for (int round = 0; round < 100; ++round) {
+        monitor.start_over(recipe, {});
+        ASSERT_EQ(run_in_step(100), 0);
+        trusted += 20 - run(20, [this, stone = any_stone()]() mutable {
+                       const Stone next = any_stone();
+                       return judge(next, from_behind(std::exchange(stone, next)), -50ms);
+                   });
+    }
+    fmt::print("{} mixed pairs were trusted in 100 jumps\n", trusted);
+    EXPECT_LT(trusted, 250);
+}
+
 TEST_F(LaneMonitor, WhatItHasLearnedOfOutlinesCarriesOver) {
     run_in_step(100);
     monitor.start_over(recipe, monitor.learned());

@@ -175,6 +175,23 @@ TEST_F(CoalAndGangue, WithNoColourNoiseATintMakesNoStrangersAndAMissedStoneIsSus
     }
 }
 
+TEST_F(CoalAndGangue, OneLampThatDimsStopsTheLaneUntilItIsMended) {
+    teach_buckets();
+    start_with(listening);
+    Client cameras = sender();
+    const auto suspicion_after = [&](int pairs) {
+        while (--pairs > 0) send(cameras, {coal()});
+        return send(cameras, {coal()}).value("suspect", "");
+    };
+    for (const int columns : {60, 130, 230}) {
+        camera = [=](cv::Mat3b& picture, Side) { picture.colRange(0, columns) *= 0.7; };
+        EXPECT_EQ(suspicion_after(12), "reference_lost") << columns;
+        EXPECT_EQ(lane_status().at("ready"), false);
+        camera = [](cv::Mat3b&, Side) {};
+        EXPECT_EQ(suspicion_after(40), "") << columns;
+    }
+}
+
 TEST_F(CoalAndGangue, AGreyStoneIsNotTakenForAShadowNorASlabForTheLight) {
     background.setTo(cv::Scalar::all(210));
     const auto with_shadow = [&](const cv::Scalar& colour) {
