@@ -28,14 +28,15 @@ Clock::duration processor_time_of_thread() {
 RightOfWay::RightOfWay(int cores)
     : cores_(cores), is_allowed_(std::async(std::launch::async, keep_time_closely, Urgency::valves).get()) {}
 
-bool RightOfWay::grants_after(Clock::duration step, Clock::time_point now) {
+bool RightOfWay::grants_after(Clock::duration step, LongSteps& own, Clock::time_point now) {
     const Clock::duration cost = step * 3 / (2 * cores_);
     const auto after = [&](Clock::time_point paid) {
         return std::min(std::max(paid, now - step) + cost, now + deepest_debt);
     };
     Clock::time_point paid = paid_at_;
     while (!paid_at_.compare_exchange_weak(paid, after(paid))) continue;
-    return step <= longest_step && after(paid) - now <= borne_debt;
+    (own.recent <<= 1)[0] = step > longest_step;
+    return own.recent.count() < 2 && after(paid) - now <= borne_debt;
 }
 
 RightOfWay::Claim::Claim(RightOfWay* rule)
@@ -48,11 +49,15 @@ RightOfWay::Claim::Claim(RightOfWay* rule)
 void RightOfWay::Claim::renew() {
     if (rule_ == nullptr) return;
     const Clock::duration before = std::exchange(used_, processor_time_of_thread());
-    const bool is_granted = rule_->grants_after(used_ - before, Clock::now());
+    set_granted(rule_->grants_after(used_ - before, long_steps_, Clock::now()));
+}
+
+void RightOfWay::Claim::set_granted(bool is_granted) {
     if (std::exchange(is_granted_, is_granted) == is_granted) return;
     const sched_param priority = is_granted ? raised(usual_priority_, Urgency::verdicts) : usual_priority_;
-    // The threads that it starts are held to no rule, and so must not inherit this.
-    sched_setscheduler(0, (is_granted ? SCHED_FIFO : usual_policy_) | SCHED_RESET_ON_FORK, &priority);
+    // The threads that it starts are held to no rule, and so must not become real-time through it.
+    const int for_children = usual_priority_.sched_priority == 0 ? SCHED_RESET_ON_FORK : 0;
+    sched_setscheduler(0, (is_granted ? SCHED_FIFO : usual_policy_) | for_children, &priority);
 }
 
 }  // namespace oresight

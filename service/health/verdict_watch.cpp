@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 namespace oresight::health {
 
@@ -37,8 +38,15 @@ bool VerdictWatch::shows_lasting_patch(const Verdict& verdict, Size frame) {
         if (piece.is_unknown && piece.is_cut && is_large && (!patch_ || piece.area > patch_->area))
             patch_ = piece;
     }
-    return before && patch_ && 2 * std::abs(patch_->x - before->x) < patch_->width &&
-           2 * std::abs(patch_->y - before->y) < patch_->height;
+    if (!before || !patch_) return false;
+    const auto edges_of = [](const Piece& piece) {
+        return std::array{piece.left, piece.top, piece.left + piece.width, piece.top + piece.height};
+    };
+    const auto has_moved = [](int now, int then) { return std::abs(now - then) > 8 ? 1 : 0; };
+    const std::array edges = edges_of(*patch_);
+    // A stone that touches it moves one.
+    return std::transform_reduce(edges.begin(), edges.end(), edges_of(*before).begin(), 0, std::plus(),
+                                 has_moved) <= 1;
 }
 
 // A cumulative sum of the odds, so that a poor feed needs a longer run of rejects than a rich one.

@@ -34,14 +34,17 @@ Engine::Worker::Worker(Engine& engine) : engine_(engine), cpu_(engine.cpu_->make
 Engine::Worker::~Worker() {
     if (!guard_) return;
     guard_->post([released = std::move(share_)] {});
-    guard_->wait_until_idle(time_to_release, lost_);
+    guard_->wait_until_idle(time_to_release, lost_.get_token());
 }
 
 void Engine::Worker::follow_engine() {
     std::unique_lock lock(engine_.mutex_);
     const std::shared_ptr<Backend> device = engine_.device_;
-    lost_ = engine_.device_lost_.get_token();
+    const std::stop_token lost = engine_.device_lost_.get_token();
     lock.unlock();
+    if (std::exchange(engine_lost_, lost) != lost) {
+        forwarding_.emplace(lost, [own = lost_ = std::stop_source()]() mutable { own.request_stop(); });
+    }
     if (device == (share_ ? share_->backend : nullptr)) return;
     if (guard_) guard_->post([released = std::move(share_)] {});
     guard_.reset();
@@ -62,7 +65,7 @@ Engine::Measured Engine::Worker::inspect(const Inspection& inspection, const Own
         try {
             return {guard_->call([share = share_, inspection,
                                   pixels] { return inspect_whole(share->inspector(), inspection); },
-                                 engine_.patience_for(inspection.frame.bytes().size()), lost_),
+                                 engine_.patience_for(inspection.frame.bytes().size()), lost_.get_token()),
                     BackendKind::opencl};
         } catch (const DeviceError& error) {
             engine_.lose(share_->backend, error);

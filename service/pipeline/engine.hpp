@@ -43,7 +43,10 @@ public:
         std::unique_ptr<Inspector> cpu_;
         std::shared_ptr<DeviceShare> share_;
         std::optional<GuardThread> guard_;
-        std::stop_token lost_;
+        std::stop_token engine_lost_;
+        /// Follows that. Each wait on a token takes its spin lock, which real-time threads must not share.
+        std::stop_source lost_;
+        std::optional<std::stop_callback<std::function<void()>>> forwarding_;
     };
 
     /// Throws `DeviceError` where the settings demand a device and none is usable.

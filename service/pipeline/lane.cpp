@@ -66,7 +66,8 @@ void Lane::finish() {
     pairing_.give_up();
     hand_on_finished();
     if (next_release() < Clock::time_point::max()) hand_on_finished(next_release());
-    do_tasks(lock);
+    RightOfWay::Claim no_claim(nullptr);
+    do_tasks(lock, no_claim);
     std::vector<Judged> closings;
     streams_.close(closings);
     for (Judged& closing : closings) hand_on(closing);
@@ -160,7 +161,7 @@ void Lane::work(const std::stop_token& stop) {
         has_jobs_.notify_all();
     });
     FrameWorker worker(settings_, engine_, store_);
-    for (RightOfWay::Claim claim(settings_.right_of_way); auto job = next_job(stop); claim.renew()) {
+    for (RightOfWay::Claim claim(settings_.right_of_way); auto job = next_job(stop, claim); claim.renew()) {
         if (job->is_shed) {
             shed(*job);
             continue;
@@ -168,16 +169,18 @@ void Lane::work(const std::stop_token& stop) {
         const auto start = Clock::now();
         Finding finding = worker.inspect(
             *job, std::cmp_less_equal(backlog_.load(), settings_.workers) ? Cores::idle : Cores::one);
-        note_finding(*job, std::move(finding), Clock::now() - start);
+        auto lock = note_finding(*job, std::move(finding), Clock::now() - start);
+        do_tasks(lock, claim);
+        lock.unlock();
         worker.follow_up(*job->half);
     }
 }
 
-std::optional<Job> Lane::next_job(const std::stop_token& stop) {
+std::optional<Job> Lane::next_job(const std::stop_token& stop, RightOfWay::Claim& claim) {
     if (settings_.wait_for_sink) settings_.wait_for_sink();
     std::unique_lock lock(mutex_);
     while (true) {
-        do_tasks(lock);
+        do_tasks(lock, claim);
         if (!jobs_.empty() && !judging_.is_full()) {
             Job job = jobs_.pop(Clock::now());
             job.may_be_last = settings_.keeps_previews && jobs_.size() < both_sides.size();
@@ -193,7 +196,8 @@ void Lane::shed(Job& job) {
                  std::nullopt);
 }
 
-void Lane::note_finding(Job& job, Finding finding, std::optional<Clock::duration> cost) {
+std::unique_lock<std::mutex> Lane::note_finding(Job& job, Finding finding,
+                                                std::optional<Clock::duration> cost) {
     job.fetch = nullptr;  // frees its place for the next frame
     --backlog_;
     std::unique_lock lock(mutex_);
@@ -205,7 +209,7 @@ void Lane::note_finding(Job& job, Finding finding, std::optional<Clock::duration
     }
     job.half->finding = std::move(finding);
     hand_on_finished();
-    if (cost) do_tasks(lock);
+    return lock;
 }
 
 void Lane::keep_time(const std::stop_token& stop) {
@@ -244,7 +248,7 @@ void Lane::hand_on_finished(Clock::time_point now) {
     if (judging_.has_task()) has_jobs_.notify_one();
 }
 
-void Lane::do_tasks(std::unique_lock<std::mutex>& lock) {
+void Lane::do_tasks(std::unique_lock<std::mutex>& lock, RightOfWay::Claim& claim) {
     while (judging_.has_task()) {
         JudgingQueue::Task& task = judging_.start_task();
         lock.unlock();
@@ -253,6 +257,7 @@ void Lane::do_tasks(std::unique_lock<std::mutex>& lock) {
         } else {
             task.outcome.push_back(judged_alone(std::move(task.pair)));
         }
+        claim.renew();
         lock.lock();
         judging_.note_done(task);
         hand_on_finished();

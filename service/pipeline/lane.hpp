@@ -54,8 +54,9 @@ public:
 
 private:
     void work(const std::stop_token& stop);
-    std::optional<Job> next_job(const std::stop_token& stop);
-    void note_finding(Job& job, Finding finding, std::optional<Clock::duration> cost);
+    std::optional<Job> next_job(const std::stop_token& stop, RightOfWay::Claim& claim);
+    /// It keeps the lock for its caller.
+    std::unique_lock<std::mutex> note_finding(Job& job, Finding finding, std::optional<Clock::duration> cost);
     void shed(Job& job);
     Pause pause(Each<Side, bool> sides);
     void keep_time(const std::stop_token& stop);
@@ -65,7 +66,7 @@ private:
     [[nodiscard]] Clock::time_point next_release() const;
     void hand_on_finished(Clock::time_point now = Clock::now());
     /// Lets go of the lock during each.
-    void do_tasks(std::unique_lock<std::mutex>& lock);
+    void do_tasks(std::unique_lock<std::mutex>& lock, RightOfWay::Claim& claim);
     void hand_on(Judged& judged);
 
     const LaneSettings settings_;

@@ -190,6 +190,13 @@ TEST_F(CoalAndGangue, OneLampThatDimsStopsTheLaneUntilItIsMended) {
         camera = [](cv::Mat3b&, Side) {};
         EXPECT_EQ(suspicion_after(40), "") << columns;
     }
+    for (int slab = 0; slab < 20; ++slab) {
+        const Json result =
+            send(cameras,
+                 {at(round_stone({200, 120, 40}), {random.uniform(110, 210), 70}, random.uniform(80, 110))});
+        EXPECT_THAT(across(result, "class"), ElementsAre("unknown"));
+        EXPECT_FALSE(result.contains("suspect")) << "large strangers are no lamp";
+    }
 }
 
 TEST_F(CoalAndGangue, AGreyStoneIsNotTakenForAShadowNorASlabForTheLight) {

@@ -147,10 +147,9 @@ FrameConnection::FrameConnection(std::shared_ptr<ReplyChannel> replies, const Fr
           const std::stop_callback wake(stop, [&] { replies->wakeup().signal(); });
           SenderStream stream(replies, stop, rules.stall_timeout, rules.stalls);
           MessageReader reader(stream, *replies, rules.cameras, intake);
-          RightOfWay::Claim claim(rules.right_of_way);
-          while (stream.wait_for_input(rules.idle_timeout) && reader.read_next()) {
+          for (RightOfWay::Claim claim(rules.right_of_way);
+               stream.wait_for_input(rules.idle_timeout) && reader.read_next(); claim.renew()) {
               last_active_ = Clock::now();
-              claim.renew();
           }
           stream.finish(rules.idle_timeout);
           has_ended_ = true;
