@@ -3,13 +3,15 @@
 namespace oresight {
 namespace {
 
-RawRows rows_of(const Picture& picture, int first, int count) {
+/// With so many black rows above them.
+RawRows rows_of(const Picture& picture, int first, int count, int padding = 0) {
     const ImageView& view = picture.view;
     RawRows rows{view.order == ChannelOrder::bgr ? PayloadFormat::bgr8 : PayloadFormat::rgb8,
                  view.size.width};
     const auto& mosaic = picture.mosaic;
     if (mosaic) rows.format = format_of(mosaic->pattern);
-    rows.bytes.reserve(rows.row_bytes() * static_cast<std::size_t>(count));
+    rows.bytes.reserve(rows.row_bytes() * static_cast<std::size_t>(padding + count));
+    rows.bytes.resize(rows.row_bytes() * static_cast<std::size_t>(padding));
     for (int y = first; y < first + count; ++y) {
         const std::uint8_t* row = mosaic ? mosaic->top_row + y * mosaic->stride : view.row(y);
         rows.bytes.insert(rows.bytes.end(), row, row + rows.row_bytes());
@@ -32,9 +34,9 @@ StripEnds::StripEnds(const Picture& strip, const Model& model) : height(strip.vi
     const int reach = (model.takes_swatches ? 0 : 1) + (model.prefilter ? model.prefilter->size / 2 : 0) +
                       (is_mosaic ? 1 : 0);
     margin = round_up(reach, std::max(model.sampling.step, is_mosaic ? 2 : 1));
-    const int rows = std::min(2 * margin, height);
-    first = rows_of(strip, 0, rows);
-    last = rows_of(strip, height - rows, rows);
+    const int rows = margin + round_up(reach, is_mosaic ? 2 : 1);
+    first = rows_of(strip, 0, is_short() ? height : rows);
+    if (!is_short()) last = rows_of(strip, height - rows, rows, 2 * margin - rows);
 }
 
 bool SeamJoiner::takes(const StripEnds& ends) const {
@@ -47,9 +49,9 @@ void SeamJoiner::add(const StripEnds& ends, const Cells& alone, Inspector& inspe
     kept_.width = ends.first.width;
     kept_.bytes.insert(kept_.bytes.end(), ends.first.bytes.begin(), ends.first.bytes.end());
     height_ += ends.first.rows();
-    inspect_kept(height_ - ends.margin, inspector, out);
+    inspect_kept(ends.is_short() ? height_ - ends.margin : top + ends.margin, inspector, out);
 
-    if (ends.height > ends.first.rows()) {
+    if (!ends.is_short()) {
         height_ = top + ends.height;
         hand_on(alone, top, height_ - ends.margin, out);
         kept_ = ends.last;

@@ -21,11 +21,14 @@ struct StripEnds {
     /// Throws `FrameError` for a mosaic with an odd number of rows.
     StripEnds(const Picture& strip, const Model& model);
 
+    [[nodiscard]] bool is_short() const { return height <= 2 * margin; }
+
     int height = 0;
     /// The cells of so many rows at either end depend on the next strip's pixels. A multiple of the step.
     int margin = 0;
-    /// Twice the margin each, or the whole strip.
+    /// The margin, and the rows beside it on which it depends. Of a short strip, all.
     RawRows first;
+    /// The same, padded at the top to twice the margin, which keeps the cells' grid. Of a short strip, none.
     RawRows last;
 };
 
