@@ -1,6 +1,7 @@
 #include "service/store/journal.hpp"
 
 #include <SQLiteCpp/Transaction.h>
+#include <fcntl.h>
 #include <sqlite3.h>
 #include <unistd.h>
 
@@ -205,7 +206,14 @@ void Journal::forget(std::span<const TotalsRow> rows) {
 }
 
 void Journal::sync() {
-    if (fdatasync(database_->log.get()) != 0) throw Error("{}", last_error());
+    // A kernel that does not preempt keeps its core from a verdict for as long as it takes to queue the
+    // writes, so they are started a slice at a time.
+    constexpr off_t slice = 128 * 1024;
+    const int log = database_->log.get();
+    for (off_t start = 0, end = lseek(log, 0, SEEK_END); start < end; start += slice) {
+        sync_file_range(log, start, slice, SYNC_FILE_RANGE_WRITE);
+    }
+    if (fdatasync(log) != 0) throw Error("{}", last_error());
 }
 
 // Up to 3.51.2, SQLite corrupts the database where a commit starts the log over just as a checkpoint begins.
