@@ -16,9 +16,10 @@ public:
         const std::scoped_lock lock(mutex_);
         return value_;
     }
-    void set(Value value) {
+    void set(Value value) { exchange(std::move(value)); }
+    Value exchange(Value value) {
         const std::scoped_lock lock(mutex_);
-        std::swap(value_, value);
+        return std::exchange(value_, std::move(value));
     }
 
 private:

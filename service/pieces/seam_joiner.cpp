@@ -19,6 +19,22 @@ RawRows rows_of(const Picture& picture, int first, int count, int padding = 0) {
     return rows;
 }
 
+/// The rows of `above` from `first` on, and then those of `below`.
+RawRows joined(const RawRows& above, const RawRows& below, int first = 0) {
+    RawRows rows{below.format, below.width};
+    rows.bytes.reserve(above.bytes.size() + below.bytes.size());
+    rows.bytes.assign(above.bytes.begin() + first * static_cast<std::ptrdiff_t>(below.row_bytes()),
+                      above.bytes.end());
+    rows.bytes.insert(rows.bytes.end(), below.bytes.begin(), below.bytes.end());
+    return rows;
+}
+
+Cells cells_of(const RawRows& rows, const SharedModel& model, Side side, Inspector& inspector) {
+    const Payload payload{nullptr, rows.bytes, rows.format, {rows.width, rows.rows()}, rows.row_bytes()};
+    const Picture picture = decode(payload, {.keeps_mosaics = true}, nullptr);
+    return inspect_whole(inspector, {model, side, picture.view}).cells;
+}
+
 }  // namespace
 
 std::size_t RawRows::row_bytes() const {
@@ -36,29 +52,33 @@ StripEnds::StripEnds(const Picture& strip, const Model& model) : height(strip.vi
     margin = round_up(reach, std::max(model.sampling.step, is_mosaic ? 2 : 1));
     const int rows = margin + round_up(reach, is_mosaic ? 2 : 1);
     first = rows_of(strip, 0, is_short() ? height : rows);
-    if (!is_short()) last = rows_of(strip, height - rows, rows, 2 * margin - rows);
+    if (!is_short()) last = std::make_shared<RawRows>(rows_of(strip, height - rows, rows, 2 * margin - rows));
+}
+
+void StripEnds::inspect_seam(SharedRows above, const SharedModel& model, Side side, Inspector& inspector) {
+    if (!above || !above->fits(first) || is_short() || margin == 0) return;
+    seam = cells_of(joined(*above, first), model, side, inspector);
+    guess = std::move(above);
 }
 
 bool SeamJoiner::takes(const StripEnds& ends) const {
-    return height_ == 0 || (ends.first.width == kept_.width && ends.first.format == kept_.format);
+    return height_ == 0 || kept_->fits(ends.first);
 }
 
 void SeamJoiner::add(const StripEnds& ends, const Cells& alone, Inspector& inspector, Cells& out) {
     const std::int64_t top = height_;
-    kept_.format = ends.first.format;
-    kept_.width = ends.first.width;
-    kept_.bytes.insert(kept_.bytes.end(), ends.first.bytes.begin(), ends.first.bytes.end());
-    height_ += ends.first.rows();
-    inspect_kept(ends.is_short() ? height_ - ends.margin : top + ends.margin, inspector, out);
-
-    if (!ends.is_short()) {
-        height_ = top + ends.height;
-        hand_on(alone, top, height_ - ends.margin, out);
-        kept_ = ends.last;
-    } else if (const int spare = kept_.rows() - 2 * ends.margin; spare > 0) {
-        kept_.bytes.erase(kept_.bytes.begin(),
-                          kept_.bytes.begin() + spare * static_cast<std::ptrdiff_t>(kept_.row_bytes()));
+    if (ends.guess == kept_) {
+        hand_on(ends.seam, top - kept_->rows(), top + ends.margin, out);
+    } else {
+        kept_ = std::make_shared<RawRows>(
+            joined(*kept_, ends.first, std::max(kept_->rows() - 2 * ends.margin, 0)));
+        height_ += ends.first.rows();
+        inspect_kept(ends.is_short() ? height_ - ends.margin : top + ends.margin, inspector, out);
     }
+    if (ends.is_short()) return;
+    height_ = top + ends.height;
+    hand_on(alone, top, height_ - ends.margin, out);
+    kept_ = ends.last;
 }
 
 void SeamJoiner::close(Inspector& inspector, Cells& out) {
@@ -66,10 +86,8 @@ void SeamJoiner::close(Inspector& inspector, Cells& out) {
 }
 
 void SeamJoiner::inspect_kept(std::int64_t end, Inspector& inspector, Cells& out) {
-    if (end <= handed_on_) return;
-    const Payload payload{nullptr, kept_.bytes, kept_.format, {kept_.width, kept_.rows()}, kept_.row_bytes()};
-    const Picture picture = decode(payload, {.keeps_mosaics = true}, nullptr);
-    hand_on(inspect_whole(inspector, {model_, side_, picture.view}).cells, height_ - kept_.rows(), end, out);
+    if (end > handed_on_)
+        hand_on(cells_of(*kept_, model_, side_, inspector), height_ - kept_->rows(), end, out);
 }
 
 void SeamJoiner::hand_on(const Cells& from, std::int64_t top, std::int64_t end, Cells& out) {

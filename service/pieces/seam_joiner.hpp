@@ -14,7 +14,11 @@ struct RawRows {
     [[nodiscard]] int rows() const {
         return bytes.empty() ? 0 : static_cast<int>(bytes.size() / row_bytes());
     }
+    [[nodiscard]] bool fits(const RawRows& other) const {
+        return width == other.width && format == other.format;
+    }
 };
+using SharedRows = std::shared_ptr<const RawRows>;
 
 /// What a stream keeps of one camera's strip, once its buffer is gone.
 struct StripEnds {
@@ -23,13 +27,18 @@ struct StripEnds {
 
     [[nodiscard]] bool is_short() const { return height <= 2 * margin; }
 
+    /// Does the joiner's work at its upper seam ahead of time, on a guess at the `last` of the strip above.
+    void inspect_seam(SharedRows above, const SharedModel& model, Side side, Inspector& inspector);
+
     int height = 0;
     /// The cells of so many rows at either end depend on the next strip's pixels. A multiple of the step.
     int margin = 0;
     /// The margin, and the rows beside it on which it depends. Of a short strip, all.
     RawRows first;
     /// The same, padded at the top to twice the margin, which keeps the cells' grid. Of a short strip, none.
-    RawRows last;
+    SharedRows last;
+    SharedRows guess;
+    Cells seam;
 };
 
 /// Turns one camera's strips, each inspected alone, into the cells of the one tall picture. The rows around
@@ -54,7 +63,7 @@ private:
     SharedModel model_;
     Side side_;
     /// The picture's last rows so far, which end at `height_`.
-    RawRows kept_;
+    SharedRows kept_ = std::make_shared<RawRows>();
     std::int64_t height_ = 0;
     std::int64_t handed_on_ = 0;
 };

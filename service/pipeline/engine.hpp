@@ -34,6 +34,8 @@ public:
 
         /// `pixels` keeps the frame alive for a device that answers too late.
         Measured inspect(const Inspection& inspection, const Owner& pixels);
+        /// For so few pixels that a device would only delay them.
+        [[nodiscard]] Inspector& cpu() { return *cpu_; }
 
     private:
         struct DeviceShare;

@@ -3,7 +3,9 @@
 #include <atomic>
 
 #include "service/base/budget.hpp"
+#include "service/base/guarded.hpp"
 #include "service/domain/evidence.hpp"
+#include "service/pieces/seam_joiner.hpp"
 #include "service/pipeline/engine.hpp"
 #include "service/pipeline/lane_settings.hpp"
 
@@ -22,6 +24,10 @@ public:
 
     [[nodiscard]] std::shared_ptr<Evidence> hold_as_evidence(const Payload& payload, Side side) const;
     [[nodiscard]] std::shared_ptr<Evidence> hold_as_preview(const Payload& payload, Side side) const;
+    /// Keeps the end of that camera's newest strip, and returns that of the one before.
+    [[nodiscard]] SharedRows exchange_last_rows(Side side, SharedRows rows) {
+        return last_rows_[side].exchange(std::move(rows));
+    }
 
 private:
     Engine& engine_;
@@ -31,6 +37,7 @@ private:
     const Each<Side, Budget> evidence_;
     const Each<Side, Budget> previews_;
     const Budget huge_frames_;
+    Each<Side, Guarded<SharedRows>> last_rows_;
 };
 
 }  // namespace oresight

@@ -25,7 +25,11 @@ Finding FrameWorker::inspect(const Job& job, Cores cores) {
         picture_ = decode(payload, recipe.kernel_decoding_for(frame.side), allocate);
         finding.size = picture_.view.size;
         recipe.require_fit(frame.side, finding.size);
-        if (recipe.is_stream()) finding.ends.emplace(picture_, *recipe.model);
+        if (recipe.is_stream()) {
+            StripEnds& ends = finding.ends.emplace(picture_, *recipe.model);
+            ends.inspect_seam(store_.exchange_last_rows(frame.side, ends.last), recipe.model, frame.side,
+                              engine_.cpu());
+        }
         const auto [lit, lighting] = relit_for(recipe, frame.side, picture_, allocate);
         auto measured = engine_.inspect({recipe.model, frame.side, lit.view, cores}, lit.owner);
         measured.inspected.lighting = lighting;

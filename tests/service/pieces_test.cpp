@@ -182,6 +182,7 @@ std::vector<Piece> streamed(Scene& scene, int most_units) {
     const auto inspector = cpu->make_inspector();
     PieceStream stream(scene.recipe, scene.size, *inspector);
     std::vector<Piece> pieces;
+    Each<Side, SharedRows> above;
     int top = 0;
     const auto collect = [&](const std::vector<Piece>& found) {
         for (Piece piece : found) {
@@ -200,6 +201,9 @@ std::vector<Piece> streamed(Scene& scene, int most_units) {
             const Picture picture = scene.rows_of(side, top, height);
             alone[side] = inspect_whole(*inspector, {scene.recipe->model, side, picture.view});
             strip[side] = {&ends[side].emplace(picture, *scene.recipe->model), &alone[side].cells};
+            ends[side]->inspect_seam(above[side], scene.recipe->model, side, *inspector);
+            // Now and then the guess is wrong, as where one worker overtakes another.
+            if (scene.between(0, 3) > 0) above[side] = ends[side]->last;
         }
         collect(stream.add(strip));
     }
