@@ -35,8 +35,9 @@ bool VerdictWatch::shows_lasting_patch(const Verdict& verdict, Size frame) {
     const std::optional<Piece> before = std::exchange(patch_, std::nullopt);
     for (const Piece& piece : verdict.listed_pieces()) {
         const bool is_large = 10 * Size{piece.width, piece.height}.pixels() >= frame.pixels();
-        if (piece.is_unknown && piece.is_cut && is_large && (!patch_ || piece.area > patch_->area))
+        if (piece.is_unknown && piece.is_cut && is_large && (!patch_ || piece.area > patch_->area)) {
             patch_ = piece;
+        }
     }
     if (!before || !patch_) return false;
     const auto edges_of = [](const Piece& piece) {

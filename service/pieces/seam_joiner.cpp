@@ -86,8 +86,8 @@ void SeamJoiner::close(Inspector& inspector, Cells& out) {
 }
 
 void SeamJoiner::inspect_kept(std::int64_t end, Inspector& inspector, Cells& out) {
-    if (end > handed_on_)
-        hand_on(cells_of(*kept_, model_, side_, inspector), height_ - kept_->rows(), end, out);
+    if (end <= handed_on_) return;
+    hand_on(cells_of(*kept_, model_, side_, inspector), height_ - kept_->rows(), end, out);
 }
 
 void SeamJoiner::hand_on(const Cells& from, std::int64_t top, std::int64_t end, Cells& out) {

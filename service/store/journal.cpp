@@ -208,7 +208,7 @@ void Journal::forget(std::span<const TotalsRow> rows) {
 void Journal::sync() {
     // A kernel that does not preempt keeps its core from a verdict for as long as it takes to queue the
     // writes, so they are started a slice at a time.
-    constexpr off_t slice = 128 * 1024;
+    constexpr off_t slice = off_t{128} * 1024;
     const int log = database_->log.get();
     for (off_t start = 0, end = lseek(log, 0, SEEK_END); start < end; start += slice) {
         sync_file_range(log, start, slice, SYNC_FILE_RANGE_WRITE);
