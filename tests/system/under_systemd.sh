@@ -68,6 +68,19 @@ kill $!
 mv $config.before $config
 systemctl restart oresight
 
+echo "== the perceptual encoder, as a child within the sandbox"
+cp $config $config.before
+cat >$config <<YAML
+state: /var/lib/oresight
+lanes: [{name: kept, recipe: demo/recipe.yaml, listen: "127.0.0.1:7451", archive: {every: 1, quota_mb: 60}}]
+YAML
+systemctl restart oresight
+# These nearly fill the quota. None has to leave, so any copy is the encoder's.
+oresight simulate --connect 127.0.0.1:7451 --pairs 3 >/dev/null
+await compgen -G '/var/lib/oresight/lossy/kept/*/back/*.jpg'
+mv $config.before $config
+systemctl restart oresight
+
 echo "== reload"
 pid=$(property MainPID)
 sed -i 's/min_sum: 500/min_sum: 50000000/' /etc/oresight/demo/recipe.yaml
