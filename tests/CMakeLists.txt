@@ -53,7 +53,8 @@ add_executable(system_tests
     system/commissioning_test.cpp system/durability_test.cpp system/field_faults_test.cpp
     system/health_test.cpp system/http_test.cpp system/image_test.cpp system/limits_test.cpp system/modbus_test.cpp
     system/mqtt_test.cpp system/nozzles_test.cpp system/operation_test.cpp system/plant_test.cpp
-    system/page_test.cpp system/report_test.cpp system/sockets_test.cpp system/streams_test.cpp system/watch_test.cpp)
+    system/page_test.cpp system/report_test.cpp system/sockets_test.cpp system/streams_test.cpp system/watch_test.cpp
+    system/labelled_feed_test.cpp)
 target_link_libraries(system_tests PRIVATE system_support SQLiteCpp)
 add_dependencies(system_tests early_threads example_grabber faulty_layer other_volume slow_checkpoints)
 target_compile_definitions(system_tests PRIVATE
