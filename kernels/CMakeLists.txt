@@ -15,20 +15,23 @@ add_library(oresight_kernels
     opencl/device_stages.cpp
     opencl/devices.cpp
     opencl/frame_memory.cpp
+    opencl/frame_slot.cpp
     opencl/jpeg/eye.cpp
     opencl/jpeg/search.cpp
     opencl/model_buffers.cpp
     opencl/opencl_backend.cpp
     opencl/opencl_inspector.cpp
     opencl/program.cpp
+    opencl/totals_buffer.cpp
     opencl/tuning.cpp)
-embed_text(oresight_kernels prelude.cl opencl/prelude.cl opencl/mosaic.cl)
-embed_text(oresight_kernels inspect.cl
+set(pixels opencl/pixels/frame.cl opencl/pixels/mosaic.cl opencl/smoothing.cl opencl/pixels/prefilter.cl)
+embed_text(oresight_kernels opencl/prelude.cl)
+embed_text(oresight_kernels inspect.cl ${pixels}
     opencl/inspect/tile.cl opencl/inspect/runs.cl opencl/inspect/steps.cl opencl/inspect/cells.cl opencl/inspect/kernel.cl)
+embed_text(oresight_kernels swatches.cl ${pixels} opencl/swatches.cl)
+embed_text(oresight_kernels convolve.cl opencl/smoothing.cl opencl/convolve.cl)
+embed_text(oresight_kernels opencl/resize.cl)
 embed_text(oresight_kernels jpeg.cl opencl/jpeg/light.cl opencl/jpeg/distance.cl opencl/jpeg/blocks.cl)
-foreach(program convolve resize swatches demosaic)
-    embed_text(oresight_kernels opencl/${program}.cl)
-endforeach()
 target_link_libraries(oresight_kernels PUBLIC fmt::fmt Threads::Threads PRIVATE hwy::hwy opencv OpenCL::OpenCL PkgConfig::xxhash)
 
 # The kernels keep vectors in structs and arrays, which needs vectors of a known size.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <stdexcept>
@@ -34,15 +35,32 @@ struct Inspection {
         if (own_grid || !model->lists_cells) return own_grid;
         return CellGrid{model->sampling.step, side == Side::back && model->mirrors_back};
     }
+
+    /// Whether a device can measure both in one launch.
+    [[nodiscard]] bool shares_launch_with(const Inspection& other) const {
+        return model == other.model && !model->takes_swatches && frame.size == other.frame.size &&
+               frame.bayer.has_value() == other.frame.bayer.has_value() && !own_grid && !other.own_grid;
+    }
 };
 
-/// One worker's share of a back end. One thread at a time uses it, and it does not outlive its back end.
+/// All that the kernels say of one frame.
+struct KernelOutput {
+    Measurement totals;
+    /// Empty unless the inspection has a grid.
+    Cells cells;
+
+    friend bool operator==(const KernelOutput&, const KernelOutput&) = default;
+};
+
+/// One thread's share of a back end. It does not outlive its back end, and is not used again once a device
+/// has failed in it.
 class Inspector {
 public:
     virtual ~Inspector() = default;
-    virtual Measurement inspect(const Inspection& inspection) = 0;
-    /// Once after each inspection that has a grid.
-    [[nodiscard]] virtual Cells take_cells() = 0;
+    virtual KernelOutput inspect(const Inspection& inspection) = 0;
+    virtual std::array<KernelOutput, 2> inspect_both(const Inspection& first, const Inspection& second) {
+        return {inspect(first), inspect(second)};
+    }
 };
 
 /// Runs single image stages, and times them. One thread at a time uses it, and it does not outlive its back

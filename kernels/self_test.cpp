@@ -6,7 +6,6 @@
 #include <random>
 
 #include "kernels/cpu/cpu_backend.hpp"
-#include "kernels/cpu/stages.hpp"
 
 namespace oresight {
 namespace {
@@ -24,23 +23,35 @@ struct Trial {
     std::optional<BayerPattern> bayer;
 };
 
-/// With `classes`, it lists cells.
-SharedModel model_for(const Trial& trial, std::optional<int> classes, std::minstd_rand& random) {
-    auto model = std::make_shared<Model>();
+/// Few interpolated or smoothed colours are those that were painted, so half of all near their mean are
+/// listed.
+void list_blends(ColourCube& cube, const Trial& trial, std::minstd_rand& random) {
+    const Colour in_bgr = trial.bayer ? Colour{112, 112, 112} : Colour{152, 96, 59};
+    const Colour mean = trial.order == ChannelOrder::bgr ? in_bgr : in_bgr.with_red_and_blue_swapped();
+    const auto near = [&](unsigned level) { return static_cast<std::uint8_t>(level - 32 + random() % 64); };
+    for (int added = 0; added < 200'000; ++added)
+        cube.insert({near(mean.blue), near(mean.green), near(mean.red)});
+}
+
+SharedModel model_for(const Trial& trial, const Model& like, std::minstd_rand& random) {
+    auto model = std::make_shared<Model>(Model{.sampling = trial.sampling,
+                                               .prefilter = like.prefilter,
+                                               .lists_cells = like.lists_cells,
+                                               .mirrors_back = true,
+                                               .takes_swatches = like.takes_swatches});
+    if (like.takes_swatches) {
+        model->sampling.step = std::clamp(trial.sampling.step, 2, 4);
+        return model;
+    }
     model->cube.insert(trial.order == ChannelOrder::bgr ? ore : ore.with_red_and_blue_swapped());
     model->cube.insert({0, 0, 1});  // puts the background inside the bounding box
-    // Few of a mosaic's interpolated colours are those that were painted.
-    for (int added = 0; trial.bayer && added < 200'000; ++added) {
-        const auto level = [&] { return static_cast<std::uint8_t>(80 + random() % 64); };
-        model->cube.insert({level(), level(), level()});
-    }
-    model->sampling = trial.sampling;
-    model->lists_cells = model->mirrors_back = classes.has_value();
-    if (classes > 1) {
+    if (trial.bayer || like.prefilter) list_blends(model->cube, trial, random);
+    if (like.classes) {
+        const int last = like.class_count() - 1;
         model->cube.insert(other_ore);
-        model->classes.emplace(*classes);
+        model->classes.emplace(like.class_count());
         model->cube.for_each(
-            [&](Colour colour) { model->classes->insert(colour, colour == other_ore ? *classes - 1 : 0); });
+            [&](Colour colour) { model->classes->insert(colour, colour.green % 4 == 2 ? last : 0); });
     }
     const Size mask_size = trial.has_grid_mask ? grid_size(trial.size, trial.sampling.step) : trial.size;
     std::vector<std::uint8_t> kept(mask_size.pixels());
@@ -63,9 +74,18 @@ ImageView view_of(const std::uint8_t* bytes, const Trial& trial) {
     return trial.is_bottom_up ? top_down.upside_down() : top_down;
 }
 
+void require_agreement(const KernelOutput& got, const KernelOutput& right) {
+    if (got.totals != right.totals) {
+        throw DeviceError(fmt::format(
+            "it failed the self-test: sum {}, area {}, span {} instead of {}, {}, {}", got.totals.sum,
+            got.totals.area, got.totals.span, right.totals.sum, right.totals.area, right.totals.span));
+    }
+    if (got.cells != right.cells) throw DeviceError("it failed the self-test of pieces and classes");
+}
+
 }  // namespace
 
-void self_test(Backend& backend, std::optional<int> classes) {
+void self_test(Backend& backend, const Model& like) {
     const auto cpu = make_cpu_backend(1);
     const auto judge = cpu->make_inspector();
     const auto candidate = backend.make_inspector();
@@ -77,64 +97,22 @@ void self_test(Backend& backend, std::optional<int> classes) {
           Trial{{99, 70}, {Channel::red, Polarity::below, 99, 2}, false, ChannelOrder::rgb, true},
           Trial{{130, 99}, {.channel = Channel::green, .step = 8}},
           Trial{.size = {131, 40}, .sampling = {.threshold = 99}, .bayer = BayerPattern{1, 0}}}) {
-        const SharedModel model = model_for(trial, classes, random);
+        const SharedModel model = model_for(trial, like, random);
         const std::size_t bytes = trial.size.pixels() * bytes_per_pixel;
-        // Each buffer is painted twice, since a device that reads in place might keep a stale copy.
-        for (const HostMemory& memory : {backend.allocate(bytes), cpu->allocate(bytes)}) {
-            for (const Side side : {Side::back, Side::front}) {
-                paint({memory.get(), bytes}, random);
-                const Inspection inspection{model, side, view_of(memory.get(), trial)};
-                const Measurement right = judge->inspect(inspection);
-                if (const Measurement got = candidate->inspect(inspection); got != right) {
-                    throw DeviceError(
-                        fmt::format("it failed the self-test: sum {}, area {}, span {} instead of {}, {}, {}",
-                                    got.sum, got.area, got.span, right.sum, right.area, right.span));
-                }
-                if (classes && candidate->take_cells() != judge->take_cells()) {
-                    throw DeviceError("it failed the self-test of pieces and classes");
-                }
-            }
-        }
-    }
-}
-
-void self_test_of_swatches(Backend& backend) {
-    const auto cpu = make_cpu_backend(1);
-    std::minstd_rand random;
-    for (const Trial& trial : {Trial{{403, 70}, {}}, Trial{{99, 35}, {.step = 2}, true, ChannelOrder::rgb},
-                               Trial{.size = {99, 35}, .bayer = BayerPattern{0, 1}}}) {
-        const std::size_t bytes = trial.size.pixels() * bytes_per_pixel;
-        const HostMemory memory = backend.allocate(bytes);
-        paint({memory.get(), bytes}, random);
-        const auto model = std::make_shared<Model>(
-            Model{.sampling = trial.sampling, .lists_cells = true, .takes_swatches = true});
-        const auto taken_by = [&](Backend& taker) {
-            const auto inspector = taker.make_inspector();
-            inspector->inspect({model, Side::front, view_of(memory.get(), trial)});
-            return inspector->take_cells();
+        const std::array memory{backend.allocate(bytes), cpu->allocate(bytes)};
+        const auto painted = [&](std::size_t buffer, Side side) {
+            paint({memory.at(buffer).get(), bytes}, random);
+            return Inspection{model, side, view_of(memory.at(buffer).get(), trial)};
         };
-        if (taken_by(backend) != taken_by(*cpu)) throw DeviceError("it failed the self-test of swatches");
-    }
-}
-
-void self_test(Backend& backend, const Filter& filter) {
-    constexpr Size size{401, 70};  // several tiles, and a last run that is short
-    std::vector<std::uint8_t> noise(size.pixels() * bytes_per_pixel);
-    std::ranges::generate(noise, std::minstd_rand());
-    const Raster input{noise.data(), std::size_t{size.width} * bytes_per_pixel, size};
-    std::vector<std::uint8_t> right(noise.size());
-    std::vector<std::uint8_t> got(noise.size());
-    cpu::run_stage(filter, input, right);
-    backend.make_stage_runner()->run(filter, input, got);
-    if (got != right) throw DeviceError("it failed the self-test of the recipe's prefilter");
-
-    const auto model =
-        std::make_shared<Model>(Model{.sampling = {.threshold = 120, .step = 1}, .prefilter = filter});
-    const Inspection of_mosaic{
-        model, Side::front, {noise.data(), size.width, size, ChannelOrder::bgr, BayerPattern()}};
-    if (backend.make_inspector()->inspect(of_mosaic) !=
-        make_cpu_backend(1)->make_inspector()->inspect(of_mosaic)) {
-        throw DeviceError("it failed the self-test of the recipe's prefilter on a mosaic");
+        for (const Inspection& alone : {painted(0, Side::back), painted(1, Side::front)}) {
+            require_agreement(candidate->inspect(alone), judge->inspect(alone));
+        }
+        // They are painted anew, since a device that reads in place might keep a stale copy.
+        const Inspection front = painted(0, Side::front);
+        const Inspection back = painted(1, Side::back);
+        const auto [of_front, of_back] = candidate->inspect_both(front, back);
+        require_agreement(of_front, judge->inspect(front));
+        require_agreement(of_back, judge->inspect(back));
     }
 }
 

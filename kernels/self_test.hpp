@@ -4,10 +4,8 @@
 
 namespace oresight {
 
-/// Throws `DeviceError` unless the back end agrees with the CPU on frames that take every path of a kernel.
-/// With `classes`, it tests the kernel that lists cells of so many.
-void self_test(Backend& backend, std::optional<int> classes = std::nullopt);
-void self_test(Backend& backend, const Filter& filter);
-void self_test_of_swatches(Backend& backend);
+/// Throws `DeviceError` unless the back end agrees with the CPU on frames that take every path of the kernels
+/// that such a model needs.
+void self_test(Backend& backend, const Model& like = {});
 
 }  // namespace oresight

@@ -21,7 +21,8 @@ add_executable(service_tests
     service/config_test.cpp service/eject_test.cpp service/lane_test.cpp service/monitor_test.cpp
     service/pairing_test.cpp service/pieces_test.cpp service/pixel_format_test.cpp service/trigger_matcher_test.cpp
     service/recipe_test.cpp service/recorder_test.cpp service/right_of_way_test.cpp service/row_clock_test.cpp
-    service/shifts_test.cpp service/shots_test.cpp service/sorting_test.cpp service/text_test.cpp service/valve_board_test.cpp)
+    service/shifts_test.cpp service/shots_test.cpp service/sorting_test.cpp service/text_test.cpp service/valve_board_test.cpp
+    service/device_crew_test.cpp)
 target_link_libraries(service_tests test_support oresight_daemon oresight_simulation SQLiteCpp)
 
 add_library(faulty_layer MODULE system/faulty_layer.cpp)

@@ -18,20 +18,18 @@ class CpuInspector final : public Inspector {
 public:
     explicit CpuInspector(cpu::HelperPool& helpers) : helpers_(helpers) {}
 
-    Measurement inspect(const Inspection& inspection) override {
+    KernelOutput inspect(const Inspection& inspection) override {
         if (!inspection.model->takes_swatches) return measure(inspection);
         Inspection whole = inspection;
         whole.frame = cpu::in_colour(inspection.frame, colours_);
         if (const auto& prefilter = inspection.model->prefilter) {
             whole.frame = cpu::transformed(*prefilter, whole.frame, filtered_);
         }
-        return take_swatches(whole);
+        return {.cells = {.swatches = take_swatches(whole)}};
     }
 
-    Cells take_cells() override { return std::move(cells_); }
-
 private:
-    Measurement take_swatches(const Inspection& inspection) {
+    Rows<Swatch> take_swatches(const Inspection& inspection) {
         const int step = inspection.model->sampling.step;
         const Size grid = swatch_grid(inspection.frame.size, step);
         std::vector<Swatch> swatches(grid.pixels());
@@ -42,11 +40,10 @@ private:
         helpers_.share(std::max(divide_up(grid.height, rows), 1), [&](int strip) {
             cpu::take_swatches(inspection.frame, step, strip * rows, {start_of(strip), start_of(strip + 1)});
         });
-        cells_ = {.swatches = {std::move(swatches), grid}};
-        return {};
+        return {std::move(swatches), grid};
     }
 
-    Measurement measure(const Inspection& inspection) {
+    KernelOutput measure(const Inspection& inspection) {
         const Size size = inspection.frame.size;
         const bool is_front = inspection.side == Side::front;
         if (is_front) solid_.reset(size, inspection.model->sampling.step);
@@ -73,16 +70,17 @@ private:
             }
         });
         if (lacks_memory) throw std::bad_alloc();
-        if (inspection.grid()) gather_cells(inspection, strips);
-        return {.sum = sum, .area = area, .span = is_front ? solid_.span() : 0};
+        return {{.sum = sum, .area = area, .span = is_front ? solid_.span() : 0},
+                inspection.grid() ? gather_cells(inspection, strips) : Cells()};
     }
 
-    void gather_cells(const Inspection& inspection, int strips) {
-        cells_ = {};
-        if (inspection.side == Side::front) solid_.list_in(cells_, inspection.model->sampling.step);
+    Cells gather_cells(const Inspection& inspection, int strips) {
+        Cells cells;
+        if (inspection.side == Side::front) solid_.list_in(cells, inspection.model->sampling.step);
         for (const auto& counts : std::span(counts_.begin(), counts_.begin() + strips)) {
-            cells_.counts.append(counts, 0, counts.size());
+            cells.counts.append(counts, 0, counts.size());
         }
+        return cells;
     }
 
     [[nodiscard]] int rows_per_strip(const Inspection& inspection) const {
@@ -91,7 +89,7 @@ private:
         // Several strips a core even out late starts and busy regions.
         constexpr int strips_per_core = 6;
         const Size size = inspection.frame.size;
-        const int cores = inspection.cores == Cores::idle ? helpers_.idle_cores() : 1;
+        const int cores = inspection.cores == Cores::idle ? helpers_.cores() : 1;
         // Of so few strips, the caller would wait for the helper's longer than it takes to do them all.
         if (cores <= 1 || size.pixels() < std::size_t{3} * least_pixels) return size.height;
         const int rows = std::max(least_pixels / size.width, divide_up(size.height, cores * strips_per_core));
@@ -104,7 +102,6 @@ private:
     cpu::SolidCells solid_;
     /// One for each strip. They keep their memory from frame to frame.
     std::vector<Rows<CellCount>> counts_;
-    Cells cells_;
     std::vector<std::uint8_t> colours_;
     std::vector<std::uint8_t> filtered_;
 };

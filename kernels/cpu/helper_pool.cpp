@@ -1,20 +1,28 @@
 #include "kernels/cpu/helper_pool.hpp"
 
 #include <algorithm>
+#include <chrono>
 #include <latch>
 
 namespace oresight::cpu {
+namespace {
+
+/// Waking a thread takes as long as a part, so one that will soon be needed stays awake. It yields, since the
+/// thread that it waits for may need its core.
+template <typename Condition>
+bool comes_true_soon(Condition condition) {
+    const auto end = std::chrono::steady_clock::now() + std::chrono::microseconds(100);
+    while (!condition()) {
+        if (std::chrono::steady_clock::now() >= end) return false;
+        std::this_thread::yield();
+    }
+    return true;
+}
+
+}  // namespace
 
 struct HelperPool::Job {
     Job(int count, const std::function<void(int)>& function) : parts(count), work(function), done(count) {}
-
-    bool do_next_part() {
-        const int part = next++;
-        if (part >= parts) return false;
-        work(part);
-        done.count_down();
-        return true;
-    }
 
     const int parts;
     const std::function<void(int)>& work;  // alive while a part is unfinished
@@ -29,23 +37,53 @@ HelperPool::HelperPool(int cores, const StartThread& start) : cores_(cores) {
 }
 
 void HelperPool::share(int parts, const std::function<void(int)>& work) {
-    const auto job = std::make_shared<Job>(parts, work);
     ++busy_;
-    const int helpers = std::min(parts - 1, idle_cores());
-    if (helpers > 0) {
-        {
-            const std::scoped_lock lock(mutex_);
-            invitations_.insert(invitations_.end(), static_cast<std::size_t>(helpers), job);
-        }
-        wanted_.notify_one();
+    if (parts == 1) {
+        work(0);
+        --busy_;
+        return;
     }
-    while (job->do_next_part()) continue;
-    --busy_;
-    if (helpers > 0) {
+    const auto job = std::make_shared<Job>(parts, work);
+    {
         const std::scoped_lock lock(mutex_);
-        std::erase(invitations_, job);
+        jobs_.push_back(job);
+        free_parts_ += parts;
     }
-    job->done.wait();
+    if (needs_another()) wanted_.notify_one();
+    while (do_next_part(*job)) continue;
+    {
+        const std::scoped_lock lock(mutex_);
+        std::erase(jobs_, job);
+    }
+    if (!comes_true_soon([&] { return job->done.try_wait(); })) job->done.wait();
+    --busy_;
+}
+
+bool HelperPool::do_next_part(Job& job) {
+    const int part = job.next++;
+    if (part >= job.parts) return false;
+    --free_parts_;
+    job.work(part);
+    job.done.count_down();
+    return true;
+}
+
+bool HelperPool::needs_another() const {
+    return std::min(free_parts_ - 1, idle_cores()) > lingering_;
+}
+
+std::shared_ptr<HelperPool::Job> HelperPool::next_job(const std::stop_token& stop) {
+    const auto is_wanted = [&] { return stop.stop_requested() || (free_parts_ > 0 && idle_cores() > 0); };
+    std::unique_lock lock(mutex_, std::defer_lock);
+    ++lingering_;
+    const bool has_lock = comes_true_soon([&] { return is_wanted() && lock.try_lock(); });
+    --lingering_;
+    if (!has_lock) {
+        lock.lock();
+        wanted_.wait(lock, is_wanted);
+    }
+    const auto oldest = std::ranges::find_if(jobs_, [](const auto& job) { return job->next < job->parts; });
+    return oldest == jobs_.end() ? nullptr : *oldest;
 }
 
 void HelperPool::help(const std::stop_token& stop) {
@@ -54,24 +92,17 @@ void HelperPool::help(const std::stop_token& stop) {
         const std::scoped_lock lock(mutex_);
         wanted_.notify_all();
     });
-    std::unique_lock lock(mutex_);
-    while (true) {
-        wanted_.wait(lock, [&] { return stop.stop_requested() || !invitations_.empty(); });
-        if (stop.stop_requested()) return;
-        const auto job = std::move(invitations_.back());
-        invitations_.pop_back();
-        const bool more_wanted = !invitations_.empty();
-        lock.unlock();
-
+    while (!stop.stop_requested()) {
+        const auto job = next_job(stop);
+        if (!job) continue;
+        ++busy_;
         // Helpers wake each other, two at a time, which keeps those system calls off the caller's path.
-        if (more_wanted) {
+        if (needs_another()) {
             wanted_.notify_one();
             wanted_.notify_one();
         }
-        ++busy_;
-        while (idle_cores() >= 0 && job->do_next_part()) continue;
+        while (idle_cores() >= 0 && do_next_part(*job)) continue;
         --busy_;
-        lock.lock();
     }
 }
 

@@ -6,12 +6,10 @@
 //
 // The host defines KIND, RADIUS, CHANNELS, IS_SEPARABLE, GROUP_SIZE, TILE_RUNS, TILE_ROWS and ITEM_ROWS.
 
-#define BOX 0
-#define GAUSSIAN 1
+// After the kinds in smoothing.cl.
 #define SOBEL 2
 #define EDGES 3
 
-#define TAPS (2 * RADIUS + 1)
 #define RUN_BYTES 16
 // A tile also holds one run to either side, and RADIUS rows above and below.
 #define TILE_PITCH (TILE_RUNS + 2)
@@ -26,8 +24,7 @@ typedef uint8 Lanes;
 #define BIAS 0x4000
 
 INLINE int smoothing(int tap) {
-    if (KIND == BOX) return 1;
-    return abs(tap) == RADIUS ? 1 : tap == 0 && RADIUS == 2 ? 6 : 2 * RADIUS;
+    return weight_of(KIND, RADIUS, tap);
 }
 
 INLINE int slope(int tap) {
@@ -121,10 +118,8 @@ INLINE Lanes where_above(Lanes lanes, uint limit) {
 INLINE Lanes finish(Sums sums, uint limit) {
     if (KIND == GAUSSIAN) return (sums.first + (IN_BOTH_LANES << (4 * RADIUS - 1))) >> 4 * RADIUS;
     if (KIND == BOX) {
-        // Exact for every sum that can occur.
-        const uint reciprocal = (1 << 24) / (TAPS * TAPS) + 1;
-        const Lanes rounded = sums.first + TAPS * TAPS / 2 * IN_BOTH_LANES;
-        return (rounded & 0xffff) * reciprocal >> 24 | (rounded >> 16) * reciprocal >> 24 << 16;
+        const uint total = total_weight(KIND, RADIUS);
+        return ROUNDED_MEAN(sums.first & 0xffff, total) | ROUNDED_MEAN(sums.first >> 16, total) << 16;
     }
     const Lanes gradient = magnitude(sums.first) + magnitude(sums.second);
     return KIND == EDGES ? where_above(gradient, limit) : gradient | where_above(gradient, 255);

@@ -1,7 +1,5 @@
 #include "kernels/opencl/device_stages.hpp"
 
-#include "kernels/opencl/frame_layout.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -50,39 +48,14 @@ cl::Kernel& DeviceStages::kernel_for(Source source, const std::string& options) 
     return kernel;
 }
 
-void DeviceStages::upload(const Raster& rows, Image& image) {
-    prepare(image, rows);
-    queue_.enqueueWriteBufferRect(image.buffer, CL_FALSE, Triple{}, Triple{}, region_of(rows), image.pitch, 0,
-                                  rows.stride, 0, rows.first_row, nullptr, &upload_);
-}
-
-const DeviceStages::Image& DeviceStages::enqueue(const Stage& stage, const Raster& input) {
-    upload(input, input_);
-    return launch(stage, input);
-}
-
-const DeviceStages::Image& DeviceStages::enqueue(const Stage& stage, const ImageView& frame) {
-    if (!frame.bayer) return enqueue(stage, as_stored(frame));
-    upload(as_stored(frame), mosaic_);
-    const Raster colour{.size = frame.size};
-    prepare(input_, colour);
-    cl::Kernel& kernel = kernel_for(Source::demosaic, "-DGROUP_SIZE=128");
-    set_arguments(kernel, mosaic_.buffer, FrameLayout(frame, 0, mosaic_.pitch), input_.buffer,
-                  static_cast<cl_int>(input_.pitch));
-    const std::size_t group = group_size_of(kernel);
-    queue_.enqueueNDRangeKernel(kernel, cl::NullRange,
-                                {round_up(static_cast<std::size_t>(frame.size.width), group),
-                                 static_cast<std::size_t>(frame.size.height)},
-                                {group, 1});
-    return launch(stage, colour);
-}
-
-const DeviceStages::Image& DeviceStages::launch(const Stage& stage, const Raster& input) {
+void DeviceStages::enqueue(const Stage& stage, const Raster& input) {
+    prepare(input_, input);
+    queue_.enqueueWriteBufferRect(input_.buffer, CL_FALSE, Triple{}, Triple{}, region_of(input), input_.pitch,
+                                  0, input.stride, 0, input.first_row, nullptr, &upload_);
     prepare(output_, output_of(stage, input));
     launch_ = std::visit([&](const auto& settings) { return launch_for(settings, input); }, stage);
     queue_.enqueueNDRangeKernel(launch_.kernel, cl::NullRange, launch_.items, launch_.group, nullptr,
                                 &kernel_run_);
-    return output_;
 }
 
 void DeviceStages::repeat() {

@@ -5,9 +5,20 @@
 
 namespace oresight::opencl {
 
-/// Runs image stages on one worker's queue, between two buffers that grow to the largest image.
+/// Runs image stages on one queue, between two buffers that grow to the largest image.
 class DeviceStages {
 public:
+    DeviceStages(Programs& programs, const Tuning& tuning, cl::CommandQueue queue)
+        : programs_(programs), tuning_(tuning), queue_(std::move(queue)) {}
+
+    /// Does not wait, so `input` must last until the queue has finished.
+    void enqueue(const Stage& stage, const Raster& input);
+    /// The queue must keep times.
+    StageTimes run(const Stage& stage, const Raster& input, std::span<std::uint8_t> output);
+    /// Enqueues the last stage's kernel once more, for timing it in batches.
+    void repeat();
+
+private:
     /// Rows on the device.
     struct Image {
         cl::Buffer buffer;
@@ -15,19 +26,6 @@ public:
         std::size_t pitch = 0;
     };
 
-    DeviceStages(Programs& programs, const Tuning& tuning, cl::CommandQueue queue)
-        : programs_(programs), tuning_(tuning), queue_(std::move(queue)) {}
-
-    /// Does not wait, so `input` must last until the queue has finished.
-    const Image& enqueue(const Stage& stage, const Raster& input);
-    /// The same for a frame. A mosaic is interpolated on the device first.
-    const Image& enqueue(const Stage& stage, const ImageView& frame);
-    /// The queue must keep times.
-    StageTimes run(const Stage& stage, const Raster& input, std::span<std::uint8_t> output);
-    /// Enqueues the last stage's kernel once more, for timing it in batches.
-    void repeat();
-
-private:
     struct Launch {
         cl::Kernel kernel;
         cl::NDRange items;
@@ -37,8 +35,6 @@ private:
     };
 
     void prepare(Image& image, const Raster& shape);
-    void upload(const Raster& rows, Image& image);
-    const Image& launch(const Stage& stage, const Raster& input);
     cl::Kernel& kernel_for(Source source, const std::string& options);
     Launch convolution(int kind, const Filter& shape, int limit, const Raster& input);
     Launch launch_for(const Filter& filter, const Raster& input);
@@ -49,7 +45,6 @@ private:
     const Tuning& tuning_;
     cl::CommandQueue queue_;
     std::map<std::string, cl::Kernel> kernels_;
-    Image mosaic_;
     Image input_;
     Image output_;
     Launch launch_;

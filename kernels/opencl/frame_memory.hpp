@@ -15,6 +15,13 @@ struct DeviceBytes {
     std::size_t offset = 0;
 };
 
+/// Memory that grows to the largest frame.
+template <typename Memory>
+struct Scratch {
+    Memory memory;
+    std::size_t bytes = 0;
+};
+
 /// Host memory for frames, and the way from there to a kernel. Any thread may call it.
 class FrameMemory : public std::enable_shared_from_this<FrameMemory> {
 public:
@@ -27,6 +34,8 @@ public:
 
     /// True where it can at least read what `allocate` returns.
     [[nodiscard]] bool reads_in_place() const { return shares_memory_ || create_in_host_memory_ != nullptr; }
+    /// True where no bus lies between the device and host memory.
+    [[nodiscard]] bool is_shared() const { return shares_memory_; }
 
 private:
     /// `cl_nv_create_buffer`, which the Khronos headers do not declare.

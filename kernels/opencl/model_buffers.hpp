@@ -11,6 +11,10 @@ struct DeviceModel {
     cl::Buffer cube;
     cl::Buffer front_mask;
     cl::Buffer back_mask;
+
+    [[nodiscard]] const cl::Buffer& mask(Side side) const {
+        return side == Side::front ? front_mask : back_mask;
+    }
 };
 
 /// Uploads each model once, for all workers to read, and forgets it once nobody holds the model.

@@ -1,5 +1,6 @@
 #include "kernels/opencl/opencl_backend.hpp"
 
+#include "kernels/opencl/device_stages.hpp"
 #include "kernels/opencl/opencl_inspector.hpp"
 #include "kernels/opencl/program.hpp"
 #include "kernels/self_test.hpp"
@@ -44,12 +45,7 @@ public:
     }
     void preload(const SharedModel& model) override {
         opencl::checked([&] { return models_.of(model); });
-        if (model->takes_swatches) {
-            self_test_of_swatches(*this);
-        } else if (model->lists_cells) {
-            self_test(*this, model->class_count());
-        }
-        if (model->prefilter) self_test(*this, *model->prefilter);
+        if (model->lists_cells || model->prefilter) self_test(*this, *model);
     }
     HostMemory allocate(std::size_t bytes) override {
         return opencl::checked([&] { return frames_->allocate(bytes); });

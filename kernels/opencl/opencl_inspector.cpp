@@ -1,7 +1,6 @@
 #include "kernels/opencl/opencl_inspector.hpp"
 
 #include <algorithm>
-#include <cstring>
 #include <thread>
 
 namespace oresight::opencl {
@@ -10,7 +9,6 @@ namespace {
 /// `Job` in inspect/tile.cl has the same members in the same order, and explains them.
 struct Job {
     FrameLayout frame;
-    cl_int is_rgb;
     cl_int tile_rows;
     cl_uint box_low;
     cl_uint box_high;
@@ -22,7 +20,7 @@ struct Job {
     cl_int mask_pitch;
     cl_int mask_row_shift;
     cl_int mask_sums;
-    cl_int used_totals;
+    TotalsBuffer::Layout totals;
     cl_int classes;
     cl_int cell_side;
     cl_int cell_offset;
@@ -30,7 +28,7 @@ struct Job {
     CellBuffer::Layout cells;
 };
 
-Job describe_job(const Inspection& inspection, const DeviceFrame& rows, int tile_rows, int used_totals) {
+Job describe_job(const Inspection& inspection, const FrameLayout& rows, int tile_rows) {
     constexpr std::size_t runs_per_word = 64 / run_pixels;
     const ImageView& frame = inspection.frame;
     const Model& model = *inspection.model;
@@ -38,8 +36,7 @@ Job describe_job(const Inspection& inspection, const DeviceFrame& rows, int tile
     const MaskLayout layout = mask ? mask->layout_for(frame.size).value() : MaskLayout{};
     const cl_uint inversion = model.sampling.polarity == Polarity::below ? 255 : 0;
     const CellGrid grid = inspection.grid().value_or(CellGrid{});
-    return {.frame = rows.layout,
-            .is_rgb = frame.order == ChannelOrder::rgb ? 1 : 0,
+    return {.frame = rows,
             .tile_rows = tile_rows,
             .box_low = model.cube.low().packed(),
             .box_high = model.cube.high().packed(),
@@ -51,18 +48,16 @@ Job describe_job(const Inspection& inspection, const DeviceFrame& rows, int tile
             .mask_pitch = static_cast<cl_int>(layout.words_per_row * runs_per_word),
             .mask_row_shift = layout.row_shift,
             .mask_sums = model.mask_sums ? 1 : 0,
-            .used_totals = used_totals,
             .classes = model.class_count(),
             .cell_side = grid.side,
             .cell_offset = grid.offset(frame.size.width),
             .is_mirrored = grid.is_mirrored ? 1 : 0};
 }
 
-constexpr int totals_before_columns = 4;
-
-cl::Buffer zeroed_totals(const cl::Context& context) {
-    std::vector<cl_uint> zeros(totals_before_columns + max_frame_side);
-    return {context, CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR, zeros.size() * sizeof(cl_uint), zeros.data()};
+Variant variant_for(const Inspection& inspection) {
+    const Pixels unfiltered = inspection.frame.bayer ? Pixels::interpolated : Pixels::stored;
+    return {inspection.model->table_bits(), inspection.grid().has_value(),
+            inspection.model->prefilter ? Pixels::smoothed : unfiltered};
 }
 
 }  // namespace
@@ -76,33 +71,26 @@ OpenClInspector::OpenClInspector(Programs& programs, const Tuning& tuning, Frame
       note_kernel_time_(std::move(note_kernel_time)),
       context_(programs.context()),
       queue_(context_, note_kernel_time_ ? CL_QUEUE_PROFILING_ENABLE : 0),
-      stages_(programs, tuning, queue_),
-      totals_(zeroed_totals(context_)),
-      next_totals_(zeroed_totals(context_)),
-      read_totals_(frames.allocate(sizeof(Totals))),
-      cell_buffer_(context_, frames) {
-    static_assert(sizeof(Totals) == totals_before_columns * sizeof(cl_uint));
+      seats_{Seat{{queue_, frames}, {context_, frames}}, Seat{{queue_, frames}, {context_, frames}}},
+      totals_(context_, frames) {
     kernel_for({});
 }
 
-Measurement OpenClInspector::inspect(const Inspection& inspection) {
-    return checked([&] {
-        const DeviceFrame frame = rows_to_inspect(inspection);
-        if (inspection.model->takes_swatches) {
-            cells_ = {.swatches = take_swatches(inspection, frame)};
-            return Measurement();
-        }
-        Totals totals = run_kernel(inspection, frame);
-        if (!inspection.grid()) return totals.measurement;
-        auto cells = cell_buffer_.unpack(inspection, totals.listed);
-        if (!cells) {
-            totals = run_kernel(inspection, frame);
-            cells = cell_buffer_.unpack(inspection, totals.listed);
-        }
-        if (!cells) throw DeviceError("it gave two answers for one frame");
-        cells_ = std::move(*cells);
-        return totals.measurement;
+KernelOutput OpenClInspector::inspect(const Inspection& inspection) {
+    return checked([&]() -> KernelOutput {
+        const Seated frame = seated(inspection, seats_[0]);
+        if (inspection.model->takes_swatches) return {.cells = {.swatches = take_swatches(frame)}};
+        return std::move(measure({&frame, 1})[0]);
     });
+}
+
+std::array<KernelOutput, 2> OpenClInspector::inspect_both(const Inspection& first, const Inspection& second) {
+    if (!first.shares_launch_with(second)) return Inspector::inspect_both(first, second);
+    return checked([&] { return measure(std::array{seated(first, seats_[0]), seated(second, seats_[1])}); });
+}
+
+OpenClInspector::Seated OpenClInspector::seated(const Inspection& inspection, Seat& seat) {
+    return {inspection, seat.frame.reach(inspection), seat.cells};
 }
 
 cl::Kernel& OpenClInspector::kernel_for(Variant variant) {
@@ -111,84 +99,86 @@ cl::Kernel& OpenClInspector::kernel_for(Variant variant) {
     return kernel;
 }
 
-OpenClInspector::Totals OpenClInspector::run_kernel(const Inspection& inspection, const DeviceFrame& frame) {
-    const auto model = models_.of(inspection.model);
-    const Variant variant{inspection.model->table_bits(), inspection.grid().has_value(),
-                          frame.layout.red >= 0};
-    const int tile_rows = tuning_.tile_rows(inspection.frame.size.height, inspection.model->sampling.step);
-    Job job = describe_job(inspection, frame, tile_rows, used_totals_);
-    if (variant.lists_cells) job.cells = cell_buffer_.prepare(inspection);
-
-    cl::Kernel& kernel = kernel_for(variant);
-    const cl::Buffer& mask = inspection.side == Side::front ? model->front_mask : model->back_mask;
-    // A kernel argument needs some buffer even where it is never written.
-    set_arguments(kernel, frame.buffer, model->cube, mask, job, totals_, next_totals_,
-                  variant.lists_cells ? cell_buffer_.on_device() : totals_);
-    const auto tiles_across =
-        static_cast<std::size_t>(divide_up(job.frame.width, variant.tile_runs() * run_pixels));
-    const auto tiles_down = static_cast<std::size_t>(divide_up(job.frame.height, tile_rows));
-    const std::size_t group = group_size_of(kernel);
-    cl::Event launch;
-    queue_.enqueueNDRangeKernel(kernel, cl::NullRange, {tiles_across * group, tiles_down}, {group, 1},
-                                nullptr, note_kernel_time_ ? &launch : nullptr);
-    if (variant.lists_cells) cell_buffer_.enqueue_read(queue_);
-    Totals totals;
-    read(totals_, {read_totals_.get(), sizeof totals}, inspection.cores);
-    std::memcpy(&totals, read_totals_.get(), sizeof totals);
-
-    std::swap(totals_, next_totals_);
-    used_totals_ = totals_before_columns + (job.step == 0 ? 0 : divide_up(job.frame.width, job.step));
-    if (note_kernel_time_) note_kernel_time_(duration_of(launch));
-    return totals;
+std::array<KernelOutput, 2> OpenClInspector::measure(std::span<const Seated> frames) {
+    auto outputs = launch(frames);
+    if (!outputs) outputs = launch(frames);
+    if (!outputs) throw DeviceError("it gave two answers for one frame");
+    return std::move(*outputs);
 }
 
-Rows<Swatch> OpenClInspector::take_swatches(const Inspection& inspection, const DeviceFrame& frame) {
-    const int step = inspection.model->sampling.step;
-    const Size grid = swatch_grid(inspection.frame.size, step);
+std::optional<std::array<KernelOutput, 2>> OpenClInspector::launch(std::span<const Seated> frames) {
+    const Inspection& first = frames.front().inspection;
+    const Size size = first.frame.size;
+    const auto model = models_.of(first.model);
+    const Variant variant = variant_for(first);
+    cl::Kernel& kernel = kernel_for(variant);
+    const int tile_rows =
+        tuning_.tile_rows(size.height * static_cast<int>(frames.size()), first.model->sampling.step);
+
+    std::vector<Job> jobs;
+    totals_.turn();
+    for (const auto& [inspection, frame, cells] : frames) {
+        Job& job = jobs.emplace_back(describe_job(inspection, frame.layout, tile_rows));
+        job.totals = totals_.add_frame(inspection);
+        if (variant.lists_cells) job.cells = cells.prepare(inspection);
+    }
+    // A kernel argument needs some buffer even where it is never used.
+    const auto cells_of = [&](const Seated& one) -> const cl::Buffer& {
+        return variant.lists_cells ? one.cells.on_device() : totals_.on_device();
+    };
+    const Seated& last = frames.back();
+    set_arguments(kernel, jobs.front(), frames.front().frame.buffer, model->mask(first.side),
+                  cells_of(frames.front()), jobs.back(), last.frame.buffer, model->mask(last.inspection.side),
+                  cells_of(last), model->cube, totals_.on_device(), totals_.to_clear(),
+                  totals_.words_to_clear());
+    const auto tiles_across =
+        static_cast<std::size_t>(divide_up(size.width, variant.tile_runs() * run_pixels));
+    const auto tiles_down = static_cast<std::size_t>(divide_up(size.height, tile_rows));
+    const std::size_t group = group_size_of(kernel);
+    cl::Event launched;
+    queue_.enqueueNDRangeKernel(kernel, cl::NullRange, {tiles_across * group, tiles_down, frames.size()},
+                                {group, 1, 1}, nullptr, note_kernel_time_ ? &launched : nullptr);
+    for (const Seated& one : frames.first(variant.lists_cells ? frames.size() : 0))
+        one.cells.enqueue_read(queue_);
+    read(totals_.on_device(), totals_.on_host(), first.cores);
+    if (note_kernel_time_) note_kernel_time_(duration_of(launched));
+
+    std::array<KernelOutput, 2> outputs;
+    bool is_whole = true;
+    for (std::size_t index = 0; index < frames.size(); ++index) {
+        const auto& [inspection, frame, buffer] = frames[index];
+        auto cells = variant.lists_cells
+                         ? buffer.unpack(inspection, totals_.listed_counts(jobs[index].totals))
+                         : Cells();
+        is_whole = is_whole && cells;
+        if (cells) outputs.at(index) = {totals_.measurement(jobs[index].totals), std::move(*cells)};
+    }
+    return is_whole ? std::optional(std::move(outputs)) : std::nullopt;
+}
+
+Rows<Swatch> OpenClInspector::take_swatches(const Seated& seated) {
+    const int step = seated.inspection.model->sampling.step;
+    const Size grid = swatch_grid(seated.inspection.frame.size, step);
     const std::size_t bytes = std::max<std::size_t>(grid.pixels(), 1) * sizeof(Swatch);
     if (bytes > swatches_.bytes) {
         read_swatches_ = {frames_.allocate(bytes), bytes};
         swatches_ = {cl::Buffer(context_, CL_MEM_WRITE_ONLY, bytes), bytes};
     }
-    if (swatch_kernel_() == nullptr) swatch_kernel_ = programs_.kernel(Source::swatches, "-DGROUP_SIZE=128");
-    set_arguments(swatch_kernel_, frame.buffer, frame.layout,
-                  cl_int{inspection.frame.order == ChannelOrder::rgb}, step, grid.width,
-                  grid.width * grid.height, swatches_.memory);
+    if (swatch_kernel_() == nullptr) {
+        const std::size_t wanted = std::min<std::size_t>(tuning_.group_size, 128);
+        swatch_kernel_ = programs_.kernel(Source::swatches, "-DGROUP_SIZE=" + std::to_string(wanted));
+    }
+    set_arguments(swatch_kernel_, seated.frame.buffer, seated.frame.layout, step, swatches_.memory);
     const std::size_t group = group_size_of(swatch_kernel_);
-    cl::Event launch;
-    queue_.enqueueNDRangeKernel(swatch_kernel_, cl::NullRange, round_up(bytes / sizeof(Swatch), group), group,
-                                nullptr, note_kernel_time_ ? &launch : nullptr);
-    read(swatches_.memory, {read_swatches_.memory.get(), bytes}, inspection.cores);
-    if (note_kernel_time_) note_kernel_time_(duration_of(launch));
+    const auto runs = static_cast<std::size_t>(divide_up(seated.frame.layout.width, run_pixels));
+    const auto rows = static_cast<std::size_t>(std::max(grid.height, 1));
+    cl::Event launched;
+    queue_.enqueueNDRangeKernel(swatch_kernel_, cl::NullRange, {round_up(runs, group), rows}, {group, 1},
+                                nullptr, note_kernel_time_ ? &launched : nullptr);
+    read(swatches_.memory, {read_swatches_.memory.get(), bytes}, seated.inspection.cores);
+    if (note_kernel_time_) note_kernel_time_(duration_of(launched));
     const auto* first = reinterpret_cast<const Swatch*>(read_swatches_.memory.get());
     return {{first, first + grid.pixels()}, grid};
-}
-
-DeviceFrame OpenClInspector::rows_to_inspect(const Inspection& inspection) {
-    const ImageView& frame = inspection.frame;
-    if (const auto& prefilter = inspection.model->prefilter) {
-        const DeviceStages::Image& filtered = stages_.enqueue(*prefilter, frame);
-        // A mosaic comes back in colour, from its top row on.
-        const ImageView colour = frame.bayer ? ImageView{.size = frame.size} : frame;
-        return {filtered.buffer, {colour, 0, filtered.pitch}};
-    }
-    const DeviceBytes bytes = reach(frame.bytes());
-    return {bytes.buffer, {frame, bytes.offset, as_stored(frame).stride}};
-}
-
-DeviceBytes OpenClInspector::reach(std::span<const std::uint8_t> bytes) {
-    if (auto in_place = frames_.in_place(bytes)) return std::move(*in_place);
-    if (tuning_.reads_in_place) {
-        // The driver would make the same copy, but for one worker at a time, and then move every row.
-        if (bytes.size() > host_copy_.bytes) host_copy_ = {frames_.allocate(bytes.size()), bytes.size()};
-        std::memcpy(host_copy_.memory.get(), bytes.data(), bytes.size());
-        return frames_.in_place({host_copy_.memory.get(), bytes.size()}).value();
-    }
-    if (bytes.size() > device_copy_.bytes) {
-        device_copy_ = {cl::Buffer(context_, CL_MEM_READ_ONLY, bytes.size()), bytes.size()};
-    }
-    queue_.enqueueWriteBuffer(device_copy_.memory, CL_FALSE, 0, bytes.size(), bytes.data());
-    return {device_copy_.memory};
 }
 
 void OpenClInspector::read(const cl::Buffer& from, std::span<std::uint8_t> into, Cores cores) {

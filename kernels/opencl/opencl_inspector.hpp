@@ -3,49 +3,44 @@
 #include <functional>
 
 #include "kernels/opencl/cell_buffer.hpp"
-#include "kernels/opencl/device_stages.hpp"
-#include "kernels/opencl/frame_layout.hpp"
-#include "kernels/opencl/frame_memory.hpp"
+#include "kernels/opencl/frame_slot.hpp"
 #include "kernels/opencl/model_buffers.hpp"
+#include "kernels/opencl/program.hpp"
+#include "kernels/opencl/totals_buffer.hpp"
 #include "kernels/opencl/tuning.hpp"
 
 namespace oresight::opencl {
 
 using NoteTime = std::function<void(std::chrono::nanoseconds)>;
 
-struct DeviceFrame {
-    cl::Buffer buffer;
-    FrameLayout layout;
-};
-
-/// One worker's queue, kernel objects and scratch buffers, on the shared context.
+/// One thread's queue, kernel objects and scratch buffers, on the shared context.
 class OpenClInspector final : public Inspector {
 public:
     OpenClInspector(Programs& programs, const Tuning& tuning, FrameMemory& frames, ModelBuffers& models,
                     NoteTime note_kernel_time);
 
-    Measurement inspect(const Inspection& inspection) override;
-    Cells take_cells() override { return std::move(cells_); }
+    KernelOutput inspect(const Inspection& inspection) override;
+    std::array<KernelOutput, 2> inspect_both(const Inspection& first, const Inspection& second) override;
 
 private:
-    /// Scratch memory that grows to the largest frame.
-    template <typename Memory>
-    struct Scratch {
-        Memory memory;
-        std::size_t bytes = 0;
+    /// What each frame of a launch needs for itself.
+    struct Seat {
+        FrameSlot frame;
+        CellBuffer cells;
+    };
+    /// A frame within the kernel's reach.
+    struct Seated {
+        const Inspection& inspection;
+        DeviceFrame frame;
+        CellBuffer& cells;
     };
 
-    /// As the kernel writes them.
-    struct Totals {
-        Measurement measurement;
-        std::uint32_t listed = 0;
-    };
-
+    static Seated seated(const Inspection& inspection, Seat& seat);
     cl::Kernel& kernel_for(Variant variant);
-    Totals run_kernel(const Inspection& inspection, const DeviceFrame& frame);
-    DeviceFrame rows_to_inspect(const Inspection& inspection);
-    DeviceBytes reach(std::span<const std::uint8_t> bytes);
-    Rows<Swatch> take_swatches(const Inspection& inspection, const DeviceFrame& frame);
+    std::array<KernelOutput, 2> measure(std::span<const Seated> frames);
+    /// Nothing where a frame's counts did not fit, which they will the next time.
+    std::optional<std::array<KernelOutput, 2>> launch(std::span<const Seated> frames);
+    Rows<Swatch> take_swatches(const Seated& seated);
     void read(const cl::Buffer& from, std::span<std::uint8_t> into, Cores cores);
 
     Programs& programs_;
@@ -56,19 +51,11 @@ private:
     cl::Context context_;
     cl::CommandQueue queue_;
     std::map<Variant, cl::Kernel> kernels_;
-    DeviceStages stages_;
-
-    cl::Buffer totals_;
-    cl::Buffer next_totals_;
-    int used_totals_ = 0;
-    HostMemory read_totals_;
-    CellBuffer cell_buffer_;
-    Cells cells_;
+    std::array<Seat, 2> seats_;
+    TotalsBuffer totals_;
     cl::Kernel swatch_kernel_;
     Scratch<cl::Buffer> swatches_;
     Scratch<HostMemory> read_swatches_;
-    Scratch<HostMemory> host_copy_;
-    Scratch<cl::Buffer> device_copy_;
 };
 
 }  // namespace oresight::opencl

@@ -24,11 +24,9 @@ constexpr std::array sources{
     ,
 #include "swatches.cl.inc"
     ,
-#include "demosaic.cl.inc"
-    ,
 #include "jpeg.cl.inc"
 };
-constexpr std::array kernel_names{"inspect", "convolve", "resize", "swatches", "demosaic"};
+constexpr std::array kernel_names{"inspect", "convolve", "resize", "swatches"};
 
 using Binary = std::vector<unsigned char>;
 

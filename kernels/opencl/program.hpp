@@ -9,7 +9,7 @@
 namespace oresight::opencl {
 
 /// Each but the last has one kernel, of the same name.
-enum class Source { inspect, convolve, resize, swatches, demosaic, jpeg };
+enum class Source { inspect, convolve, resize, swatches, jpeg };
 
 /// The GROUP_SIZE with which it was built.
 std::size_t group_size_of(const cl::Kernel& kernel);

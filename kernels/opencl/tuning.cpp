@@ -27,20 +27,21 @@ Tuning::Tuning(const cl::Device& device, bool reads_host_memory, std::optional<T
     : kind(forced.value_or(kind_of(device, reads_host_memory))),
       reads_in_place(reads_host_memory),
       compute_units(static_cast<int>(device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>())),
-      group_size(std::min(best_group_size(kind), device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>())) {}
+      group_size(std::min(static_cast<std::size_t>(best_group_size(kind)),
+                          device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>())) {}
 
-int Tuning::tile_rows(int frame_height, int step) const {
+int Tuning::tile_rows(int rows, int step) const {
     // Tall tiles read fewer rows twice, which counts on a bus. Otherwise each compute unit gets one.
     if (reads_in_place) return max_tile_rows;
-    return std::min(round_up(divide_up(frame_height, compute_units), std::max(step, 4)), max_tile_rows);
+    return std::min(round_up(divide_up(rows, compute_units), std::max(step, 4)), max_tile_rows);
 }
 
 std::string Tuning::definitions(Variant variant) const {
     return fmt::format(
         "-DTILE_RUNS={} -DMAX_TILE_ROWS={} -DGROUP_SIZE={} -DSHARES_LOADS={:d} -DTABLE_BITS={} "
-        "-DLISTS_CELLS={:d} -DIS_MOSAIC={:d}",
+        "-DLISTS_CELLS={:d} -DPIXELS={}",
         variant.tile_runs(), max_tile_rows, group_size, kind == TunedFor::gpu_on_host_memory,
-        variant.table_bits, variant.lists_cells, variant.is_mosaic);
+        variant.table_bits, variant.lists_cells, static_cast<int>(variant.pixels));
 }
 
 }  // namespace oresight::opencl

@@ -10,11 +10,14 @@ namespace oresight::opencl {
 inline constexpr int run_pixels = 16;
 inline constexpr int max_tile_rows = 32;
 
+/// How the kernel comes by a frame's pixels. Smoothed ones may be a mosaic's too.
+enum class Pixels { stored, interpolated, smoothed };
+
 /// What a model and a frame ask of the inspection's kernel. Each is a program of its own.
 struct Variant {
     unsigned table_bits = 1;
     bool lists_cells = false;
-    bool is_mosaic = false;
+    Pixels pixels = Pixels::stored;
 
     /// A tile's width. Class planes take local memory, of which a device need have only 32 KB.
     [[nodiscard]] int tile_runs() const { return 128 / static_cast<int>(table_bits); }
@@ -25,8 +28,8 @@ struct Variant {
 struct Tuning {
     Tuning(const cl::Device& device, bool reads_host_memory, std::optional<TunedFor> forced = {});
 
-    /// Even, and a multiple of `step`.
-    [[nodiscard]] int tile_rows(int frame_height, int step) const;
+    /// For a launch of so many rows in all. It is even, and a multiple of `step`.
+    [[nodiscard]] int tile_rows(int rows, int step) const;
     [[nodiscard]] std::string definitions(Variant variant) const;
 
     TunedFor kind;

@@ -95,8 +95,7 @@ void Overlay::draw(cv::Mat3b& picture, Side side, const ImageView& frame) {
     const int step = recipe_.model->sampling.step;
     const auto cpu = make_cpu_backend(1);
     const Picture lit = relit_for(recipe_, side, {.view = frame}, allocate_pages).picture;
-    const auto [totals, cells, lighting] = inspect_whole(
-        *cpu->make_inspector(),
+    const auto [totals, cells] = cpu->make_inspector()->inspect(
         {.model = recipe_.model, .side = side, .frame = lit.view, .own_grid = CellGrid{.side = 1}});
     const cv::Mat1b solid = picture_of(cells.solid, divide_up(size.width, step));
 

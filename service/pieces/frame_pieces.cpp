@@ -62,10 +62,6 @@ std::vector<Piece> counted_pieces(const Recipe& recipe, int width, const Cells& 
 
 }  // namespace
 
-Inspected inspect_whole(Inspector& inspector, const Inspection& inspection) {
-    return {inspector.inspect(inspection), inspection.grid() ? inspector.take_cells() : Cells()};
-}
-
 Relit relit_for(const Recipe& recipe, Side side, const Picture& picture, const Allocate& allocate) {
     // A classifier's swatches are corrected instead, which costs less.
     if (!recipe.corrects_light(side) || recipe.has_classifier()) return {picture};

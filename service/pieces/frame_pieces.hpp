@@ -6,16 +6,10 @@
 
 namespace oresight {
 
-/// All that the kernels say of one frame.
-struct Inspected {
-    Measurement totals;
-    /// Empty unless the model lists cells.
-    Cells cells;
+struct Inspected : KernelOutput {
     /// Of a picture that was corrected before the kernels saw it.
     Lighting lighting = Lighting::corrected;
 };
-
-Inspected inspect_whole(Inspector& inspector, const Inspection& inspection);
 
 /// What the recipe's cube should be counted on.
 Relit relit_for(const Recipe& recipe, Side side, const Picture& picture, const Allocate& allocate);

@@ -32,7 +32,7 @@ RawRows joined(const RawRows& above, const RawRows& below, int first = 0) {
 Cells cells_of(const RawRows& rows, const SharedModel& model, Side side, Inspector& inspector) {
     const Payload payload{nullptr, rows.bytes, rows.format, {rows.width, rows.rows()}, rows.row_bytes()};
     const Picture picture = decode(payload, {.keeps_mosaics = true}, nullptr);
-    return inspect_whole(inspector, {model, side, picture.view}).cells;
+    return inspector.inspect({model, side, picture.view}).cells;
 }
 
 }  // namespace

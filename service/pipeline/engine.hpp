@@ -3,15 +3,14 @@
 #include <atomic>
 #include <condition_variable>
 #include <mutex>
-#include <optional>
 #include <set>
 #include <thread>
 
-#include "service/base/guard_thread.hpp"
 #include "service/domain/alarms.hpp"
 #include "service/domain/frame.hpp"
 #include "service/pieces/frame_pieces.hpp"
 #include "service/pipeline/backend_choice.hpp"
+#include "service/pipeline/device_crew.hpp"
 
 namespace oresight {
 
@@ -27,10 +26,7 @@ public:
     /// One thread's share of the engine.
     class Worker {
     public:
-        explicit Worker(Engine& engine);
-        ~Worker();
-        Worker(const Worker&) = delete;
-        Worker& operator=(const Worker&) = delete;
+        explicit Worker(Engine& engine) : engine_(engine), cpu_(engine.cpu_->make_inspector()) {}
 
         /// `pixels` keeps the frame alive for a device that answers too late.
         Measured inspect(const Inspection& inspection, const Owner& pixels);
@@ -38,17 +34,8 @@ public:
         [[nodiscard]] Inspector& cpu() { return *cpu_; }
 
     private:
-        struct DeviceShare;
-        void follow_engine();
-
         Engine& engine_;
         std::unique_ptr<Inspector> cpu_;
-        std::shared_ptr<DeviceShare> share_;
-        std::optional<GuardThread> guard_;
-        std::stop_token engine_lost_;
-        /// Follows that. Each wait on a token takes its spin lock, which real-time threads must not share.
-        std::stop_source lost_;
-        std::optional<std::stop_callback<std::function<void()>>> forwarding_;
     };
 
     /// Throws `DeviceError` where the settings demand a device and none is usable.
@@ -65,10 +52,10 @@ public:
 
 private:
     /// Null while the CPU does the work.
-    [[nodiscard]] std::shared_ptr<Backend> device() const;
+    [[nodiscard]] std::shared_ptr<DeviceCrew> device() const;
     [[nodiscard]] Milliseconds patience_for(std::size_t bytes) const;
 
-    void lose(const std::shared_ptr<Backend>& device, const DeviceError& error);
+    void lose(DeviceCrew& device, const DeviceError& error);
     void recover(const std::stop_token& stop);
 
     const BackendSettings settings_;
@@ -76,9 +63,7 @@ private:
     const std::shared_ptr<Backend> cpu_;
     mutable std::mutex mutex_;
     std::condition_variable_any lost_;
-    std::shared_ptr<Backend> device_;
-    /// Once one worker has given up on the device, no other waits for it.
-    std::stop_source device_lost_;
+    std::shared_ptr<DeviceCrew> device_;
     std::set<std::weak_ptr<const Model>, std::owner_less<>> models_;
     std::atomic<int> generation_ = 0;
     std::jthread recovery_;

@@ -17,13 +17,13 @@ cv::Mat1b solid_cells(const Recipe& recipe, Side side, const ImageView& frame, I
     const Size grid = grid_size(frame.size, recipe.model->sampling.step);
     if (!recipe.has_classifier()) {
         cv::Mat1b solid =
-            picture_of(inspect_whole(inspector, {recipe.model, Side::front, frame}).cells.solid, grid.width);
+            picture_of(inspector.inspect({recipe.model, Side::front, frame}).cells.solid, grid.width);
         // A strip's last row is never solid, and those gaps would line up best with no shift.
         if (solid.rows > 1) solid.row(solid.rows - 2).copyTo(solid.row(solid.rows - 1));
         return solid;
     }
     recipe.require_fit(side, frame.size);
-    const Rows<Swatch> swatches = inspect_whole(inspector, {recipe.model, side, frame}).cells.swatches;
+    const Rows<Swatch> swatches = inspector.inspect({recipe.model, side, frame}).cells.swatches;
     cv::Mat1b solid(grid.height, grid.width, std::uint8_t{0});
     for (const Found& found : find_on_side(recipe, frame.size, side, swatches).pieces) {
         paint(solid, found.region, 255);

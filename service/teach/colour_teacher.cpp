@@ -113,7 +113,7 @@ private:
         Each<Side, Inspected> seen;
         for (const Side side : accept_.sides()) {
             recipe.require_fit(side, pictures[side].view.size);
-            seen[side] = inspect_whole(inspector, {model, side, pictures[side].view});
+            seen[side] = {inspector.inspect({model, side, pictures[side].view})};
         }
         return judge_frame(recipe, pictures[Side::front].view.size, seen[Side::front], seen[Side::back]);
     }

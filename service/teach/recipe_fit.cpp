@@ -26,7 +26,7 @@ public:
         return prefilter_ ? cpu::transformed(*prefilter_, view, smooth_) : view;
     }
     std::uint64_t count(const ImageView& filtered, const SharedModel& other = nullptr) {
-        return inspector_->inspect({other ? other : unmasked_, Side::back, filtered, Cores::idle}).sum;
+        return inspector_->inspect({other ? other : unmasked_, Side::back, filtered, Cores::idle}).totals.sum;
     }
     std::uint64_t count(const Payload& payload, const Decoding& decoding) {
         const Picture picture = decode(payload, decoding, allocate_pages);

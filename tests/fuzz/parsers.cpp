@@ -156,7 +156,7 @@ void taught_model(Bytes input) {
                               .size = size,
                               .stride = std::size_t{size.width} * bytes_per_pixel};
         const Picture lit = relit_for(recipe, side, decode(payload, {}, {}), allocate_exactly).picture;
-        inspected[side] = inspect_whole(*make_inspector(), {recipe.model, side, lit.view});
+        inspected[side] = {make_inspector()->inspect({recipe.model, side, lit.view})};
     }
     judge_frame(recipe, size, inspected[Side::front], inspected[Side::back]);
 }

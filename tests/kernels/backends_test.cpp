@@ -48,6 +48,16 @@ struct Cases {
     std::vector<std::optional<int>> classes{std::nullopt};
 };
 
+testing::AssertionResult is_right(const KernelOutput& got, const Inspection& inspection) {
+    if (const Measurement right = reference(inspection); got.totals != right) {
+        return testing::AssertionFailure()
+               << testing::PrintToString(got.totals) << " instead of " << testing::PrintToString(right);
+    }
+    if (got.cells == (inspection.grid() ? reference_cells(inspection) : Cells()))
+        return testing::AssertionSuccess();
+    return testing::AssertionFailure() << "the cells differ";
+}
+
 void expect_agreement(Backend& backend, const Cases& cases) {
     const auto inspector = backend.make_inspector();
     const std::uint32_t first_seed =
@@ -60,12 +70,15 @@ void expect_agreement(Backend& backend, const Cases& cases) {
         Inspection inspection = drawn.inspection_at(memory.get());
         inspection.cores = seed % 4 == 0 ? Cores::one : Cores::idle;
         if (inspection.grid() && seed % 7 == 0) inspection.own_grid = CellGrid{.side = 1};
-        const Measurement right = reference(inspection);
-        ASSERT_EQ(inspector->inspect(inspection), right) << drawn.description();
-        if (inspection.grid()) {
-            ASSERT_TRUE(inspector->take_cells() == reference_cells(inspection)) << drawn.description();
-        }
-        with_sum_and_span += right.sum > 0 && right.span > 0 ? 1 : 0;
+        Inspection other = inspection;
+        other.side = inspection.side == Side::front ? Side::back : Side::front;
+        other.frame = inspection.frame.upside_down();
+        const bool is_alone = seed % 5 < 3;
+        const auto [first, second] = is_alone ? std::array{inspector->inspect(inspection), KernelOutput()}
+                                              : inspector->inspect_both(inspection, other);
+        ASSERT_TRUE(is_right(first, inspection)) << drawn.description();
+        ASSERT_TRUE(is_alone || is_right(second, other)) << drawn.description() << ", as a launch's second";
+        with_sum_and_span += first.totals.sum > 0 && first.totals.span > 0 ? 1 : 0;
     }
     EXPECT_GT(with_sum_and_span, cases.count / 20) << "too many cases were blank";
 }
@@ -77,16 +90,20 @@ void expect_right_swatches(Backend& backend, std::uint32_t cases, int most_pixel
         const HostMemory memory = beside_guard_page(drawn.bytes(), seed % 2 == 1);
         Inspection inspection = drawn.inspection_at(memory.get());
         const int step = seed % 4 < 2 ? 2 : 4;
-        inspection.model = std::make_shared<Model>(
-            Model{.sampling = {.step = step}, .lists_cells = true, .takes_swatches = true});
+        const auto prefilter = inspection.model->prefilter;
+        inspection.model = std::make_shared<Model>(Model{
+            .sampling = {.step = step}, .prefilter = prefilter, .lists_cells = true, .takes_swatches = true});
         inspection.cores = Cores::idle;
-        const Size grid = swatch_grid(inspection.frame.size, step);
+        std::vector<std::uint8_t> smooth;
+        const ImageView seen =
+            prefilter ? reference_smoothed(*prefilter, inspection.frame, smooth) : inspection.frame;
+        const Size grid = swatch_grid(seen.size, step);
         std::vector<Swatch> right;
         for (int y = 0; y < grid.height; ++y) {
-            for (int x = 0; x < grid.width; ++x) right.push_back(swatch_at(inspection.frame, x, y, step));
+            for (int x = 0; x < grid.width; ++x) right.push_back(swatch_at(seen, x, y, step));
         }
-        inspector->inspect(inspection);
-        ASSERT_TRUE(inspector->take_cells().swatches == Rows(right, grid)) << drawn.description();
+        ASSERT_TRUE(inspector->inspect(inspection).cells.swatches == Rows(right, grid))
+            << drawn.description();
     }
 }
 
@@ -99,7 +116,7 @@ void expect_full_frame_is_counted(Backend& backend, Size size) {
     const auto width = static_cast<std::uint32_t>(size.width);
     const auto height = static_cast<std::uint32_t>(size.height);
     const Measurement right{(width - 2) * (height - 2), (width - 1) * (height - 1), height - 2};
-    EXPECT_EQ(backend.make_inspector()->inspect({model, Side::front, frame, Cores::idle}), right);
+    EXPECT_EQ(backend.make_inspector()->inspect({model, Side::front, frame, Cores::idle}).totals, right);
 }
 
 /// Dense noise under a mask gives every step of a tile work, so that each barrier has accesses to keep apart.
@@ -122,10 +139,7 @@ void expect_agreement_on_noise(Inspector& inspector, Size size, int step, std::o
         model, Side::front, {bytes.data(), std::ptrdiff_t{size.width} * bytes_per_pixel, size}};
     const Measurement right = reference(inspection);
     ASSERT_GT(std::min(right.sum, right.area), 0U);
-    EXPECT_EQ(inspector.inspect(inspection), right) << size.width << "x" << size.height;
-    if (classes) {
-        EXPECT_TRUE(inspector.take_cells() == reference_cells(inspection));
-    }
+    EXPECT_TRUE(is_right(inspector.inspect(inspection), inspection)) << size.width << "x" << size.height;
 }
 
 TEST(CpuBackend, AgreesWithTheReferenceOnEveryInstructionSet) {

@@ -2,6 +2,7 @@
 
 #include <future>
 
+#include "service/base/guard_thread.hpp"
 #include "service/base/queue.hpp"
 #include "tests/support/alarms.hpp"
 #include "tests/support/files.hpp"

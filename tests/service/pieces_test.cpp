@@ -164,9 +164,9 @@ TEST(Pieces, AreThoseOfTheReferenceOnBothBackEnds) {
         for (const auto& inspector : inspectors) {
             Each<Side, Inspected> seen;
             for (const Side side : sides_of(scene.recipe->cameras)) {
-                seen[side] = inspect_whole(
-                    *inspector,
-                    {scene.recipe->model, side, scene.rows_of(side, 0, scene.size.height).view, Cores::idle});
+                seen[side] = {
+                    inspector->inspect({scene.recipe->model, side,
+                                        scene.rows_of(side, 0, scene.size.height).view, Cores::idle})};
             }
             const Verdict verdict =
                 judge_frame(*scene.recipe, scene.size, seen[Side::front], seen[Side::back]);
@@ -199,7 +199,7 @@ std::vector<Piece> streamed(Scene& scene, int most_units) {
         Strip strip;
         for (const Side side : sides_of(scene.recipe->cameras)) {
             const Picture picture = scene.rows_of(side, top, height);
-            alone[side] = inspect_whole(*inspector, {scene.recipe->model, side, picture.view});
+            alone[side] = {inspector->inspect({scene.recipe->model, side, picture.view})};
             strip[side] = {&ends[side].emplace(picture, *scene.recipe->model), &alone[side].cells};
             ends[side]->inspect_seam(above[side], scene.recipe->model, side, *inspector);
             // Now and then the guess is wrong, as where one worker overtakes another.

@@ -69,19 +69,9 @@ struct Layers {
 
 Layers layers_of(const Inspection& inspection) {
     const Model& model = *inspection.model;
-    ImageView frame = inspection.frame;
     std::vector<std::uint8_t> smooth;
-    if (model.prefilter) {
-        for (int y = 0; y < frame.size.height; ++y) {
-            for (int x = 0; x < frame.size.width; ++x) {
-                const Colour colour = frame.colour_at(x, y);
-                smooth.insert(smooth.end(), {colour.blue, colour.green, colour.red});
-            }
-        }
-        const std::ptrdiff_t stride = std::ptrdiff_t{frame.size.width} * bytes_per_pixel;
-        smooth = reference(*model.prefilter, {smooth.data(), static_cast<std::size_t>(stride), frame.size});
-        frame = {smooth.data(), stride, frame.size};
-    }
+    const ImageView frame =
+        model.prefilter ? reference_smoothed(*model.prefilter, inspection.frame, smooth) : inspection.frame;
     const Grid hits(frame.size, [&](int x, int y) {
         return model.cube.contains(frame.colour_at(x, y)) && (!model.mask_sums || is_kept(inspection, x, y));
     });
@@ -151,6 +141,20 @@ Piece shape_of(const std::vector<Cell>& cells, Size grid, int step) {
 }
 
 }  // namespace
+
+ImageView reference_smoothed(const Filter& prefilter, const ImageView& frame,
+                             std::vector<std::uint8_t>& storage) {
+    std::vector<std::uint8_t> colours;
+    for (int y = 0; y < frame.size.height; ++y) {
+        for (int x = 0; x < frame.size.width; ++x) {
+            const Colour colour = frame.colour_at(x, y);
+            colours.insert(colours.end(), {colour.blue, colour.green, colour.red});
+        }
+    }
+    const std::ptrdiff_t stride = std::ptrdiff_t{frame.size.width} * bytes_per_pixel;
+    storage = reference(prefilter, {colours.data(), static_cast<std::size_t>(stride), frame.size});
+    return {storage.data(), stride, frame.size};
+}
 
 Measurement reference(const Inspection& inspection) {
     const auto [counted, solid] = layers_of(inspection);

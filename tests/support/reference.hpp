@@ -8,6 +8,10 @@ namespace oresight::test {
 /// The inspection exactly as docs/inspection.md words it, a pixel at a time. It judges every back end.
 Measurement reference(const Inspection& inspection);
 
+/// A frame as a recipe with that prefilter sees it.
+ImageView reference_smoothed(const Filter& prefilter, const ImageView& frame,
+                             std::vector<std::uint8_t>& storage);
+
 /// For an inspection that has a grid.
 Cells reference_cells(const Inspection& inspection);
 

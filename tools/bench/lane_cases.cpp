@@ -23,13 +23,6 @@ Figures time_lane(const Setting& setting, const std::function<Frame(std::size_t 
     });
 }
 
-void measure_and_verify(const Workload& workload, std::size_t number, const Measure& measure) {
-    Each<Side, Measurement> measured{};
-    for (const Side side : workload.sides()) measured[side] = measure(side, workload[number].view(side));
-    workload.verify(number,
-                    {.outcome = workload.recipe()->judge(measured[Side::front], measured[Side::back])});
-}
-
 }  // namespace
 
 std::size_t full_window() {
@@ -81,16 +74,24 @@ Figures time_on_device(const Setting& setting) {
     return time_in_turn(
         workload, setting.duration,
         [&](std::size_t number) {
-            measure_and_verify(workload, number, [&](Side side, const ImageView& frame) {
-                return inspector->inspect({workload.recipe()->model, side, frame, Cores::idle});
-            });
+            const auto of = [&](Side side) {
+                return Inspection{workload.recipe()->model, side, workload[number].view(side), Cores::idle};
+            };
+            const auto [front, back] = workload.sides().size() == 1
+                                           ? std::array{inspector->inspect(of(Side::front)), KernelOutput()}
+                                           : inspector->inspect_both(of(Side::front), of(Side::back));
+            workload.verify(number, {.outcome = workload.recipe()->judge(front.totals, back.totals)});
         },
         [&] { return *kernel_time; });
 }
 
 Figures time_peer(const Workload& workload, Seconds duration, const Measure& measure) {
-    return time_in_turn(workload, duration,
-                        [&](std::size_t number) { measure_and_verify(workload, number, measure); });
+    return time_in_turn(workload, duration, [&](std::size_t number) {
+        Each<Side, Measurement> measured{};
+        for (const Side side : workload.sides()) measured[side] = measure(side, workload[number].view(side));
+        workload.verify(number,
+                        {.outcome = workload.recipe()->judge(measured[Side::front], measured[Side::back])});
+    });
 }
 
 }  // namespace oresight::bench

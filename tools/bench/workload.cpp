@@ -82,7 +82,7 @@ Workload::Pair Workload::load(std::size_t index, const Allocate& allocate, Inspe
         recipe_->require_fit(side, pictures[side].view.size);
         pair.frames[side] = raw_copy(pictures[side], allocate);
         const Picture lit = relit_for(*recipe_, side, pictures[side], allocate_pages).picture;
-        seen[side] = inspect_whole(judge, {recipe_->model, side, lit.view});
+        seen[side] = {judge.inspect({recipe_->model, side, lit.view})};
     }
     pair.right = judge_frame(*recipe_, pictures[Side::front].view.size, seen[Side::front], seen[Side::back]);
     return pair;

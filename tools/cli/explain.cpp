@@ -90,7 +90,7 @@ std::vector<std::string> deciding_features(const Recipe& recipe, const Each<Side
         const cv::Mat3b picture = stacks[side].picture();
         size = view_of(picture).size;
         swatches[side] =
-            inspect_whole(*cpu->make_inspector(), {recipe.model, side, view_of(picture)}).cells.swatches;
+            cpu->make_inspector()->inspect({recipe.model, side, view_of(picture)}).cells.swatches;
     }
     const std::vector<TraitInfo> traits = describe_traits(recipe.cameras);
     for (const Found& found :

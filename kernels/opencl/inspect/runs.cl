@@ -1,22 +1,11 @@
-// From a frame's bytes to a run of 16 pixels, and from that to its bits.
+// From a run of 16 pixels to its bits.
 
 // ---- Loading
 
-// Its pixels one after the other, or from a mosaic its blue, its green and its red.
-typedef struct {
-    uint4 a, b, c;
-} Run;
-
-INLINE uint4 load_16_bytes(global const uchar* restrict bytes) {
-    return ((size_t)bytes & 15) == 0 ? *(global const uint4*)bytes : as_uint4(vload16(0, bytes));
-}
-
 // Every item of the group calls this together. One that wants no run passes -1.
-INLINE Run load_run(global const uchar* restrict frame, int offset, local Tile* tile) {
+INLINE Run load_together(global const uchar* restrict frame, int offset, local Tile* tile) {
 #if !SHARES_LOADS
-    if (offset < 0) return (Run){0, 0, 0};
-    return (Run){load_16_bytes(frame + offset), load_16_bytes(frame + offset + 16),
-                 load_16_bytes(frame + offset + 32)};
+    return offset < 0 ? (Run){0, 0, 0} : load_run(frame + offset);
 #else
     // Neighbouring items load neighbouring bytes for each other, since a bus is slow at scattered reads.
     const int item = get_local_id(0);
@@ -34,89 +23,8 @@ INLINE Run load_run(global const uchar* restrict frame, int offset, local Tile* 
 #endif
 }
 
-// The last run of a row may be short, and the bytes after it may not be ours.
-INLINE Run load_short_run(global const uchar* restrict pixels, int count) {
-    uchar copy[RUN_BYTES];
-    for (int i = 0; i < RUN_BYTES; ++i) copy[i] = i < 3 * count ? pixels[i] : 0;
-    return (Run){as_uint4(vload16(0, copy)), as_uint4(vload16(1, copy)), as_uint4(vload16(2, copy))};
-}
-
-// A row's 16 bytes from there on, with those to their left and to their right.
-typedef struct {
-    uchar16 left, centre, right;
-} Neighbours;
-
-INLINE Neighbours load_neighbours(global const uchar* restrict bytes, bool is_first) {
-    const uchar16 own = as_uchar16(load_16_bytes(bytes));
-    return (Neighbours){(uchar16)(bytes[is_first ? 0 : -1], own.s012, own.s3456, own.s789a, own.sbcde), own,
-                        (uchar16)(own.s1234, own.s5678, own.s9abc, own.sdef, bytes[16])};
-}
-
-// Four bytes at a time, each rounded up.
-INLINE uint4 mean_of_two(uint4 a, uint4 b) {
-    return (a | b) - ((a ^ b) >> 1 & 0x7f7f7f7fu);
-}
-
-// Averaging twice rounds up twice, which is once too often just where this finds it.
-INLINE uint4 mean_of_four(uint4 a, uint4 b, uint4 c, uint4 d) {
-    const uint4 first = mean_of_two(a, b), second = mean_of_two(c, d);
-    return mean_of_two(first, second) - (((a ^ b) | (c ^ d)) & (first ^ second) & 0x01010101u);
-}
-
-// A row's last run has no pixel to its right, and may be short.
-INLINE Run interpolate_last_run(global const uchar* restrict bytes, Frame frame, int left, int y) {
-    uchar blue[RUN_PIXELS], green[RUN_PIXELS], red[RUN_PIXELS];
-    for (int i = 0; i < RUN_PIXELS; ++i) {
-        const int3 colour = interpolated_at(bytes, frame, left + i, y);
-        blue[i] = colour.x;
-        green[i] = colour.y;
-        red[i] = colour.z;
-    }
-    return (Run){as_uint4(vload16(0, blue)), as_uint4(vload16(0, green)), as_uint4(vload16(0, red))};
-}
-
-INLINE uint4 with_first_as_second(uint4 bytes) {
-    return (uint4)((bytes.x & 0xffffff00u) | (bytes.x >> 8 & 0xffu), bytes.yzw);
-}
-
-// As `interpolated_at`.
-INLINE Run interpolate_run(global const uchar* restrict bytes, Frame frame, int run, int y) {
-    if ((run + 1) * RUN_PIXELS >= frame.width) return interpolate_last_run(bytes, frame, run * RUN_PIXELS, y);
-    y = clamp(y, 1, frame.height - 2);
-    global const uchar* start = bytes + (frame.top_row + y * frame.stride + run * RUN_PIXELS);
-    const Neighbours above = load_neighbours(start - frame.stride, run == 0);
-    const Neighbours here = load_neighbours(start, run == 0);
-    const Neighbours below = load_neighbours(start + frame.stride, run == 0);
-    const uint4 centre = as_uint4(here.centre), left = as_uint4(here.left), right = as_uint4(here.right);
-    const uint4 up = as_uint4(above.centre), down = as_uint4(below.centre);
-    const uint4 diagonal = mean_of_four(as_uint4(above.left), as_uint4(above.right), as_uint4(below.left),
-                                        as_uint4(below.right));
-
-    const bool is_red_row = (y & 1) == frame.red >> 1;
-    const uint4 greens = (frame.red & 1) == is_red_row ? 0x00ff00ffu : 0xff00ff00u;
-    const uint4 own = bitselect(centre, mean_of_two(left, right), greens);
-    const uint4 other = bitselect(diagonal, mean_of_two(up, down), greens);
-    const Run colours = {is_red_row ? other : own,
-                         bitselect(mean_of_four(left, right, up, down), centre, greens),
-                         is_red_row ? own : other};
-    if (run > 0) return colours;
-    return (Run){with_first_as_second(colours.a), with_first_as_second(colours.b),
-                 with_first_as_second(colours.c)};
-}
-
-// Lane 4 * i + j holds pixel 4 * j + i, the order that unpacking gives for free.
 INLINE uint16 colours_of(Run run, const Job* job) {
-#if IS_MOSAIC
-#define LANES(plane) ((uint16)(plane, plane >> 8, plane >> 16, plane >> 24) & 0xffu)
-    return LANES(run.a) | LANES(run.b) << 8 | LANES(run.c) << 16;
-#endif
-    const uint4 first = (uint4)(run.a.x, run.a.w, run.b.z, run.c.y);
-    const uint4 second = (uint4)(run.a.y, run.b.x, run.b.w, run.c.z);
-    const uint4 third = (uint4)(run.a.z, run.b.y, run.c.x, run.c.w);
-    const uint16 colours =
-        (uint16)(first, first >> 24 | second << 8, second >> 16 | third << 16, third >> 8) & 0xffffffu;
-    if (job->is_rgb) return colours >> 16 | (colours & 0xff00u) | (colours & 0xffu) << 16;
-    return colours;
+    return PIXELS == STORED ? colours_of_pixels(run, job->frame) : colours_of_planes(run);
 }
 
 // No byte of the run is larger than this, which is enough to dismiss a dark background.

@@ -89,7 +89,9 @@ INLINE void read_rows(global const uchar* restrict frame, global const uint* res
         }
 
         const bool is_wanted = (wanted_hits | wanted_cells) != 0;
-#if IS_MOSAIC
+#if PIXELS == SMOOTHED
+        const Run pixels = is_wanted ? smooth_run(frame, job->frame, run, y) : (Run){0, 0, 0};
+#elif PIXELS == INTERPOLATED
         const Run pixels = is_wanted ? interpolate_run(frame, job->frame, run, y) : (Run){0, 0, 0};
 #else
         const int offset = is_wanted ? job->frame.top_row + y * job->frame.stride + run * RUN_BYTES : -1;
@@ -97,7 +99,7 @@ INLINE void read_rows(global const uchar* restrict frame, global const uint* res
         // A processor cannot guess that the next row is skipped, and PoCL's own prefetch() does nothing.
         if (is_wanted) __builtin_prefetch(frame + offset + 2 * job->frame.stride);
 #endif
-        Run pixels = load_run(frame, in_frame == 0xffff ? offset : -1, tile);
+        Run pixels = load_together(frame, in_frame == 0xffff ? offset : -1, tile);
         if (is_wanted && in_frame != 0xffff) pixels = load_short_run(frame + offset, popcount(in_frame));
 #endif
         if (has_task) {
@@ -144,21 +146,8 @@ void count_cells(const Job* job, local Tile* tile, int runs) {
     if (area != 0) atomic_add(tile->totals + AREA, area);
 }
 
-// A column's two ends share a word, so whichever tile widens them last sees the whole distance. The top is
-// stored as its height above row 65535, so that both grow from zero.
-uint widen_column(global uint* ends, int top, int bottom) {
-    uint seen = 0, expected, widened;
-    do {
-        expected = seen;
-        widened = as_uint(max(as_ushort2(expected), (ushort2)(65535 - top, bottom)));
-        if (widened != expected) seen = atomic_cmpxchg(ends, expected, widened);
-    } while (seen != expected);
-    return as_ushort2(widened).y - (65535 - as_ushort2(widened).x);
-}
-
-void measure_columns(const Job* job, local Tile* tile, int runs, global uint* ends) {
+void measure_columns(const Job* job, local Tile* tile, int runs, global uint* tops) {
     const int step = job->step, shift = popcount(step - 1);
-    uint span = 0;
     for (int x = get_local_id(0) * step; x < runs * RUN_PIXELS; x += GROUP_SIZE * step) {
         const int column = x / RUN_PIXELS + 1;
         const uint bit = 1u << x % RUN_PIXELS;
@@ -166,10 +155,9 @@ void measure_columns(const Job* job, local Tile* tile, int runs, global uint* en
             int top = 0, bottom = job->tile_rows - step;
             while ((solid_cells(tile, top, column, step) & bit) == 0) top += step;
             while ((solid_cells(tile, bottom, column, step) & bit) == 0) bottom -= step;
-            const int y = first_row_of_tile(job);
-            span = max(span, widen_column(ends + ((run_at(1) * RUN_PIXELS + x) >> shift), (y + top) >> shift,
-                                          (y + bottom) >> shift));
+            const int y = first_row_of_tile(job), in_grid = (run_at(1) * RUN_PIXELS + x) >> shift;
+            atomic_max(tops + in_grid, 65535 - ((y + top) >> shift));
+            atomic_max(tops + job->columns + in_grid, (y + bottom) >> shift);
         }
     }
-    if (span != 0) atomic_max(tile->totals + SPAN, span);
 }

@@ -1,14 +1,16 @@
 // What the inspection is asked, and what a work-group keeps of its tile.
 
-#define RUN_PIXELS 16
-#define RUN_BYTES 48
+// What PIXELS can be, as the host's `Pixels`.
+#define STORED 0
+#define INTERPOLATED 1
+#define SMOOTHED 2
+
 // A tile also holds one run to either side, and one row above and below.
 #define TILE_PITCH (TILE_RUNS + 2)
 
 // The host's `Job` has the same members in the same order.
 typedef struct {
     Frame frame;
-    int is_rgb;
     int tile_rows;
     uint box_low;  // the cube's bounding box, as packed colours
     uint box_high;
@@ -20,7 +22,8 @@ typedef struct {
     int mask_pitch;  // 0 where there is no mask
     int mask_row_shift;
     int mask_sums;
-    int used_totals;  // how many of `next_totals` are not zero
+    int totals_first;
+    int columns;  // of the grid
     int classes;
     int cell_side;
     int cell_offset;  // by how many pixels the leftmost cell is narrower
@@ -30,8 +33,9 @@ typedef struct {
     uint room;         // for so many counts
 } Job;
 
-// Where `totals` keeps its numbers. A word for each column of the grid follows.
-enum { SUM, AREA, SPAN, LISTED, COLUMNS };
+// A frame's totals. The top of each column of the grid follows, as its height above row 65535, so that it
+// grows from zero; and then the bottom of each.
+enum { SUM, AREA, LISTED, TOPS };
 
 // The table's entries for a run, as 16 bits for each of their bit planes.
 #if TABLE_BITS == 4
@@ -47,7 +51,7 @@ typedef struct {
     Planes planes[(MAX_TILE_ROWS + 2) * TILE_PITCH];
 #endif
     uint solid_columns[TILE_PITCH];
-    uint totals[COLUMNS];
+    uint totals[LISTED];
     uint has_hits;
 #if SHARES_LOADS
     int offsets[GROUP_SIZE];

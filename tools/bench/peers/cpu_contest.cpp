@@ -58,9 +58,8 @@ double ms_for_opencvs_labelling(const Workload& workload) {
     std::vector<cv::Mat1b> solid;
     for (std::size_t number = 0; number < workload.size(); ++number) {
         const ImageView frame = workload[number].view(Side::front);
-        solid.push_back(
-            picture_of(inspect_whole(*cpu->make_inspector(), {model, Side::front, frame}).cells.solid,
-                       divide_up(frame.size.width, model->sampling.step)));
+        solid.push_back(picture_of(cpu->make_inspector()->inspect({model, Side::front, frame}).cells.solid,
+                                   divide_up(frame.size.width, model->sampling.step)));
     }
     cv::Mat labels;
     cv::Mat boxes;
