@@ -23,7 +23,7 @@ void GapWatch::note(const Each<Side, Clock::time_point>& exposures, bool is_vouc
 
     const std::optional<int> fit = gaps_.empty() ? 0 : fitting_shift(gaps_.median(), 0.35);
     fits_.add(fit);
-    if (fit && has_lately_fitted(*fit) && (fit == 0 || was_steady_)) shift_ = *fit;
+    if (fit && fits_among_last(window, *fit) >= fits_needed && (fit == 0 || was_steady_)) shift_ = *fit;
     check_start();
     if (is_vouched_for) shift_ = 0;
 
@@ -72,14 +72,13 @@ std::optional<int> GapWatch::fitting_shift(Clock::duration usual, double toleran
 
 bool GapWatch::has_doubts() const {
     constexpr std::ptrdiff_t run = 3;
-    const auto& fits = fits_.values();
-    return was_steady_ && fits.back().value_or(0) != 0 &&
-           std::count(fits.end() - run, fits.end(), fits.back()) == run;
+    const int shift = was_steady_ ? fits_.values().back().value_or(0) : 0;
+    return shift != 0 && fits_among_last(run, shift) == run;
 }
 
-bool GapWatch::has_lately_fitted(int shift) const {
+std::ptrdiff_t GapWatch::fits_among_last(std::ptrdiff_t pairs, int shift) const {
     const auto& fits = fits_.values();
-    return std::count(fits.end() - std::min(std::ssize(fits), window), fits.end(), shift) >= fits_needed;
+    return std::count(fits.end() - std::min(std::ssize(fits), pairs), fits.end(), shift);
 }
 
 }  // namespace oresight::health

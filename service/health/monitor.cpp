@@ -96,6 +96,7 @@ void Monitor::observe(const Inspection& inspection, const Recipe& recipe, Measur
         camera.still.note(inspection.frame, recipe, measured, camera.chute_is_black);
     camera.is_blank = signs.is_blank;
     camera.depth.note(inspection.frame, recipe.decoding);
+    camera.is_unevenly_lit = camera.lamps.note(inspection.frame, recipe, side);
     {
         const std::scoped_lock lock(mutex_);
         const bool may_be_depth = camera.depth.is_in_doubt();
@@ -231,9 +232,11 @@ bool Monitor::check_verdict(const Outcome& outcome, const Verdict& verdict, Cloc
         if (missed_by != (verdict.present() ? Side::back : Side::front)) missed_by.reset();
     }
     if (!suspect().empty()) missed_by.reset();  // a graver alarm explains it
+    verdicts_.note_light(verdict, outcome.size, std::ranges::any_of(both_sides, [this](Side side) {
+                             return cameras_[side].is_unevenly_lit.load();
+                         }));
     // Black frames have an alarm of their own.
-    verdicts_.note(verdict, outcome.size,
-                   missed_by && cameras_[*missed_by].is_blank ? std::nullopt : missed_by, now);
+    verdicts_.note(verdict, missed_by && cameras_[*missed_by].is_blank ? std::nullopt : missed_by, now);
     show_verdicts(now);
     return missed_by.has_value();
 }

@@ -7,6 +7,7 @@
 #include "service/health/depth_watch.hpp"
 #include "service/health/fault_share.hpp"
 #include "service/health/gap_watch.hpp"
+#include "service/health/lamp_watch.hpp"
 #include "service/health/light_watch.hpp"
 #include "service/health/outline_watch.hpp"
 #include "service/health/speck_watch.hpp"
@@ -85,6 +86,7 @@ private:
         std::mutex glance_mutex;
         StillWatch still;
         DepthWatch depth;
+        LampWatch lamps;
 
         std::mutex sample_mutex;
         SharedModel model;
@@ -95,6 +97,7 @@ private:
 
         std::atomic<bool> saw_piece = false;
         std::atomic<bool> is_blank = false;
+        std::atomic<bool> is_unevenly_lit = false;
         std::atomic<bool> chute_is_black = false;
     };
 

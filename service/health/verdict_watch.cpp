@@ -6,11 +6,14 @@
 
 namespace oresight::health {
 
-void VerdictWatch::note(const Verdict& verdict, Size frame, std::optional<Side> missed_by,
-                        Clock::time_point now) {
-    using enum Ailment;
+void VerdictWatch::note_light(const Verdict& verdict, Size frame, bool is_unevenly_lit) {
     badly_lit_.add(shows_lasting_patch(verdict, frame) || verdict.lighting != Lighting::corrected);
-    settle(reference_lost, badly_lit_.in_last(16) >= 11, badly_lit_.in_last(16) <= 5);
+    settle(Ailment::reference_lost, is_unevenly_lit || badly_lit_.in_last(16) >= 11,
+           badly_lit_.in_last(16) <= 5);
+}
+
+void VerdictWatch::note(const Verdict& verdict, std::optional<Side> missed_by, Clock::time_point now) {
+    using enum Ailment;
     missed_.add(missed_by.has_value());
     last_to_miss_ = missed_by.value_or(last_to_miss_);
     settle(pieces_missed, missed_.shown.count() >= 5, missed_.shown.none());

@@ -15,8 +15,9 @@ public:
                                          Ailment::mostly_unknown, Ailment::accept_rate_low,
                                          Ailment::hits_while_empty};
 
+    void note_light(const Verdict& verdict, Size frame, bool is_unevenly_lit);
     /// `missed_by` is the camera that did not see its stone.
-    void note(const Verdict& verdict, Size frame, std::optional<Side> missed_by, Clock::time_point now);
+    void note(const Verdict& verdict, std::optional<Side> missed_by, Clock::time_point now);
     /// What shows it and what to check, or nothing.
     [[nodiscard]] std::string_view cause_of(Ailment ailment, Side side, Clock::time_point now) const;
 

@@ -25,6 +25,11 @@ public:
         return rows_.begin()[std::clamp(row, first_, end() - 1) - first_];
     }
     [[nodiscard]] std::int64_t end() const { return first_ + std::ssize(rows_); }
+    /// The last row could not be corrected.
+    void note_lost() {
+        lighting_ = Lighting::lost;
+        last_lost_row_ = end() - 1;
+    }
     /// A piece has ended that began on this row, which may have come before the last call to `take_lighting`.
     void note_used_from(std::int64_t row) {
         if (last_lost_row_ >= row) lighting_ = Lighting::lost;

@@ -88,6 +88,7 @@ FrameFinds find_in_frame(const Recipe& recipe, Size frame, const Rows<Swatch>& f
 TaughtFinder::TaughtFinder(const Recipe& recipe, Size strip)
     : TaughtFinder(recipe, strip, Side::front, nullptr, nullptr) {
     if (recipe.cameras > 1) back_.emplace(model_, Side::back, nullptr);
+    band_.emplace(columns_, model_.step);
 }
 
 TaughtFinder::TaughtFinder(const Recipe& recipe, Size frame, Side side, const Rows<Swatch>* own,
@@ -121,6 +122,7 @@ void TaughtFinder::add(const Rows<Swatch>& own, const Rows<Swatch>& other, int r
 void TaughtFinder::add_row(std::span<const Swatch> row) {
     const std::span<const Run> solid = solid_.add(row);
     if (rows_weighed_++ < solid_.delay()) return;
+    if (band_ && band_->note(solid)) own_.note_lost();
     for (const auto& [run, label] : labeller_.add_row(solid)) {
         std::vector<RowRun>& runs = labeller_.content_of(label).runs;
         if (runs.empty()) runs.reserve(32);

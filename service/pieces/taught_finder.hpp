@@ -1,5 +1,6 @@
 #pragma once
 
+#include "service/pieces/endless_band.hpp"
 #include "service/pieces/labeller.hpp"
 #include "service/pieces/piece_finder.hpp"
 #include "service/pieces/solid_rows.hpp"
@@ -65,6 +66,8 @@ private:
     LitRows own_;
     std::optional<LitRows> back_;
     SolidRows solid_;
+    /// Only in a stream.
+    std::optional<EndlessBand> band_;
     std::int64_t rows_weighed_ = 0;
     Blobs labeller_;
     SurfaceGauge gauge_;

@@ -17,7 +17,6 @@ constexpr int no_change = 128;
 constexpr int reach = 8;
 /// At least one probe in so many must.
 constexpr int one_in = 6;
-constexpr int clipped_level = 254;
 
 /// In 256ths of an octave.
 int logarithm_of(std::uint8_t level) {
@@ -94,7 +93,7 @@ void LightMeter::count(Colour seen, Colour taught, int change) {
     const int green = logarithm_of(seen.green) - logarithm_of(taught.green);
     const std::array ratios{green, logarithm_of(seen.blue) - logarithm_of(taught.blue) - green,
                             logarithm_of(seen.red) - logarithm_of(taught.red) - green};
-    const int sound_change = std::max({seen.blue, seen.green, seen.red}) < clipped_level ? change : 0;
+    const int sound_change = is_clipped(seen) ? 0 : change;
     for (std::size_t kind = 0; kind < ratios.size(); ++kind) {
         const int bin =
             std::clamp((ratios[kind] * bins_an_octave[kind] + 256 * no_change + 128) / 256, 0, 255);
@@ -107,10 +106,10 @@ void LightMeter::count(Colour seen, Colour taught, int change) {
 
 Correction LightMeter::correction() const {
     if (count_ == 0) return {};
-    const bool is_clipped = 2 * sound_count_ < count_;
+    const bool is_overexposed = 2 * sound_count_ < count_;
     std::array<double, 3> changes{};
     for (std::size_t kind = 0; kind < changes.size(); ++kind) {
-        const auto [bin, probes] = agreement_in((is_clipped ? all_ : sound_)[kind], count_);
+        const auto [bin, probes] = agreement_in((is_overexposed ? all_ : sound_)[kind], count_);
         changes[kind] = std::exp2((bin - no_change) / bins_an_octave[kind]);
         if (one_in * probes < count_ || std::max(changes[kind], 1 / changes[kind]) > largest_change[kind]) {
             return {.lighting = Lighting::lost};
@@ -120,7 +119,7 @@ Correction LightMeter::correction() const {
         return static_cast<std::uint16_t>(std::lround(Correction::unchanged / change));
     };
     return {{gain(changes[0] * changes[1]), gain(changes[0]), gain(changes[0] * changes[2])},
-            is_clipped ? Lighting::clipped : Lighting::corrected};
+            is_overexposed ? Lighting::clipped : Lighting::corrected};
 }
 
 Correction correction_for(const Rows<Swatch>& frame, const LightReference& reference) {
@@ -133,18 +132,30 @@ Correction correction_for(const Rows<Swatch>& frame, const LightReference& refer
     return meter.correction();
 }
 
+std::vector<Colour> seen_at_probes(const ImageView& frame, const LightReference& reference, int step) {
+    const Size grid = swatch_grid(frame.size, step);
+    if (grid.pixels() == 0) return {};
+    std::vector<Colour> seen(reference.probes.size());
+    std::ranges::transform(reference.probes, seen.begin(), [&](const LightProbe& probe) {
+        return swatch_at(frame, reference.column_of(probe, grid.width), reference.row_of(probe, grid.height),
+                         step)
+            .colour();
+    });
+    return seen;
+}
+
+Correction correction_for(std::span<const Colour> seen, const LightReference& reference) {
+    if (seen.empty()) return {.lighting = Lighting::lost};
+    LightMeter meter;
+    for (std::size_t probe = 0; probe < seen.size(); ++probe)
+        meter.add(seen[probe], reference.probes[probe].colour);
+    return meter.correction();
+}
+
 Relit relit(const Picture& picture, const LightReference& reference, int step, const Allocate& allocate) {
     constexpr int borne_change = Correction::unchanged * 3 / 100;
     const ImageView& frame = picture.view;
-    const Size grid = swatch_grid(frame.size, step);
-    if (grid.pixels() == 0) return {picture, Lighting::lost};
-    LightMeter meter;
-    for (const LightProbe& probe : reference.probes) {
-        const Swatch seen = swatch_at(frame, reference.column_of(probe, grid.width),
-                                      reference.row_of(probe, grid.height), step);
-        meter.add(seen.colour(), probe.colour);
-    }
-    auto [gains, lighting] = meter.correction();
+    auto [gains, lighting] = correction_for(seen_at_probes(frame, reference, step), reference);
     if (std::ranges::all_of(
             gains, [](int gain) { return std::abs(gain - Correction::unchanged) <= borne_change; })) {
         return {picture, lighting};

@@ -29,6 +29,16 @@ struct LightReference {
     }
 };
 
+/// What stays in one place of a stream for so many rows is a change of the scene. Both are in pixels.
+constexpr int rows_beyond_any_piece(int width) {
+    return std::clamp(width, 1024, 4096);
+}
+
+/// Such a colour may be brighter than it shows.
+inline bool is_clipped(Colour colour) {
+    return std::max({colour.blue, colour.green, colour.red}) >= 254;
+}
+
 /// What brings colours back to the light of teaching.
 struct Correction {
     static constexpr std::uint16_t unchanged = 4096;
@@ -63,6 +73,10 @@ private:
 };
 
 Correction correction_for(const Rows<Swatch>& frame, const LightReference& reference);
+
+/// Empty where the frame has no whole cell.
+std::vector<Colour> seen_at_probes(const ImageView& frame, const LightReference& reference, int step);
+Correction correction_for(std::span<const Colour> seen, const LightReference& reference);
 
 struct Relit {
     Picture picture;

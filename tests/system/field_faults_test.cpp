@@ -176,16 +176,16 @@ TEST_F(FieldFaults, AStepOfTheWallClockChangesNeitherTimeoutsNorOrder) {
 }
 
 TEST_F(FieldFaults, FramesThatWaitedForAStalledDaemonOrALostFolderAreLate) {
-    for (const char* source : {watching, listening}) {
-        start_with(source + ", deadline_ms: 500"s);
+    for (const char* way_in : {watching, listening}) {
+        start_with(way_in + ", deadline_ms: 500"s);
         Client client = subscriber(status().at("seq").dump());
         std::optional<Client> cameras;
-        if (source == listening) cameras = sender();
+        if (way_in == listening) cameras = sender();
         daemon->signal(SIGSTOP);
         cameras ? cameras->send_pair(1, 9) : drop_pair("1", 9);
         std::this_thread::sleep_for(1s);  // the stall itself
         daemon->signal(SIGCONT);
-        EXPECT_TRUE(client.next().contains("late")) << source;
+        EXPECT_TRUE(client.next().contains("late")) << way_in;
     }
 
     start_with(watching);

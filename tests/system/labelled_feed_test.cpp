@@ -77,6 +77,36 @@ TEST_F(MixedFeed, TeachesAStreamWhosePiecesAreTheSameHoweverItIsCut) {
     for (const int rows : {4, 32, 264}) EXPECT_EQ(pieces_in_strips_of(rows), whole) << rows;
 }
 
+TEST_F(MixedFeed, ALampThatDimsOverAStreamStopsItAndALongSlabDoesNot) {
+    cameras_in_use = 2;
+    record("feed", 8, [&] { return heap(); });
+    ASSERT_EQ(teach_labels({"--accept-class", "brick,concrete", "--stream"}).status, 0);
+    start_with(listening);
+    Client cameras = sender();
+    const auto suspicion_after = [&](int strips) {
+        while (--strips > 0) send(cameras, heap());
+        return send(cameras, heap()).value("suspect", "");
+    };
+    const auto dim = [&](Side which, const cv::Scalar& shares) {
+        camera = [=](cv::Mat3b& picture, Side side) {
+            if (side == which) cv::multiply(picture.colRange(0, 110), shares, picture.colRange(0, 110));
+        };
+    };
+    const auto evenly = &cv::Scalar::all;
+    for (const auto& [side, shares] :
+         {std::pair(front, evenly(0.7)), {front, {0.6, 1, 1}}, {back, evenly(0.7)}}) {
+        dim(side, shares);
+        EXPECT_EQ(suspicion_after(40), "reference_lost") << shares;
+        EXPECT_EQ(lane_status().at("ready"), false);
+        dim(side, evenly(1));
+        EXPECT_EQ(suspicion_after(30), "") << shares;
+    }
+    for (int strip = 0; strip < 30; ++strip) {
+        dim(front, evenly(strip % 6 < 3 ? 0.5 : 1));
+        EXPECT_EQ(suspicion_after(1), "") << "a slab of 800 rows, at strip " << strip;
+    }
+}
+
 TEST_F(MixedFeed, IsLabelledByClickingOnAPageThatStandsAlone) {
     int kind = 0;
     const auto apart = [&] {

@@ -198,6 +198,26 @@ TEST_F(CoalAndGangue, OneLampThatDimsStopsTheLaneUntilItIsMended) {
     }
 }
 
+TEST_F(CoalAndGangue, ALampThatDimsOnlyTheBackViewStopsTheLaneToo) {
+    cameras_in_use = 2;
+    teach_buckets();
+    start_with(listening);
+    Client cameras = sender();
+    const auto suspicion_after = [&](int pairs) {
+        while (--pairs > 0) send(cameras, {coal()});
+        return send(cameras, {coal()}).value("suspect", "");
+    };
+    for (const int columns : {90, 230}) {
+        EXPECT_EQ(suspicion_after(40), "") << columns;
+        camera = [=](cv::Mat3b& picture, Side side) {
+            picture.colRange(0, columns) *= side == back ? 0.7 : 1;
+        };
+        EXPECT_NE(suspicion_after(32), "") << columns;
+        EXPECT_TRUE(has_alarm("reference_lost")) << columns;
+        camera = [](cv::Mat3b&, Side) {};
+    }
+}
+
 TEST_F(CoalAndGangue, AGreyStoneIsNotTakenForAShadowNorASlabForTheLight) {
     background.setTo(cv::Scalar::all(210));
     const auto with_shadow = [&](const cv::Scalar& colour) {
