@@ -57,6 +57,8 @@ SharedModel model_for(const Trial& trial, const Model& like, std::minstd_rand& r
     std::vector<std::uint8_t> kept(mask_size.pixels());
     std::ranges::generate(kept, [&] { return random() % 8 != 0; });
     model->front_mask.emplace(mask_size, kept, trial.sampling.step);
+    std::ranges::reverse(kept);
+    model->back_mask.emplace(mask_size, kept, trial.sampling.step);
     model->mask_sums = !trial.has_grid_mask;
     return model;
 }
@@ -104,15 +106,16 @@ void self_test(Backend& backend, const Model& like) {
             paint({memory.at(buffer).get(), bytes}, random);
             return Inspection{model, side, view_of(memory.at(buffer).get(), trial)};
         };
-        for (const Inspection& alone : {painted(0, Side::back), painted(1, Side::front)}) {
-            require_agreement(candidate->inspect(alone), judge->inspect(alone));
+        const Inspection alone = painted(0, Side::front);
+        require_agreement(candidate->inspect(alone), judge->inspect(alone));
+        // They are painted anew each time, since a device that reads in place might keep a stale copy.
+        for (const auto& sides : {std::pair(Side::front, Side::back), std::pair(Side::back, Side::front)}) {
+            const Inspection first = painted(0, sides.first);
+            const Inspection second = painted(1, sides.second);
+            const auto [of_first, of_second] = candidate->inspect_both(first, second);
+            require_agreement(of_first, judge->inspect(first));
+            require_agreement(of_second, judge->inspect(second));
         }
-        // They are painted anew, since a device that reads in place might keep a stale copy.
-        const Inspection front = painted(0, Side::front);
-        const Inspection back = painted(1, Side::back);
-        const auto [of_front, of_back] = candidate->inspect_both(front, back);
-        require_agreement(of_front, judge->inspect(front));
-        require_agreement(of_back, judge->inspect(back));
     }
 }
 

@@ -7,8 +7,8 @@
 namespace oresight::cpu {
 namespace {
 
-/// Waking a thread takes as long as a part, so one that will soon be needed stays awake. It yields, since the
-/// thread that it waits for may need its core.
+/// Waking a thread takes as long as a part, so one that will soon be needed stays awake. It yields, so that
+/// it keeps no core from a thread of its own priority.
 template <typename Condition>
 bool comes_true_soon(Condition condition) {
     const auto end = std::chrono::steady_clock::now() + std::chrono::microseconds(100);
@@ -94,7 +94,10 @@ void HelperPool::help(const std::stop_token& stop) {
     });
     while (!stop.stop_requested()) {
         const auto job = next_job(stop);
-        if (!job) continue;
+        if (!job) {
+            std::this_thread::yield();
+            continue;
+        }
         ++busy_;
         // Helpers wake each other, two at a time, which keeps those system calls off the caller's path.
         if (needs_another()) {

@@ -4,7 +4,7 @@
 
 namespace oresight::opencl {
 
-/// Where one worker's kernel lists a frame's cells, and their way back to the host. It has room for somewhat
+/// Where the kernel lists a frame's cells, and their way back to the host. It has room for somewhat
 /// more counts than the last frames had, so that one read fetches them all.
 class CellBuffer {
 public:

@@ -54,6 +54,15 @@ Job describe_job(const Inspection& inspection, const FrameLayout& rows, int tile
             .is_mirrored = grid.is_mirrored ? 1 : 0};
 }
 
+/// After a failure, commands may still be using the frames and the buffers, which the caller will free.
+template <typename Work>
+auto checked_on(cl::CommandQueue& queue, Work work) try {
+    return checked(work);
+} catch (...) {
+    clFinish(queue());
+    throw;
+}
+
 Variant variant_for(const Inspection& inspection) {
     const Pixels unfiltered = inspection.frame.bayer ? Pixels::interpolated : Pixels::stored;
     return {inspection.model->table_bits(), inspection.grid().has_value(),
@@ -77,7 +86,7 @@ OpenClInspector::OpenClInspector(Programs& programs, const Tuning& tuning, Frame
 }
 
 KernelOutput OpenClInspector::inspect(const Inspection& inspection) {
-    return checked([&]() -> KernelOutput {
+    return checked_on(queue_, [&]() -> KernelOutput {
         const Seated frame = seated(inspection, seats_[0]);
         if (inspection.model->takes_swatches) return {.cells = {.swatches = take_swatches(frame)}};
         return std::move(measure({&frame, 1})[0]);
@@ -86,7 +95,9 @@ KernelOutput OpenClInspector::inspect(const Inspection& inspection) {
 
 std::array<KernelOutput, 2> OpenClInspector::inspect_both(const Inspection& first, const Inspection& second) {
     if (!first.shares_launch_with(second)) return Inspector::inspect_both(first, second);
-    return checked([&] { return measure(std::array{seated(first, seats_[0]), seated(second, seats_[1])}); });
+    return checked_on(queue_, [&] {
+        return measure(std::array{seated(first, seats_[0]), seated(second, seats_[1])});
+    });
 }
 
 OpenClInspector::Seated OpenClInspector::seated(const Inspection& inspection, Seat& seat) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "service/pieces/extent.hpp"
 #include "service/taught/taught_model.hpp"
 
 namespace oresight::health {
@@ -11,8 +12,7 @@ namespace {
 /// How much of the evidence that is needed one frame can give. No piece hides a place for all that long.
 double weight_of(Size frame, bool is_strip) {
     constexpr double most = 1.0 / 16;
-    return is_strip ? std::min(most, static_cast<double>(frame.height) / rows_beyond_any_piece(frame.width))
-                    : most;
+    return is_strip ? std::min(most, static_cast<double>(frame.height) / longest_piece) : most;
 }
 
 /// -1 for the taught colour in less light, 1 for that in more, and 0 for the same. Otherwise nothing.
@@ -49,14 +49,16 @@ bool LampWatch::note(const ImageView& frame, const Recipe& recipe, Side side) {
     for (std::size_t probe = 0; probe < seen.size() && correction.lighting != Lighting::lost; ++probe) {
         const auto change = change_of_light(seen[probe], reference.probes[probe].colour, correction);
         double& evidence = evidence_[probe];
-        if (change == 0) {
-            evidence -= std::clamp(evidence, -weight_of_the_same * weight, weight_of_the_same * weight);
-        } else if (change) {
+        if (change.value_or(0) != 0) {
             evidence = std::clamp(evidence + *change * weight, -most_evidence, most_evidence);
+        } else {
+            const double forgotten = change ? weight_of_the_same * weight : weight;
+            evidence -= std::clamp(evidence, -forgotten, forgotten);
         }
     }
     const auto changed = std::ranges::count_if(evidence_, [](double sum) { return std::abs(sum) >= 1; });
-    return 10 * changed > std::ssize(evidence_);
+    is_uneven_ = (is_uneven_ ? 20 : 10) * changed > std::ssize(evidence_);
+    return is_uneven_;
 }
 
 }  // namespace oresight::health

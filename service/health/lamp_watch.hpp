@@ -16,6 +16,7 @@ private:
     std::shared_ptr<const TaughtModel> model_;
     /// For each probe: below 0 where it has been too dark, and above where too bright. 1 is enough.
     std::vector<double> evidence_;
+    bool is_uneven_ = false;
 };
 
 }  // namespace oresight::health

@@ -49,6 +49,7 @@ void Monitor::start_over(SharedRecipe recipe, const Learned& learned) {
         camera.model = recipe_->model;
         camera.light = LightWatch(baseline, *recipe_, side);
         camera.specks = {};
+        camera.is_unevenly_lit = false;
         show_gauges(side);
     }
 }

@@ -12,21 +12,30 @@ namespace oresight {
 namespace {
 
 struct DeviceRequest {
-    DeviceRequest(Inspection wanted, Owner owner) : inspection(std::move(wanted)), pixels(std::move(owner)) {}
+    DeviceRequest(Inspection wanted, Owner owner, Milliseconds limit)
+        : inspection(std::move(wanted)), pixels(std::move(owner)), patience(limit) {}
 
     Inspection inspection;
     Owner pixels;
-    bool is_taken = false;
+    Milliseconds patience;
+    /// From when a thread has taken it.
+    std::optional<Clock::time_point> deadline;
     std::variant<std::monostate, KernelOutput, std::exception_ptr> answer;
     std::condition_variable answered;
 };
 
 using SharedRequest = std::shared_ptr<DeviceRequest>;
 
+bool is_free(const SharedRequest& request) {
+    return !request->deadline;
+}
+
 }  // namespace
 
-void release_elsewhere(std::shared_ptr<void> objects) {
+void release_elsewhere(std::shared_ptr<void> objects) try {
     std::thread([objects = std::move(objects)]() mutable { objects.reset(); }).detach();
+} catch (const std::system_error&) {
+    return;  // no thread could start, so this one has released them
 }
 
 struct DeviceCrew::Desk {
@@ -62,16 +71,15 @@ struct DeviceCrew::Desk {
     /// Waits for at least one. None once the crew is dismissed.
     std::array<SharedRequest, 2> take() {
         std::unique_lock lock(mutex);
-        const auto is_free = [](const SharedRequest& request) { return !request->is_taken; };
         has_work.wait(lock, [&] { return is_dismissed || std::ranges::any_of(open, is_free); });
         if (is_dismissed) return {};
         const SharedRequest first = *std::ranges::find_if(open, is_free);
-        first->is_taken = true;
+        first->deadline = Clock::now() + first->patience;
         const auto second = std::ranges::find_if(open, [&](const SharedRequest& request) {
             return is_free(request) && request->inspection.shares_launch_with(first->inspection);
         });
         if (second == open.end()) return {first};
-        (*second)->is_taken = true;
+        first->deadline = (*second)->deadline = *first->deadline + (*second)->patience;
         return {first, *second};
     }
 
@@ -115,15 +123,20 @@ std::size_t DeviceCrew::frames_in_hand() const {
 }
 
 KernelOutput DeviceCrew::inspect(const Inspection& inspection, const Owner& pixels, Milliseconds patience) {
-    const auto request = std::make_shared<DeviceRequest>(inspection, pixels);
+    const auto request = std::make_shared<DeviceRequest>(inspection, pixels, patience);
     std::unique_lock lock(desk_->mutex);
     const auto place = desk_->open.insert(desk_->open.end(), request);
     lock.unlock();
     desk_->has_work.notify_one();
     lock.lock();
-    request->answered.wait_for(lock, patience, [&] {
+    const auto is_over = [&] {
         return desk_->is_dismissed || !std::holds_alternative<std::monostate>(request->answer);
-    });
+    };
+    for (auto until = Clock::now() + patience; !request->answered.wait_until(lock, until, is_over);) {
+        // The wait behind other frames does not count, since their own callers time them.
+        if (std::ranges::all_of(desk_->open, is_free) || request->deadline == until) break;
+        until = request->deadline.value_or(Clock::now() + patience);
+    }
     desk_->open.erase(place);
     if (auto* output = std::get_if<KernelOutput>(&request->answer)) return std::move(*output);
     if (auto* failure = std::get_if<std::exception_ptr>(&request->answer)) std::rethrow_exception(*failure);

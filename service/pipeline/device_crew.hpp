@@ -26,7 +26,8 @@ public:
     /// Those that somebody waits for.
     [[nodiscard]] std::size_t frames_in_hand() const;
 
-    /// Throws `DeviceError` after `patience`. `pixels` keeps the frame alive for a device that answers later.
+    /// Throws `DeviceError` where the device takes longer than `patience`. `pixels` keeps the frame alive for
+    /// a device that answers later.
     KernelOutput inspect(const Inspection& inspection, const Owner& pixels, Milliseconds patience);
     /// Every call to `inspect`, now and later, throws at once.
     void dismiss();

@@ -29,11 +29,6 @@ struct LightReference {
     }
 };
 
-/// What stays in one place of a stream for so many rows is a change of the scene. Both are in pixels.
-constexpr int rows_beyond_any_piece(int width) {
-    return std::clamp(width, 1024, 4096);
-}
-
 /// Such a colour may be brighter than it shows.
 inline bool is_clipped(Colour colour) {
     return std::max({colour.blue, colour.green, colour.red}) >= 254;

@@ -103,10 +103,19 @@ TEST_F(Crew, NeverUsesAnInspectorAgainOnceItHasFailed) {
     EXPECT_EQ(device->inspectors, 2);
 }
 
+TEST_F(Crew, TimesAFrameOnlyOnceTheDeviceHasIt) {
+    auto slow = hand_in(1, model);
+    device->launches.pop();
+    auto impatient = hand_in(2, model, Milliseconds(1));
+    EXPECT_EQ(impatient.wait_for(Milliseconds(50)), std::future_status::timeout);
+    device->ends.push(GatedDevice::End::answers);
+    EXPECT_EQ(slow.get(), 1U);
+    EXPECT_THROW(impatient.get(), DeviceError);
+}
+
 TEST_F(Crew, EndsEveryWaitWhenDismissedAndKeepsTheFrameThatTheDeviceStillReads) {
     auto hung = hand_in(1, model);
     device->launches.pop();
-    EXPECT_THROW(hand_in(2, model, Milliseconds(1)).get(), DeviceError);
     auto waiting = hand_in(3, model);
     crew.dismiss();
     EXPECT_THROW(hung.get(), DeviceError);

@@ -96,14 +96,14 @@ TEST_F(MixedFeed, ALampThatDimsOverAStreamStopsItAndALongSlabDoesNot) {
     for (const auto& [side, shares] :
          {std::pair(front, evenly(0.7)), {front, {0.6, 1, 1}}, {back, evenly(0.7)}}) {
         dim(side, shares);
-        EXPECT_EQ(suspicion_after(40), "reference_lost") << shares;
+        EXPECT_EQ(suspicion_after(100), "reference_lost") << shares;
         EXPECT_EQ(lane_status().at("ready"), false);
         dim(side, evenly(1));
         EXPECT_EQ(suspicion_after(30), "") << shares;
     }
-    for (int strip = 0; strip < 30; ++strip) {
-        dim(front, evenly(strip % 6 < 3 ? 0.5 : 1));
-        EXPECT_EQ(suspicion_after(1), "") << "a slab of 800 rows, at strip " << strip;
+    for (int strip = 0; strip < 40; ++strip) {
+        dim(front, evenly(strip < 28 ? 0.5 : 1));
+        EXPECT_EQ(suspicion_after(1), "") << "a slab of 7400 rows, at strip " << strip;
     }
 }
 

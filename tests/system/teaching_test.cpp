@@ -218,6 +218,18 @@ TEST_F(CoalAndGangue, ALampThatDimsOnlyTheBackViewStopsTheLaneToo) {
     }
 }
 
+TEST_F(CoalAndGangue, StonesThatPassADustyPlaceDoNotAddUpToALamp) {
+    cameras_in_use = 2;
+    teach_buckets();
+    start_with(listening + std::string(", health: {ignore: cameras_out_of_step}"));
+    Client cameras = sender();
+    for (int pair = 0; pair < 90; ++pair) {
+        const double share = pair % 3 == 0 ? 0.6 : 0.88;
+        camera = [=](cv::Mat3b& picture, Side side) { picture.colRange(0, 90) *= side == back ? share : 1; };
+        ASSERT_NE(send(cameras, {coal()}).value("suspect", ""), "reference_lost") << pair;
+    }
+}
+
 TEST_F(CoalAndGangue, AGreyStoneIsNotTakenForAShadowNorASlabForTheLight) {
     background.setTo(cv::Scalar::all(210));
     const auto with_shadow = [&](const cv::Scalar& colour) {
