@@ -21,7 +21,8 @@ struct Buffer {
 
 struct BufferPool::Spares {
     void put(Buffer buffer) {
-        constexpr std::size_t always_kept = 4;
+        // A pair's. More would stay on every lane that has ever had a burst.
+        constexpr std::size_t always_kept = 2;
         // A stream's preview gives back up to half as many at once, and new ones cost a fault for each page.
         constexpr std::size_t most_kept = 256;
         constexpr std::chrono::seconds longest_unused(10);

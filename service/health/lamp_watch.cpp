@@ -44,7 +44,13 @@ bool LampWatch::note(const ImageView& frame, const Recipe& recipe, Side side) {
     if (std::exchange(model_, recipe.taught) != recipe.taught) evidence_.assign(reference.probes.size(), 0);
 
     const std::vector<Colour> seen = seen_at_probes(frame, reference, model_->step);
-    const Correction correction = correction_for(seen, reference);
+    // Where half of the view has changed, the halves would otherwise take turns at being the usual light.
+    LightMeter meter;
+    const bool has_trusted = std::ranges::count(evidence_, 0) >= std::ssize(evidence_) / 10 + 1;
+    for (std::size_t probe = 0; probe < seen.size(); ++probe) {
+        if (evidence_[probe] == 0 || !has_trusted) meter.add(seen[probe], reference.probes[probe].colour);
+    }
+    const Correction correction = meter.correction();
     const double weight = weight_of(frame.size, recipe.is_stream());
     for (std::size_t probe = 0; probe < seen.size() && correction.lighting != Lighting::lost; ++probe) {
         const auto change = change_of_light(seen[probe], reference.probes[probe].colour, correction);

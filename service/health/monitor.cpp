@@ -233,9 +233,9 @@ bool Monitor::check_verdict(const Outcome& outcome, const Verdict& verdict, Cloc
         if (missed_by != (verdict.present() ? Side::back : Side::front)) missed_by.reset();
     }
     if (!suspect().empty()) missed_by.reset();  // a graver alarm explains it
-    verdicts_.note_light(verdict, outcome.size, std::ranges::any_of(both_sides, [this](Side side) {
-                             return cameras_[side].is_unevenly_lit.load();
-                         }));
+    verdicts_.note_light(
+        verdict, outcome.size,
+        {cameras_[Side::front].is_unevenly_lit.load(), cameras_[Side::back].is_unevenly_lit.load()});
     // Black frames have an alarm of their own.
     verdicts_.note(verdict, missed_by && cameras_[*missed_by].is_blank ? std::nullopt : missed_by, now);
     show_verdicts(now);

@@ -6,9 +6,11 @@
 
 namespace oresight::health {
 
-void VerdictWatch::note_light(const Verdict& verdict, Size frame, bool is_unevenly_lit) {
+void VerdictWatch::note_light(const Verdict& verdict, Size frame, Each<Side, bool> is_unevenly_lit) {
+    is_unevenly_lit_ = is_unevenly_lit;
     badly_lit_.add(shows_lasting_patch(verdict, frame) || verdict.lighting != Lighting::corrected);
-    settle(Ailment::reference_lost, is_unevenly_lit || badly_lit_.in_last(16) >= 11,
+    settle(Ailment::reference_lost,
+           is_unevenly_lit[Side::front] || is_unevenly_lit[Side::back] || badly_lit_.in_last(16) >= 11,
            badly_lit_.in_last(16) <= 5);
 }
 
@@ -78,6 +80,14 @@ std::string_view VerdictWatch::cause_of(Ailment ailment, Side side, Clock::time_
     constexpr std::chrono::seconds lump_of_waste(3);
     if (!stands_[ailment] || (ailment == accept_rate_low && now - collapsed_since_ < lump_of_waste)) {
         return {};
+    }
+    if (ailment == reference_lost && (is_unevenly_lit_[Side::front] || is_unevenly_lit_[Side::back])) {
+        constexpr Each<Side, std::string_view> causes{
+            "a part of the front camera's view is darker or brighter than the rest; check each of its lamps, "
+            "and for dirt",
+            "a part of the back camera's view is darker or brighter than the rest; check each of its lamps, "
+            "and for dirt"};
+        return is_unevenly_lit_[side] ? causes[side] : "";
     }
     if (side != (ailment == pieces_missed ? last_to_miss_ : Side::front)) return {};
     switch (ailment) {

@@ -15,7 +15,7 @@ public:
                                          Ailment::mostly_unknown, Ailment::accept_rate_low,
                                          Ailment::hits_while_empty};
 
-    void note_light(const Verdict& verdict, Size frame, bool is_unevenly_lit);
+    void note_light(const Verdict& verdict, Size frame, Each<Side, bool> is_unevenly_lit);
     /// `missed_by` is the camera that did not see its stone.
     void note(const Verdict& verdict, std::optional<Side> missed_by, Clock::time_point now);
     /// What shows it and what to check, or nothing.
@@ -39,6 +39,7 @@ private:
 
     Each<Ailment, bool> stands_{};
     Signs badly_lit_;
+    Each<Side, bool> is_unevenly_lit_{};
     /// Of the verdict before.
     std::optional<Piece> patch_;
     Signs missed_;

@@ -126,11 +126,11 @@ Result StreamJudge::add_strip(OpenCourse& course, Pair& pair, std::uint64_t numb
     pair.reach = {earlier, static_cast<int>(heights.size())};
 
     if (course->stream.take_overlong()) {
-        overlong_alarm_.raise(
-            fmt::format("something was in view for {} rows, and so was cut; mask a lit wall, or clean the "
-                        "window and the belt",
-                        longest_piece),
-            now);
+        overlong_alarm_.raise(fmt::format("something was in view for {} rows, and so was cut; mask a lit "
+                                          "wall, check the lamps, or clean the "
+                                          "window and the belt",
+                                          longest_piece),
+                              now);
     }
     if (breaks_in_a_row_ < most_breaks_in_a_row) {
         return result_of(pair, std::move(pieces), course->backend, course->stream.take_lighting());

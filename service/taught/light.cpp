@@ -144,18 +144,15 @@ std::vector<Colour> seen_at_probes(const ImageView& frame, const LightReference&
     return seen;
 }
 
-Correction correction_for(std::span<const Colour> seen, const LightReference& reference) {
-    if (seen.empty()) return {.lighting = Lighting::lost};
-    LightMeter meter;
-    for (std::size_t probe = 0; probe < seen.size(); ++probe)
-        meter.add(seen[probe], reference.probes[probe].colour);
-    return meter.correction();
-}
-
 Relit relit(const Picture& picture, const LightReference& reference, int step, const Allocate& allocate) {
     constexpr int borne_change = Correction::unchanged * 3 / 100;
     const ImageView& frame = picture.view;
-    auto [gains, lighting] = correction_for(seen_at_probes(frame, reference, step), reference);
+    const std::vector<Colour> seen = seen_at_probes(frame, reference, step);
+    if (seen.empty()) return {picture, Lighting::lost};
+    LightMeter meter;
+    for (std::size_t probe = 0; probe < seen.size(); ++probe)
+        meter.add(seen[probe], reference.probes[probe].colour);
+    auto [gains, lighting] = meter.correction();
     if (std::ranges::all_of(
             gains, [](int gain) { return std::abs(gain - Correction::unchanged) <= borne_change; })) {
         return {picture, lighting};

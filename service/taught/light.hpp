@@ -71,7 +71,6 @@ Correction correction_for(const Rows<Swatch>& frame, const LightReference& refer
 
 /// Empty where the frame has no whole cell.
 std::vector<Colour> seen_at_probes(const ImageView& frame, const LightReference& reference, int step);
-Correction correction_for(std::span<const Colour> seen, const LightReference& reference);
 
 struct Relit {
     Picture picture;

@@ -71,13 +71,23 @@ protected:
         return found == alarms.end() ? "" : found->value("message", "");
     }
 
-    const SyntheticCamera stones{size, 1};
+    /// Drawn ahead, since a camera that has to draw falls behind its triggers under a sanitizer.
+    static std::vector<std::vector<std::uint8_t>> loop_of(Side side) {
+        const SyntheticCamera camera(size, 1);
+        std::vector frames(loop, std::vector<std::uint8_t>(size.pixels() * bytes_per_pixel));
+        for (std::uint64_t trigger = 0; trigger < loop; ++trigger)
+            camera.draw(trigger, side, frames[trigger]);
+        return frames;
+    }
+
+    const oresight::Each<Side, std::vector<std::vector<std::uint8_t>>> stones{loop_of(front), loop_of(back)};
     SimulatedRig::Settings settings{
         .addresses = {"127.0.0.1", "127.0.0.2"},
         .size = size,
         .triggers_a_second = 100,
         .draw = [this](std::uint64_t trigger, Side side, std::span<std::uint8_t> pixels) {
-            stones.draw(trigger % loop, side, pixels);
+            const std::vector<std::uint8_t>& frame = stones[side].at(trigger % loop);
+            std::memcpy(pixels.data(), frame.data(), std::min(pixels.size(), frame.size()));
         }};
     std::unique_ptr<SimulatedRig> rig;
 };

@@ -207,13 +207,15 @@ TEST_F(CoalAndGangue, ALampThatDimsOnlyTheBackViewStopsTheLaneToo) {
         while (--pairs > 0) send(cameras, {coal()});
         return send(cameras, {coal()}).value("suspect", "");
     };
-    for (const int columns : {90, 230}) {
+    for (const int columns : {90, 160, 230}) {
         EXPECT_EQ(suspicion_after(40), "") << columns;
-        camera = [=](cv::Mat3b& picture, Side side) {
+        // The whole light flickers, so that each part in turn is as bright as it was taught.
+        camera = [=, pairs = 0](cv::Mat3b& picture, Side side) mutable {
+            if (side == back && ++pairs % 2 == 0) picture *= 1.3;
             picture.colRange(0, columns) *= side == back ? 0.7 : 1;
         };
         EXPECT_NE(suspicion_after(32), "") << columns;
-        EXPECT_TRUE(has_alarm("reference_lost")) << columns;
+        EXPECT_THAT(status().at("alarms").dump(), HasSubstr("a part of the back camera's view")) << columns;
         camera = [](cv::Mat3b&, Side) {};
     }
 }
