@@ -1,6 +1,7 @@
 #include "service/codec/plain_png.hpp"
 
-#include <libdeflate.h>
+#include <isa-l/crc.h>
+#include <isa-l/igzip_lib.h>
 
 #include <boost/endian/conversion.hpp>
 #include <cstring>
@@ -17,7 +18,7 @@ std::optional<Bytes> compressed_rows(Bytes file, std::uint8_t* into) {
         const std::size_t length = boost::endian::load_big_u32(rest.data());
         if (length > rest.size() - frame_bytes) break;
         const Bytes named = rest.subspan(4, 4 + length);
-        if (libdeflate_crc32(0, named.data(), named.size()) !=
+        if (crc32_gzip_refl(0, named.data(), named.size()) !=
             boost::endian::load_big_u32(&rest[8 + length])) {
             break;
         }
@@ -28,6 +29,19 @@ std::optional<Bytes> compressed_rows(Bytes file, std::uint8_t* into) {
         rest = rest.subspan(frame_bytes + length);
     }
     return std::nullopt;
+}
+
+/// Whether the whole stream gives just as many bytes.
+bool inflates_to(Bytes compressed, std::span<std::uint8_t> into) {
+    const auto state = std::make_unique_for_overwrite<inflate_state>();
+    isal_inflate_init(state.get());
+    state->crc_flag = ISAL_ZLIB;
+    state->next_in = const_cast<std::uint8_t*>(compressed.data());
+    state->avail_in = static_cast<std::uint32_t>(compressed.size());
+    state->next_out = into.data();
+    state->avail_out = static_cast<std::uint32_t>(into.size());
+    return isal_inflate_stateless(state.get()) == ISAL_DECOMP_OK && state->avail_in == 0 &&
+           state->avail_out == 0;
 }
 
 /// A pixel's channels, side by side in a register.
@@ -119,9 +133,7 @@ bool unfilter(const std::uint8_t* line, const std::uint8_t* above, std::span<std
 std::optional<Samples> read_plain_png(Bytes file, Size size, int channels, const Allocate& allocate) {
     const HostMemory joined = allocate(file.size());
     const auto compressed = compressed_rows(file, joined.get());
-    const std::unique_ptr<libdeflate_decompressor, decltype(&libdeflate_free_decompressor)> inflater(
-        libdeflate_alloc_decompressor(), libdeflate_free_decompressor);
-    if (!compressed || !inflater) return std::nullopt;
+    if (!compressed) return std::nullopt;
 
     constexpr std::size_t gap = 64;
     const auto height = static_cast<std::size_t>(size.height);
@@ -129,12 +141,7 @@ std::optional<Samples> read_plain_png(Bytes file, Size size, int channels, const
     const std::size_t line_bytes = row_bytes + 1;
     const HostMemory memory = allocate(gap + height * line_bytes + sizeof(Quad));
     std::uint8_t* lines = memory.get() + gap;
-    std::size_t used = 0;
-    if (libdeflate_zlib_decompress_ex(inflater.get(), compressed->data(), compressed->size(), lines,
-                                      height * line_bytes, &used, nullptr) != LIBDEFLATE_SUCCESS ||
-        used != compressed->size()) {
-        return std::nullopt;
-    }
+    if (!inflates_to(*compressed, {lines, height * line_bytes})) return std::nullopt;
     const std::vector<std::uint8_t> zeros(row_bytes + sizeof(Quad));
     for (std::size_t y = 0; y < height; ++y) {
         const std::span row(memory.get() + y * row_bytes, row_bytes);
