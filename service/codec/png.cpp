@@ -1,4 +1,5 @@
 #include <png.h>
+#include <zlib.h>
 
 #include <csetjmp>
 
@@ -170,6 +171,7 @@ std::string write_png(const cv::Mat& pixels) {
         png_set_write_fn(png, &file, append, [](png_structp) {});
         // Several times faster than the defaults, and hardly larger on a camera's noise.
         png_set_compression_level(png, 1);
+        png_set_compression_strategy(png, Z_RLE);
         png_set_filter(png, PNG_FILTER_TYPE_BASE, PNG_FILTER_SUB);
         png_set_IHDR(png, info, static_cast<png_uint_32>(pixels.cols), static_cast<png_uint_32>(pixels.rows),
                      pixels.depth() == CV_16U ? 16 : 8,

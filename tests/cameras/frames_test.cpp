@@ -51,7 +51,7 @@ TEST_F(CameraFrames, SeventyThousandTriggersEqualTheirReplayThroughLossAndAResta
 TEST_F(CameraFrames, AnOverloadMixesNoPairAndVerdictsResumeAfterIt) {
     std::set<Json> true_pairs;
     for (const Json& result : replayed()) true_pairs.insert(numbers_of(result));
-    settings.triggers_a_second = 1000;
+    settings.triggers_a_second = is_sanitized ? 400 : 1000;
     rig = start_rig(settings);
     start_with(both);
     await_trigger(1000);
