@@ -20,7 +20,8 @@ struct DeviceRequest {
     Milliseconds patience;
     /// From when a thread has taken it.
     std::optional<Clock::time_point> deadline;
-    std::variant<std::monostate, KernelOutput, std::exception_ptr> answer;
+    /// The text is a `DeviceError`'s, so that no two threads share that exception.
+    std::variant<std::monostate, KernelOutput, std::string, std::exception_ptr> answer;
     std::condition_variable answered;
 };
 
@@ -51,6 +52,7 @@ struct DeviceCrew::Desk {
         while (true) {
             const auto [first, second] = take();
             if (!first) return;
+            Answer failure;
             try {
                 if (!inspector) inspector = backend->make_inspector();
                 if (second) {
@@ -60,11 +62,15 @@ struct DeviceCrew::Desk {
                 } else {
                     give(*first, inspector->inspect(first->inspection));
                 }
+                continue;
+            } catch (const DeviceError& error) {
+                failure = std::string(error.what());
             } catch (...) {
-                give(*first, std::current_exception());
-                if (second) give(*second, std::current_exception());
-                inspector = nullptr;  // its buffers may hold part of that frame's totals
+                failure = std::current_exception();
             }
+            give(*first, failure);
+            if (second) give(*second, failure);
+            inspector = nullptr;  // its buffers may hold part of that frame's totals
         }
     }
 
@@ -139,6 +145,7 @@ KernelOutput DeviceCrew::inspect(const Inspection& inspection, const Owner& pixe
     }
     desk_->open.erase(place);
     if (auto* output = std::get_if<KernelOutput>(&request->answer)) return std::move(*output);
+    if (auto* text = std::get_if<std::string>(&request->answer)) throw DeviceError(*text);
     if (auto* failure = std::get_if<std::exception_ptr>(&request->answer)) std::rethrow_exception(*failure);
     throw DeviceError(fmt::format("it gave no answer within {} ms", patience.count()));
 }
