@@ -29,8 +29,9 @@ void list_blends(ColourCube& cube, const Trial& trial, std::minstd_rand& random)
     const Colour in_bgr = trial.bayer ? Colour{112, 112, 112} : Colour{152, 96, 59};
     const Colour mean = trial.order == ChannelOrder::bgr ? in_bgr : in_bgr.with_red_and_blue_swapped();
     const auto near = [&](unsigned level) { return static_cast<std::uint8_t>(level - 32 + random() % 64); };
-    for (int added = 0; added < 200'000; ++added)
+    for (int added = 0; added < 200'000; ++added) {
         cube.insert({near(mean.blue), near(mean.green), near(mean.red)});
+    }
 }
 
 SharedModel model_for(const Trial& trial, const Model& like, std::minstd_rand& random) {

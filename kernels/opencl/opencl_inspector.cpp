@@ -149,8 +149,9 @@ std::optional<std::array<KernelOutput, 2>> OpenClInspector::launch(std::span<con
     cl::Event launched;
     queue_.enqueueNDRangeKernel(kernel, cl::NullRange, {tiles_across * group, tiles_down, frames.size()},
                                 {group, 1, 1}, nullptr, note_kernel_time_ ? &launched : nullptr);
-    for (const Seated& one : frames.first(variant.lists_cells ? frames.size() : 0))
+    for (const Seated& one : frames.first(variant.lists_cells ? frames.size() : 0)) {
         one.cells.enqueue_read(queue_);
+    }
     read(totals_.on_device(), totals_.on_host(), first.cores);
     if (note_kernel_time_) note_kernel_time_(duration_of(launched));
 

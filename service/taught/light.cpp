@@ -150,8 +150,9 @@ Relit relit(const Picture& picture, const LightReference& reference, int step, c
     const std::vector<Colour> seen = seen_at_probes(frame, reference, step);
     if (seen.empty()) return {picture, Lighting::lost};
     LightMeter meter;
-    for (std::size_t probe = 0; probe < seen.size(); ++probe)
+    for (std::size_t probe = 0; probe < seen.size(); ++probe) {
         meter.add(seen[probe], reference.probes[probe].colour);
+    }
     auto [gains, lighting] = meter.correction();
     if (std::ranges::all_of(
             gains, [](int gain) { return std::abs(gain - Correction::unchanged) <= borne_change; })) {

@@ -75,8 +75,9 @@ protected:
     static std::vector<std::vector<std::uint8_t>> loop_of(Side side) {
         const SyntheticCamera camera(size, 1);
         std::vector frames(loop, std::vector<std::uint8_t>(size.pixels() * bytes_per_pixel));
-        for (std::uint64_t trigger = 0; trigger < loop; ++trigger)
+        for (std::uint64_t trigger = 0; trigger < loop; ++trigger) {
             camera.draw(trigger, side, frames[trigger]);
+        }
         return frames;
     }
 

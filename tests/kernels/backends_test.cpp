@@ -53,8 +53,9 @@ testing::AssertionResult is_right(const KernelOutput& got, const Inspection& ins
         return testing::AssertionFailure()
                << testing::PrintToString(got.totals) << " instead of " << testing::PrintToString(right);
     }
-    if (got.cells == (inspection.grid() ? reference_cells(inspection) : Cells()))
+    if (got.cells == (inspection.grid() ? reference_cells(inspection) : Cells())) {
         return testing::AssertionSuccess();
+    }
     return testing::AssertionFailure() << "the cells differ";
 }
 

@@ -55,7 +55,7 @@ private:
 
 class Crew : public testing::Test {
 protected:
-    ~Crew() override { device->ends.close(); }
+    void TearDown() override { device->ends.close(); }
 
     /// Returns once the frame waits in line.
     std::future<std::uint32_t> hand_in(int sum, const SharedModel& of,
@@ -65,8 +65,9 @@ protected:
             return crew.inspect({of, Side::front, {.stride = sum}}, pixels, patience).totals.sum;
         });
         while (crew.frames_in_hand() == before &&
-               answer.wait_for(Milliseconds(1)) != std::future_status::ready)
+               answer.wait_for(Milliseconds(1)) != std::future_status::ready) {
             continue;
+        }
         return answer;
     }
 

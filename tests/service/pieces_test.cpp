@@ -233,7 +233,7 @@ TEST(StripOrder, UndoesOvertakingAndFaultsAStripThatComesTooLate) {
     std::string left;
     std::uint32_t sum = 0;
     const auto finding_for = [&](int id) {
-        return id == 300 ? Finding{Fault()} : Finding{Engine::Measured{{{sum}}}};
+        return id == 300 ? Finding{Fault()} : Finding{Engine::Measured{{KernelOutput{{sum}}}}};
     };
     const auto after = [&](int ms, const std::vector<int>& ids) {
         now += Milliseconds(ms);
