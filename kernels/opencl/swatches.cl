@@ -17,7 +17,7 @@ INLINE Blocks sum_blocks(uint4 a, uint4 b, uint4 c, uint4 d) {
 INLINE uint4 swatches_of(Blocks sums, uint step) {
     const uint shift = step / 2 + 1;
     return ((sums.blue_and_red + step * 0x10001u) >> shift & 0xff00ffu) | (sums.green + step) >> shift << 8 |
-           min((sums.grain + step / 4) >> step / 4, 255u) << 24;
+           min((sums.grain + step / 4) >> step / 4, (uint4)255) << 24;
 }
 
 kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void swatches(
