@@ -8,6 +8,8 @@ namespace {
 constexpr std::ptrdiff_t window = 9;
 constexpr std::ptrdiff_t fits_needed = 7;
 constexpr int pairs_at_start = 16;
+/// As a share of a trigger.
+constexpr double most_jitter = 0.35;
 
 }  // namespace
 
@@ -21,7 +23,10 @@ void GapWatch::note(const Each<Side, Clock::time_point>& exposures, bool is_vouc
     // Such a burst is a backlog, whose times say nothing about the cameras.
     if (interval_ < Milliseconds(1)) return;
 
-    const std::optional<int> fit = gaps_.empty() ? 0 : fitting_shift(gaps_.median(), 0.35);
+    const Clock::duration gap = exposures[Side::back] - exposures[Side::front];
+    const double phase = Seconds(gap) / interval_;
+    const std::optional<int> fit =
+        gaps_.empty() || follows_pace(phase) ? 0 : fitting_shift(gaps_.median(), most_jitter);
     fits_.add(fit);
     if (fit && fits_among_last(window, *fit) >= fits_needed && (fit == 0 || was_steady_)) shift_ = *fit;
     check_start();
@@ -30,7 +35,8 @@ void GapWatch::note(const Each<Side, Clock::time_point>& exposures, bool is_vouc
     // A gap that has moved is the usual one only once it has stayed, and is no shift.
     pairs_off_ = fit == 0 ? 0 : std::min(pairs_off_ + 1, memory);
     if (shift_ != 0 || (fit != 0 && was_steady_ && pairs_off_ < memory && !is_vouched_for)) return;
-    gaps_.add(exposures[Side::back] - exposures[Side::front]);
+    gaps_.add(gap);
+    phases_.add(phase);
     was_steady_ =
         std::ssize(fits_.values()) >= window &&
         100 * std::count(fits_.values().begin(), fits_.values().end(), 0) >= 85 * std::ssize(fits_.values());
@@ -45,7 +51,17 @@ void GapWatch::check_start() {
     }
     if (++first_pairs_ < pairs_at_start || std::abs(first_shifts_) < pairs_at_start * 3 / 4) return;
     shift_ = first_shifts_ > 0 ? 1 : -1;
-    for (int pair = 0; pair <= pairs_at_start; ++pair) gaps_.add({});
+    for (int pair = 0; pair <= pairs_at_start; ++pair) {
+        gaps_.add({});
+        phases_.add(0);
+    }
+}
+
+// A sender that hands over one frame after the other has a gap that shrinks and grows with its pace. The gap
+// of its old pace may then be just a trigger off.
+bool GapWatch::follows_pace(double phase) const {
+    const double usual = phases_.median();
+    return std::abs(usual) < 1 && std::abs(phase - usual) <= most_jitter;
 }
 
 std::optional<int> GapWatch::fitting_shift(Clock::duration usual, double tolerance) const {

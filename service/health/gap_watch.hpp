@@ -24,12 +24,15 @@ private:
 
     /// The shift that would give the newest pair the `usual` gap, to within that share of a trigger.
     [[nodiscard]] std::optional<int> fitting_shift(Clock::duration usual, double tolerance) const;
+    [[nodiscard]] bool follows_pace(double phase) const;
     [[nodiscard]] std::ptrdiff_t fits_among_last(std::ptrdiff_t pairs, int shift) const;
     void check_start();
 
     Each<Side, Recent<Clock::time_point>> exposures_{Recent<Clock::time_point>(1024),
                                                      Recent<Clock::time_point>(1024)};
     Recent<Clock::duration> gaps_{33};
+    /// The same gaps, each in triggers of its time.
+    Recent<double> phases_{33};
     Recent<std::optional<int>> fits_{memory};
     Recent<Clock::duration> intervals_{9};
     Clock::duration interval_{};

@@ -59,7 +59,7 @@ protected:
     /// How many of the pairs are suspect.
     int run(int pairs, const std::function<std::string_view()>& next_pair) {
         int suspect = 0;
-        for (; pairs > 0; --pairs, now += 50ms) suspect += next_pair().empty() ? 0 : 1;
+        for (; pairs > 0; --pairs, now += period) suspect += next_pair().empty() ? 0 : 1;
         return suspect;
     }
     int run_in_step(int pairs) {
@@ -77,6 +77,7 @@ protected:
 
     std::mt19937 random;
     Clock::time_point now = some_time;
+    Clock::duration period = 50ms;
     Alarms alarms;
     SharedRecipe recipe = std::make_shared<Recipe>(Recipe{.model = std::make_shared<Model>()});
     /// Odd pairs and mixed ones also show a stone in one camera alone.
@@ -155,6 +156,29 @@ TEST_F(LaneMonitor, AGapThatMovesByWholeTriggersShowsWithNoOutlines) {
             EXPECT_GE(run(100, with_gap(usual + shift * 50ms)), 91) << usual.count() << " " << shift;
             run(10, with_gap(usual));
             EXPECT_THAT(names_of_active(alarms), IsEmpty());
+        }
+    }
+}
+
+TEST_F(LaneMonitor, AGapThatFollowsTheSendersPaceIsNoJump) {
+    for (const double phase : {0.03, 0.5, -0.5}) {
+        monitor.start_over(recipe, {});
+        for (const Milliseconds pace : {12ms, 4ms, 12ms, 72ms, 2ms, 50ms, 17ms}) {
+            period = pace;
+            const auto gap = std::chrono::round<Microseconds>(phase * pace);
+            EXPECT_EQ(run(100, [&] { return judge({}, {}, gap); }), 0) << phase << " " << pace.count();
+        }
+    }
+}
+
+TEST_F(LaneMonitor, AJumpShowsAlsoWhereThePaceChangesWithIt) {
+    for (const Milliseconds usual : {0ms, 5ms}) {
+        for (const Milliseconds pace : {20ms, 120ms}) {
+            monitor.start_over(recipe, {});
+            period = 50ms;
+            ASSERT_EQ(run(100, [&] { return judge({}, {}, usual); }), 0);
+            period = pace;
+            EXPECT_GE(run(100, [&] { return judge({}, {}, usual + pace); }), 88) << pace.count();
         }
     }
 }
