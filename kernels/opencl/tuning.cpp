@@ -27,8 +27,7 @@ Tuning::Tuning(const cl::Device& device, bool reads_host_memory, std::optional<T
     : kind(forced.value_or(kind_of(device, reads_host_memory))),
       reads_in_place(reads_host_memory),
       compute_units(static_cast<int>(device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>())),
-      group_size(std::min(static_cast<std::size_t>(best_group_size(kind)),
-                          device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>())) {}
+      group_size(std::min(best_group_size(kind), device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>())) {}
 
 int Tuning::tile_rows(int rows, int step) const {
     // Tall tiles read fewer rows twice, which counts on a bus. Otherwise each compute unit gets one.

@@ -41,7 +41,10 @@ bool LampWatch::note(const ImageView& frame, const Recipe& recipe, Side side) {
     constexpr double most_evidence = 1.5;
     if (!recipe.corrects_light(side)) return false;
     const LightReference& reference = recipe.taught->light[side];
-    if (std::exchange(model_, recipe.taught) != recipe.taught) evidence_.assign(reference.probes.size(), 0);
+    if (std::exchange(model_, recipe.taught) != recipe.taught) {
+        evidence_.assign(reference.probes.size(), 0);
+        is_uneven_ = false;
+    }
 
     const std::vector<Colour> seen = seen_at_probes(frame, reference, model_->step);
     // Where half of the view has changed, the halves would otherwise take turns at being the usual light.

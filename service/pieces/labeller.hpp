@@ -60,6 +60,8 @@ public:
     }
 
     [[nodiscard]] std::int64_t rows() const { return row_; }
+    /// The last one that has ended.
+    [[nodiscard]] std::span<const LabelledRun> last_row() const { return above_; }
     /// The first row of any blob that has not ended.
     [[nodiscard]] std::int64_t open_from() const {
         std::int64_t first = row_;

@@ -32,56 +32,38 @@ void weigh_plain_cells(std::span<const Swatch> row, const Swatch* usual, const B
     }
 }
 
-/// The first place from `from` on that has `value`, or the end.
-template <typename Byte>
-std::size_t find_byte(std::span<Byte> bytes, int value, std::size_t from) {
-    const auto* found = static_cast<Byte*>(std::memchr(bytes.data() + from, value, bytes.size() - from));
-    return found == nullptr ? bytes.size() : static_cast<std::size_t>(found - bytes.data());
-}
-
-template <typename Addend>
-void add_to(std::span<std::int16_t> sums, const Addend* __restrict addends, std::int16_t sign) {
-    for (std::size_t column = 0; column < sums.size(); ++column) {
-        sums[column] = static_cast<std::int16_t>(sums[column] + sign * addends[column]);
-    }
-}
-
 }  // namespace
 
-SolidRows::SolidRows(const Recipe& recipe, Side side, Size frame, Shadows shadows)
+SolidRows::SolidRows(const Recipe& recipe, Side side, Size frame)
     : scenery_(*recipe.taught->scenery[side]),
       outlining_(recipe.taught->outlining),
-      shadows_(shadows),
       step_(recipe.taught->step),
       grid_(swatch_grid(frame, step_)),
       is_stream_(recipe.is_stream()),
       differences_(static_cast<std::size_t>(grid_.width)),
-      evidence_(static_cast<std::size_t>(2 * delay() + 1) * differences_.size()),
-      column_sums_(differences_.size() + 2 * static_cast<std::size_t>(delay())),
-      sums_(differences_.size()),
-      is_solid_(differences_.size()) {
+      evidence_(differences_.size()),
+      vote_(grid_.width, delay()),
+      shadow_evidence_(differences_.size()) {
+    if (!scenery_.background.shadows.empty()) shadow_vote_.emplace(grid_.width, delay());
     if (const auto& mask = recipe.model->mask(side)) {
         mask_words_ = mask->words().data();
         mask_layout_ = mask->layout_for(frame).value();
     }
 }
 
-std::span<const Run> SolidRows::add(std::span<const Swatch> row) {
-    std::int8_t* evidence = &evidence_.begin()[row_ % (2 * delay() + 1) * grid_.width];
-    const std::span sums(column_sums_.begin() + delay(), sums_.size());
-    add_to(sums, evidence, -1);
+SolidRows::Row SolidRows::add(std::span<const Swatch> row) {
     if (row.empty()) {
-        std::fill_n(evidence, grid_.width, 0);
+        std::ranges::fill(evidence_, 0);
+        shadow_evidence_ = evidence_;
     } else {
-        weigh(row, evidence);
+        weigh(row);
     }
-    add_to(sums, evidence, 1);
     ++row_;
-    list_runs();
-    return runs_;
+    return {vote_.add(evidence_),
+            shadow_vote_ ? shadow_vote_->add(shadow_evidence_) : std::span<const Run>()};
 }
 
-void SolidRows::weigh(std::span<const Swatch> row, std::int8_t* evidence) {
+void SolidRows::weigh(std::span<const Swatch> row) {
     const Background& background = scenery_.background;
     const int y = is_stream_ ? 0 : static_cast<int>(row_);
     const Swatch* usual =
@@ -95,34 +77,26 @@ void SolidRows::weigh(std::span<const Swatch> row, std::int8_t* evidence) {
         usual = stretched_.data();
     }
 
-    weigh_plain_cells(row, usual, background, differences_.data(), evidence);
+    weigh_plain_cells(row, usual, background, differences_.data(), evidence_.data());
+    if (mask_words_ != nullptr) {
+        const std::uint64_t* kept = mask_words_ + mask_layout_.row(y * step_);
+        for (int x = 0; x < grid_.width; ++x) {
+            if ((kept[x * step_ / 64] >> (x * step_ % 64) & 1U) == 0) evidence_.begin()[x] = -most_evidence;
+        }
+    }
+    shadow_evidence_ = evidence_;
+
     const ShadeScales& scales = ShadeScales::get();
     const CellTables& tables = scenery_.tables;
-    const int doubt = outlining_.doubt;
-    const std::span cells(evidence, row.size());
-    for (std::size_t x = find_byte(cells, 0, 0); x < row.size(); x = find_byte(cells, 0, x + 1)) {
-        const int found = tables.evidence(scales.of(row[x]), scales.of(usual[x]), shadows_) - doubt;
-        evidence[x] = static_cast<std::int8_t>(std::clamp(found, -most_evidence, most_evidence));
-    }
-
-    if (mask_words_ == nullptr) return;
-    const std::uint64_t* kept = mask_words_ + mask_layout_.row(y * step_);
-    for (int x = 0; x < grid_.width; ++x) {
-        if ((kept[x * step_ / 64] >> (x * step_ % 64) & 1U) == 0) evidence[x] = -most_evidence;
-    }
-}
-
-void SolidRows::list_runs() {
-    std::ranges::fill(sums_, 0);
-    for (int shift = 0; shift <= 2 * delay(); ++shift) add_to(sums_, &column_sums_.begin()[shift], 1);
-    std::ranges::transform(sums_, is_solid_.begin(), [](std::int16_t sum) { return sum > 0; });
-
-    const auto next = [&](int value, std::size_t from) {
-        return static_cast<std::uint16_t>(find_byte(std::span(is_solid_), value, from));
+    const auto counted = [doubt = outlining_.doubt](int found) {
+        return static_cast<std::int8_t>(std::clamp(found - doubt, -most_evidence, most_evidence));
     };
-    runs_.clear();
-    for (std::uint16_t first = next(1, 0); first < grid_.width; first = next(1, runs_.back().end)) {
-        runs_.push_back({first, next(0, first)});
+    const std::span evidence(evidence_);
+    const std::span shadow_evidence(shadow_evidence_);
+    for (std::size_t x = find_byte(evidence, 0, 0); x < row.size(); x = find_byte(evidence, 0, x + 1)) {
+        const CellTables::Evidence found = tables.evidence(scales.of(row[x]), scales.of(usual[x]));
+        evidence[x] = counted(found.for_piece);
+        shadow_evidence[x] = counted(found.for_piece_or_shadow);
     }
 }
 

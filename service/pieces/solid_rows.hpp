@@ -1,5 +1,6 @@
 #pragma once
 
+#include "service/pieces/cell_vote.hpp"
 #include "service/recipe/recipe.hpp"
 #include "service/taught/taught_model.hpp"
 
@@ -8,22 +9,26 @@ namespace oresight {
 /// Tells one camera's pieces from its taught background, row by row.
 class SolidRows {
 public:
+    struct Row {
+        std::span<const Run> solid;
+        /// Those, and the cells that look like shadows. Empty where no shadows were taught.
+        std::span<const Run> with_shadows;
+    };
+
     /// A stream's `frame` is any of its strips. The recipe's model and its taught model outlive it.
-    SolidRows(const Recipe& recipe, Side side, Size frame, Shadows shadows);
+    SolidRows(const Recipe& recipe, Side side, Size frame);
 
     /// How many rows its answers come behind.
     [[nodiscard]] int delay() const { return outlining_.smoothing; }
-    /// Takes the next corrected row, or an empty one below the last. Returns the solid cells of the row
-    /// `delay` before it, which are valid until the next call.
-    std::span<const Run> add(std::span<const Swatch> row);
+    /// Takes the next corrected row, or an empty one below the last. Returns the row `delay` before it, which
+    /// is valid until the next call.
+    Row add(std::span<const Swatch> row);
 
 private:
-    void weigh(std::span<const Swatch> row, std::int8_t* evidence);
-    void list_runs();
+    void weigh(std::span<const Swatch> row);
 
     const Scenery& scenery_;
     const Outlining outlining_;
-    const Shadows shadows_;
     const int step_;
     const Size grid_;
     const bool is_stream_;
@@ -34,12 +39,11 @@ private:
     /// Used where the frame has another width than the background.
     std::vector<Swatch> stretched_;
     std::vector<Swatch> differences_;
-    /// The last rows in a ring, and their sums down each column, with `delay` blank columns at either end.
     std::vector<std::int8_t> evidence_;
-    std::vector<std::int16_t> column_sums_;
-    std::vector<std::int16_t> sums_;
-    std::vector<std::uint8_t> is_solid_;
-    std::vector<Run> runs_;
+    CellVote vote_;
+    /// The same, where a shadow is not background.
+    std::vector<std::int8_t> shadow_evidence_;
+    std::optional<CellVote> shadow_vote_;
 };
 
 }  // namespace oresight

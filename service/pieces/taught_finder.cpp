@@ -1,34 +1,22 @@
 #include "service/pieces/taught_finder.hpp"
 
-#include <numeric>
-
 #include "service/pieces/material_parting.hpp"
 #include "service/pieces/neck_parting.hpp"
 
 namespace oresight {
 namespace {
 
+/// Anything larger is far too large for dust.
+std::uint32_t area_of_a_stone(const Recipe& recipe) {
+    return 2 * recipe.pieces.value().area_above;
+}
+
 FrameFinds find_all(const Recipe& recipe, Size frame, Side side, const Rows<Swatch>& own,
                     const Rows<Swatch>* other) {
-    const auto find = [&](Shadows shadows) -> FrameFinds {
-        TaughtFinder finder(recipe, frame, side, &own, other, shadows);
-        finder.add(own, other != nullptr ? *other : own, own.size());
-        finder.close();
-        return {finder.take_found(0), finder.take_lighting()};
-    };
-    FrameFinds finds = find(Shadows::expected);
-    if (recipe.taught->scenery[side]->background.shadows.empty() || recipe.taught->light_rows > 0 ||
-        shows_a_stone(recipe, finds.pieces)) {
-        return finds;
-    }
-    // With nothing there to cast it, what looks like a shadow is a grey stone.
-    FrameFinds unshaded = find(Shadows::none);
-    const auto cells_in = [](const FrameFinds& each) {
-        return std::transform_reduce(each.pieces.begin(), each.pieces.end(), 0U, std::plus(),
-                                     [](const Found& found) { return found.piece.area; });
-    };
-    const bool is_new = shows_a_stone(recipe, unshaded.pieces) && cells_in(unshaded) > 3 * cells_in(finds);
-    return std::move(is_new ? unshaded : finds);
+    TaughtFinder finder(recipe, frame, side, &own, other);
+    finder.add(own, other != nullptr ? *other : own, own.size());
+    finder.close();
+    return {finder.take_found(0), finder.take_lighting()};
 }
 
 void classify_all(const Recipe& recipe, std::span<Found> pieces) {
@@ -63,7 +51,7 @@ std::vector<Piece> pieces_of(std::span<const Found> found) {
 
 bool shows_a_stone(const Recipe& recipe, std::span<const Found> found) {
     return std::ranges::any_of(found, [&](const Found& each) {
-        return !each.piece.is_cut && each.piece.area > 2 * recipe.pieces->area_above;
+        return !each.piece.is_cut && each.piece.area > area_of_a_stone(recipe);
     });
 }
 
@@ -92,7 +80,7 @@ TaughtFinder::TaughtFinder(const Recipe& recipe, Size strip)
 }
 
 TaughtFinder::TaughtFinder(const Recipe& recipe, Size frame, Side side, const Rows<Swatch>* own,
-                           const Rows<Swatch>* other, Shadows shadows)
+                           const Rows<Swatch>* other)
     : recipe_(recipe),
       model_(*recipe.taught),
       side_(side),
@@ -100,8 +88,9 @@ TaughtFinder::TaughtFinder(const Recipe& recipe, Size frame, Side side, const Ro
       back_shift_{recipe.pieces.value().back_right / model_.step, recipe.pieces->back_down / model_.step,
                   recipe.model->mirrors_back},
       own_(model_, side, own),
-      solid_(recipe, side, frame, shadows),
-      labeller_(most_rows(recipe)) {
+      solid_(recipe, side, frame),
+      labeller_(most_rows(recipe)),
+      lone_shadows_(columns_, most_rows(recipe), area_of_a_stone(recipe)) {
     if (other != nullptr) back_.emplace(model_, Side::back, other);
 }
 
@@ -113,14 +102,14 @@ void TaughtFinder::add(const Rows<Swatch>& own, const Rows<Swatch>& other, int r
         const std::int64_t ready = back_ ? std::min(own_.end(), back_->end() + back_shift_.down) : own_.end();
         while (rows_weighed_ < ready) add_row(own_[rows_weighed_]);
         if (own_.end() % 8 != 0) continue;
-        const std::int64_t needed = labeller_.open_from();
+        const std::int64_t needed = open_from();
         own_.drop_before(needed);
         if (back_) back_->drop_before(needed - back_shift_.down);
     }
 }
 
 void TaughtFinder::add_row(std::span<const Swatch> row) {
-    const std::span<const Run> solid = solid_.add(row);
+    const auto [solid, with_shadows] = solid_.add(row);
     if (rows_weighed_++ < solid_.delay()) return;
     if (band_ && band_->note(solid)) own_.note_lost();
     for (const auto& [run, label] : labeller_.add_row(solid)) {
@@ -129,21 +118,35 @@ void TaughtFinder::add_row(std::span<const Swatch> row) {
         runs.push_back({labeller_.rows(), run});
     }
     labeller_.end_row([this](Blobs::Blob& blob) { note_ended(blob); });
+    note_grey_stones(lone_shadows_.add_row(with_shadows));
 }
 
 void TaughtFinder::close() {
     while (rows_weighed_ < own_.end()) add_row(own_[rows_weighed_]);
     while (labeller_.rows() < own_.end()) add_row({});
     labeller_.close([this](Blobs::Blob& blob) { note_ended(blob); });
+    note_grey_stones(lone_shadows_.close());
+}
+
+std::int64_t TaughtFinder::open_from() const {
+    return std::min(labeller_.open_from(), lone_shadows_.open_from());
 }
 
 void TaughtFinder::note_ended(Blobs::Blob& blob) {
     if (blob.extent.area <= recipe_.pieces->area_above || ended_.size() > most_pieces) return;
     Region whole(std::move(blob.content.runs), blob.extent);
+    lone_shadows_.note_piece(whole);
     if (blob.has_hole) whole = whole.with_holes_filled(model_.outlining.largest_hole);
     const std::optional<Parts> parts = parts_by_material(whole);
     if (!parts) return note_one_material(std::move(whole));
     for (Region& part : whole.split(*parts)) note_one_material(std::move(part));
+}
+
+void TaughtFinder::note_grey_stones(const std::vector<Region>& stones) {
+    for (const Region& stone : stones) {
+        if (ended_.size() > most_pieces) return;
+        note_one_material(stone.with_holes_filled(model_.outlining.largest_hole));
+    }
 }
 
 std::optional<Parts> TaughtFinder::parts_by_material(const Region& region) const {
@@ -210,7 +213,7 @@ std::vector<Piece> TaughtFinder::take(std::int64_t origin) {
 }
 
 std::int64_t TaughtFinder::depends_from() const {
-    return labeller_.open_from() - solid_.delay() - model_.light_rows;
+    return open_from() - solid_.delay() - model_.light_rows;
 }
 
 Lighting TaughtFinder::take_lighting() {

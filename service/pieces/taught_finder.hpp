@@ -2,6 +2,7 @@
 
 #include "service/pieces/endless_band.hpp"
 #include "service/pieces/labeller.hpp"
+#include "service/pieces/lone_shadows.hpp"
 #include "service/pieces/piece_finder.hpp"
 #include "service/pieces/solid_rows.hpp"
 #include "service/pieces/surface_gauge.hpp"
@@ -34,7 +35,7 @@ public:
     TaughtFinder(const Recipe& recipe, Size strip);
     /// For a whole frame. Pieces are found on `side`, and measured on `other` too unless that is null.
     TaughtFinder(const Recipe& recipe, Size frame, Side side, const Rows<Swatch>* own,
-                 const Rows<Swatch>* other, Shadows shadows = Shadows::expected);
+                 const Rows<Swatch>* other);
 
     /// The first `rows` of each.
     void add(const Rows<Swatch>& own, const Rows<Swatch>& other, int rows);
@@ -54,6 +55,8 @@ private:
 
     void add_row(std::span<const Swatch> row);
     void note_ended(Blobs::Blob& blob);
+    void note_grey_stones(const std::vector<Region>& stones);
+    [[nodiscard]] std::int64_t open_from() const;
     [[nodiscard]] std::optional<Parts> parts_by_material(const Region& region) const;
     void note_one_material(Region region);
     void note_piece(Region region);
@@ -70,6 +73,7 @@ private:
     std::optional<EndlessBand> band_;
     std::int64_t rows_weighed_ = 0;
     Blobs labeller_;
+    LoneShadows lone_shadows_;
     SurfaceGauge gauge_;
     std::vector<Found> ended_;
 };

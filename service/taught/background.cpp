@@ -44,10 +44,9 @@ void CellTables::tabulate_background(const Background& background) {
         stride *= centres.size();
     }
     const std::array axes{centres, centres, centres, even_bins(32)};
-    auto& [shaded, plain] = background_costs_;
-    plain = costs_on_grid(background.spread, axes);
-    shaded = costs_on_grid(background.shadows, axes);
-    std::ranges::transform(shaded, plain, shaded.begin(), std::ranges::min);
+    plain_costs_ = costs_on_grid(background.spread, axes);
+    shaded_costs_ = costs_on_grid(background.shadows, axes);
+    std::ranges::transform(shaded_costs_, plain_costs_, shaded_costs_.begin(), std::ranges::min);
 }
 
 void CellTables::tabulate_materials(const std::vector<Mixture>& materials) {

@@ -25,21 +25,24 @@ struct Background {
     std::vector<Mixture> materials;
 };
 
-/// Whether what looks like a shadow is taken for one.
-enum class Shadows { expected, none };
-
 /// A `Background`'s mixtures as tables, so that a cell costs a few lookups and only whole numbers.
 class CellTables {
 public:
+    /// Each is above 0 where the cell is more likely that than background, in `costs_a_nat`.
+    struct Evidence {
+        int for_piece = 0;
+        int for_piece_or_shadow = 0;
+    };
+
     explicit CellTables(const Background& background);
 
-    /// Above 0 where the cell is more likely a piece's than the background's, in `costs_a_nat`.
-    [[nodiscard]] int evidence(Shade cell, Shade background, Shadows shadows) const {
+    [[nodiscard]] Evidence evidence(Shade cell, Shade background) const {
         const auto bin = [&](Aspect aspect) -> std::size_t {
             return bins_[aspect][std::size_t{255} + cell[aspect] - background[aspect]];
         };
         const std::size_t place = bin(brightness) + bin(blueness) + bin(redness) + cell[graininess] / 32U;
-        return background_costs_[static_cast<std::size_t>(shadows)][place] - piece_costs_[place_of(cell)];
+        const int piece_cost = piece_costs_[place_of(cell)];
+        return {shaded_costs_[place] - piece_cost, plain_costs_[place] - piece_cost};
     }
 
     /// One more than the class whose material it clearly is, or 0.
@@ -54,9 +57,11 @@ private:
     void tabulate_background(const Background& background);
     void tabulate_materials(const std::vector<Mixture>& materials);
 
-    /// For each difference from -255 on, what it adds to a place in `background_costs_`.
+    /// For each difference from -255 on, what it adds to a place in the background's costs.
     std::array<std::array<std::uint32_t, 511>, 3> bins_{};
-    std::array<std::vector<std::uint8_t>, 2> background_costs_;
+    std::vector<std::uint8_t> plain_costs_;
+    /// Of the background in light or in shadow, whichever is likelier.
+    std::vector<std::uint8_t> shaded_costs_;
     std::vector<std::uint8_t> piece_costs_;
     std::vector<std::uint8_t> materials_;
 };

@@ -136,4 +136,9 @@ Json DrawnFeed::send(Client& cameras, const std::vector<DrawnStone>& stones) {
     return cameras.next();
 }
 
+std::string DrawnFeed::suspicion_after(int pairs, Client& cameras, const Draw& draw) {
+    while (--pairs > 0) send(cameras, draw());
+    return send(cameras, draw()).value("suspect", "");
+}
+
 }  // namespace oresight::test

@@ -53,6 +53,8 @@ protected:
     std::multiset<std::string> decisions_on(int frames, const Draw& draw);
     /// Sends one pair to a running lane, and returns its result.
     Json send(Client& cameras, const std::vector<DrawnStone>& stones);
+    /// Sends so many, and returns the alarm under which the last is suspect, or nothing.
+    std::string suspicion_after(int pairs, Client& cameras, const Draw& draw);
 
     cv::Mat3f background;
     cv::Scalar light = cv::Scalar::all(1);

@@ -83,10 +83,7 @@ TEST_F(MixedFeed, ALampThatDimsOverAStreamStopsItAndALongSlabDoesNot) {
     ASSERT_EQ(teach_labels({"--accept-class", "brick,concrete", "--stream"}).status, 0);
     start_with(listening);
     Client cameras = sender();
-    const auto suspicion_after = [&](int strips) {
-        while (--strips > 0) send(cameras, heap());
-        return send(cameras, heap()).value("suspect", "");
-    };
+    const Draw feed = [&] { return heap(); };
     const auto dim = [&](Side which, const cv::Scalar& shares) {
         camera = [=](cv::Mat3b& picture, Side side) {
             if (side == which) cv::multiply(picture.colRange(0, 110), shares, picture.colRange(0, 110));
@@ -96,14 +93,14 @@ TEST_F(MixedFeed, ALampThatDimsOverAStreamStopsItAndALongSlabDoesNot) {
     for (const auto& [side, shares] :
          {std::pair(front, evenly(0.7)), {front, {0.6, 1, 1}}, {back, evenly(0.7)}}) {
         dim(side, shares);
-        EXPECT_EQ(suspicion_after(100), "reference_lost") << shares;
+        EXPECT_EQ(suspicion_after(100, cameras, feed), "reference_lost") << shares;
         EXPECT_EQ(lane_status().at("ready"), false);
         dim(side, evenly(1));
-        EXPECT_EQ(suspicion_after(30), "") << shares;
+        EXPECT_EQ(suspicion_after(30, cameras, feed), "") << shares;
     }
     for (int strip = 0; strip < 40; ++strip) {
         dim(front, evenly(strip < 28 ? 0.5 : 1));
-        EXPECT_EQ(suspicion_after(1), "") << "a slab of 7400 rows, at strip " << strip;
+        EXPECT_EQ(suspicion_after(1, cameras, feed), "") << "a slab of 7400 rows, at strip " << strip;
     }
 }
 

@@ -178,16 +178,13 @@ TEST_F(CoalAndGangue, OneLampThatDimsStopsTheLaneUntilItIsMended) {
     teach_buckets();
     start_with(listening);
     Client cameras = sender();
-    const auto suspicion_after = [&](int pairs) {
-        while (--pairs > 0) send(cameras, {coal()});
-        return send(cameras, {coal()}).value("suspect", "");
-    };
+    const Draw feed = [&] { return Stones{coal()}; };
     for (const int columns : {60, 130, 230}) {
         camera = [=](cv::Mat3b& picture, Side) { picture.colRange(0, columns) *= 0.7; };
-        EXPECT_EQ(suspicion_after(12), "reference_lost") << columns;
+        EXPECT_EQ(suspicion_after(12, cameras, feed), "reference_lost") << columns;
         EXPECT_EQ(lane_status().at("ready"), false);
         camera = [](cv::Mat3b&, Side) {};
-        EXPECT_EQ(suspicion_after(40), "") << columns;
+        EXPECT_EQ(suspicion_after(40, cameras, feed), "") << columns;
     }
     for (int slab = 0; slab < 20; ++slab) {
         const Json result =
@@ -203,18 +200,15 @@ TEST_F(CoalAndGangue, ALampThatDimsOnlyTheBackViewStopsTheLaneToo) {
     teach_buckets();
     start_with(listening);
     Client cameras = sender();
-    const auto suspicion_after = [&](int pairs) {
-        while (--pairs > 0) send(cameras, {coal()});
-        return send(cameras, {coal()}).value("suspect", "");
-    };
+    const Draw feed = [&] { return Stones{coal()}; };
     for (const int columns : {90, 160, 230}) {
-        EXPECT_EQ(suspicion_after(40), "") << columns;
+        EXPECT_EQ(suspicion_after(40, cameras, feed), "") << columns;
         // The whole light flickers, so that each part in turn is as bright as it was taught.
         camera = [=, pairs = 0](cv::Mat3b& picture, Side side) mutable {
             if (side == back && ++pairs % 2 == 0) picture *= 1.3;
             picture.colRange(0, columns) *= side == back ? 0.7 : 1;
         };
-        EXPECT_NE(suspicion_after(32), "") << columns;
+        EXPECT_NE(suspicion_after(32, cameras, feed), "") << columns;
         EXPECT_THAT(status().at("alarms").dump(), HasSubstr("a part of the back camera's view")) << columns;
         camera = [](cv::Mat3b&, Side) {};
     }
@@ -232,23 +226,56 @@ TEST_F(CoalAndGangue, StonesThatPassADustyPlaceDoNotAddUpToALamp) {
     }
 }
 
-TEST_F(CoalAndGangue, AGreyStoneIsNotTakenForAShadowNorASlabForTheLight) {
-    background.setTo(cv::Scalar::all(210));
-    const auto with_shadow = [&](const cv::Scalar& colour) {
-        const DrawnStone stone = round_stone(colour, 4);
-        DrawnStone shadow =
-            at(round_stone(cv::Scalar::all(160), 0), stone.centre + cv::Point(5, 5), stone.half_axes.height);
-        return Stones{shadow, stone};
-    };
-    record("good", 20, [&] { return with_shadow({40, 110, 150}); });
-    record("bad", 20, [&] { return with_shadow({90, 40, 40}); });
+/// Ore and waste that cast shadows on a light belt.
+class ShadowedFeed : public CoalAndGangue {
+protected:
+    ShadowedFeed() {
+        background.setTo(cv::Scalar::all(210));
+        record("good", 20, [&] { return with_shadow(round_stone(ore, 4)); });
+        record("bad", 20, [&] { return with_shadow(round_stone({90, 40, 40}, 4)); });
+    }
+
+    DrawnStone grey(cv::Point centre, int radius) {
+        return at(round_stone(cv::Scalar::all(160), 0), centre, radius);
+    }
+    Stones with_shadow(const DrawnStone& stone) {
+        return {grey(stone.centre + cv::Point(9, 9), stone.half_axes.height), stone};
+    }
+    Stones ore_beside_grey() {
+        Stones stones = with_shadow(at(round_stone(ore, 4), {80, 100}, 36));
+        stones.push_back(grey({230, 130}, 36));
+        return stones;
+    }
+
+    const cv::Scalar ore{40, 110, 150};
+};
+
+TEST_F(ShadowedFeed, AGreyStoneIsNotTakenForAShadowNorASlabForTheLight) {
     ASSERT_EQ(teach({"--classifier"}).status, 0);
     EXPECT_THAT(across(result_on({round_stone(cv::Scalar::all(160), 0)}), "class"), ElementsAre("unknown"));
     EXPECT_EQ(result_on({}).at("decision"), "empty");
+    EXPECT_THAT(across(result_on(ore_beside_grey()), "class"), ElementsAre("good", "unknown"));
+    EXPECT_THAT(across(result_on({grey({20, 130}, 36)}), "class"), ElementsAre("unknown"));
+    EXPECT_THAT(result_on({grey({-15, 130}, 36)}).at("pieces"), IsEmpty())
+        << "it may be a neighbour's shadow";
 
     const Json slab = result_on({at(round_stone(cv::Scalar::all(110), 0), {160, 132}, 140)});
     EXPECT_THAT(across(slab, "class"), ElementsAre("unknown"));
     EXPECT_THAT(across(slab, "x"), ElementsAre(testing::AllOf(testing::Gt(150), testing::Lt(170))));
+}
+
+TEST_F(ShadowedFeed, AGreyStoneIsFoundInAStreamHoweverItIsCut) {
+    ASSERT_EQ(teach({"--classifier", "--stream"}).status, 0);
+    const cv::Mat belt = picture_of(ore_beside_grey());
+    for (const int rows : {4, 24, belt.rows}) {
+        const std::string name = fmt::format("strips{}", rows);
+        for (int top = 0; top < belt.rows; top += rows)
+            put(name, front, top / rows, belt.rowRange(top, top + rows));
+        std::vector<Json> classes;
+        for (const Json& result : replay(name))
+            std::ranges::copy(across(result, "class"), std::back_inserter(classes));
+        EXPECT_THAT(classes, testing::UnorderedElementsAre("good", "unknown")) << rows;
+    }
 }
 
 using Pebbles = DrawnFeed;
