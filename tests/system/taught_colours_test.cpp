@@ -67,6 +67,20 @@ TEST_F(SpottedOre, IsCorrectedFromAReferencePatch) {
     await_alarm("reference_lost");
 }
 
+TEST_F(SpottedOre, OneOfSeveralLampsThatDimsStopsTheLane) {
+    for (const int left : {4, 292}) background(cv::Rect(left, 4, 24, 120)).setTo(cv::Scalar::all(160));
+    teach_colours();
+    start_with(listening);
+    Client cameras = sender();
+    const Draw feed = [&] { return Stones{ore()}; };
+    EXPECT_EQ(suspicion_after(40, cameras, feed), "");
+    camera = [](cv::Mat3b& picture, Side) { picture.colRange(0, 120) *= 0.7; };
+    EXPECT_EQ(suspicion_after(32, cameras, feed), "reference_lost");
+    EXPECT_THAT(status().at("alarms").dump(), HasSubstr("a part of the front camera's view"));
+    camera = [](cv::Mat3b&, Side) {};
+    EXPECT_EQ(suspicion_after(40, cameras, feed), "");
+}
+
 TEST_F(SpottedOre, WithNoReferenceAChangeOfLightOrToGreyStopsTheLane) {
     teach_colours();
     start_with(listening);
