@@ -122,7 +122,7 @@ def main(program: str, recording: Path, recipe_file: Path) -> None:
         return torch.from_numpy(cv2.imread(str(recording / side / f"{name}.bmp"), cv2.IMREAD_UNCHANGED))
 
     def report(case: str, peer: str, peer_ms: float) -> None:
-        print(f"{case:<8}{ours[case]:7.4f} ms a pair   {peer:<34}{peer_ms:7.4f} ms   ratio {peer_ms / ours[case]:.2f}")
+        print(f"{case:<8}{ours[case]:7.4f} ms a pair   {peer:<35}{peer_ms:7.4f} ms   ratio {peer_ms / ours[case]:.2f}")
 
     ours = {row["case"]: row["ms_per_pair"] for row in oresight("bench", "--case", "memory,device")}
     distinct = oresight("replay")
