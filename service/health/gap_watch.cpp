@@ -61,7 +61,8 @@ void GapWatch::check_start() {
 // of its old pace may then be just a trigger off.
 bool GapWatch::follows_pace(double phase) const {
     const double usual = phases_.median();
-    return std::abs(usual) < 1 && std::abs(phase - usual) <= most_jitter;
+    const bool has_pace_moved_it = std::abs(Seconds(gaps_.median()) / interval_ - usual) > most_jitter;
+    return shift_ == 0 && std::abs(usual) < 1 && has_pace_moved_it && std::abs(phase - usual) <= most_jitter;
 }
 
 std::optional<int> GapWatch::fitting_shift(Clock::duration usual, double tolerance) const {

@@ -183,6 +183,24 @@ TEST_F(LaneMonitor, AJumpShowsAlsoWhereThePaceChangesWithIt) {
     }
 }
 
+TEST_F(LaneMonitor, AJumpShowsWhereTriggersComeUnevenly) {
+    constexpr std::array intervals{100ms, 100ms, 20ms};
+    auto pair = [&, trigger = 0U](int triggers) mutable {
+        period = intervals.at(++trigger % intervals.size());
+        return judge({}, {}, triggers * period);
+    };
+    ASSERT_EQ(run(60, [&] { return pair(0); }), 0);
+    EXPECT_GE(run(100, [&] { return pair(1); }), 90);
+}
+
+TEST_F(LaneMonitor, AChangeOfPaceDoesNotEndTheAlarm) {
+    period = 100ms;
+    ASSERT_EQ(run(60, [&] { return judge({}, {}, 20ms); }), 0);
+    ASSERT_GT(run(30, [&] { return judge({}, {}, 20ms - period); }), 20);
+    period = 17ms;
+    EXPECT_EQ(run(100, [&] { return judge({}, {}, 20ms - period); }), 100);
+}
+
 TEST_F(LaneMonitor, ALagOfOneTriggerFromTheStartIsOutOfStepUnlessTheOutlinesAgree) {
     EXPECT_GT(run(30, [&] { return judge({}, {}, -50ms); }), 10);
     monitor.start_over(recipe, {});
