@@ -3,21 +3,20 @@
 namespace oresight {
 
 void LoneShadows::Shadow::absorb(Shadow& other) {
-    has_piece |= other.has_piece;
-    if (!has_piece) absorb_list(runs, other.runs);
+    piece_area += other.piece_area;
+    absorb_list(runs, other.runs);
 }
 
 void LoneShadows::note_piece(const Region& piece) {
     const auto row = labeller_.last_row();
     const auto around = std::ranges::upper_bound(row, piece.runs().back().run.first, {},
                                                  [](const auto& each) { return each.run.end; });
-    if (around != row.end()) labeller_.content_of(around->label).has_piece = true;
+    if (around != row.end()) labeller_.content_of(around->label).piece_area += piece.extent().area;
 }
 
 std::vector<Region> LoneShadows::add_row(std::span<const Run> with_shadows) {
     for (const auto& [run, label] : labeller_.add_row(with_shadows)) {
-        Shadow& shadow = labeller_.content_of(label);
-        if (!shadow.has_piece) shadow.runs.push_back({labeller_.rows(), run});
+        labeller_.content_of(label).runs.push_back({labeller_.rows(), run});
     }
     std::vector<Region> stones;
     labeller_.end_row([&](Shadows::Blob& blob) { note_ended(blob, stones); });
@@ -30,16 +29,26 @@ std::vector<Region> LoneShadows::close() {
     return stones;
 }
 
-void LoneShadows::note_ended(Shadows::Blob& blob, std::vector<Region>& stones) const {
-    const Extent& extent = blob.extent;
-    if (blob.content.has_piece || extent.area <= area_above_) return;
+bool LoneShadows::is_shaped_like_a_stone(const Extent& extent) const {
+    const int width = extent.width();
+    const int height = extent.height();
+    const bool is_streak = height > 4 * width || width > 4 * height || height == limits_.most_rows;
     // A piece just out of view casts a flat cap of its shadow into it, or one that fills a corner.
-    const bool is_cut_aside = extent.left == 0 || extent.right == columns_;
+    const bool is_cut_aside = extent.left == 0 || extent.right == limits_.columns;
     const bool is_cut_at_an_end = extent.is_cut_above || extent.is_cut_below;
-    const auto [breadth, length] = std::minmax({extent.width(), extent.height()});
-    const bool is_flat = 2 * breadth <= length;
-    if (is_flat ? is_cut_aside || is_cut_at_an_end : is_cut_aside && is_cut_at_an_end) return;
-    stones.emplace_back(std::move(blob.content.runs), extent);
+    const bool is_cap = (is_cut_aside && (is_cut_at_an_end || 2 * width <= height)) ||
+                        (is_cut_at_an_end && 2 * height <= width);
+    return !is_streak && !is_cap;
+}
+
+void LoneShadows::note_ended(Shadows::Blob& blob, std::vector<Region>& stones) const {
+    const std::int64_t piece_area = blob.content.piece_area;
+    if (piece_area > limits_.area_above || blob.extent.area <= std::max(limits_.area_above, 3 * piece_area) ||
+        !is_shaped_like_a_stone(blob.extent)) {
+        return;
+    }
+    Region stone(std::move(blob.content.runs), blob.extent);
+    stones.push_back(blob.has_hole ? stone.with_holes_filled(limits_.largest_hole) : std::move(stone));
 }
 
 }  // namespace oresight

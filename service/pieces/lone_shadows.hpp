@@ -8,9 +8,16 @@ namespace oresight {
 /// Finds what looks like a shadow and has no piece to cast it, which is a grey stone.
 class LoneShadows {
 public:
-    /// Those of more than `area_above` cells, on a grid of so many columns.
-    LoneShadows(int columns, int most_rows, std::int64_t area_above)
-        : columns_(columns), area_above_(area_above), labeller_(most_rows) {}
+    /// All in cells.
+    struct Limits {
+        int columns = 0;
+        int most_rows = 0;
+        /// A stone is larger. A piece that is not may be a fleck on it.
+        std::int64_t area_above = 0;
+        int largest_hole = 0;
+    };
+
+    explicit LoneShadows(Limits limits) : limits_(limits), labeller_(limits.most_rows) {}
 
     /// A piece has ended on the last row that was added.
     void note_piece(const Region& piece);
@@ -24,16 +31,17 @@ public:
 private:
     struct Shadow {
         std::vector<RowRun> runs;
-        bool has_piece = false;
+        /// Of the pieces in it.
+        std::int64_t piece_area = 0;
 
         void absorb(Shadow& other);
     };
     using Shadows = Labeller<Shadow>;
 
+    [[nodiscard]] bool is_shaped_like_a_stone(const Extent& extent) const;
     void note_ended(Shadows::Blob& blob, std::vector<Region>& stones) const;
 
-    int columns_;
-    std::int64_t area_above_;
+    Limits limits_;
     Shadows labeller_;
 };
 

@@ -34,7 +34,7 @@ void weigh_plain_cells(std::span<const Swatch> row, const Swatch* usual, const B
 
 }  // namespace
 
-SolidRows::SolidRows(const Recipe& recipe, Side side, Size frame)
+SolidRows::SolidRows(const Recipe& recipe, Side side, Size frame, GreyStones grey_stones)
     : scenery_(*recipe.taught->scenery[side]),
       outlining_(recipe.taught->outlining),
       step_(recipe.taught->step),
@@ -44,7 +44,7 @@ SolidRows::SolidRows(const Recipe& recipe, Side side, Size frame)
       evidence_(differences_.size()),
       vote_(grid_.width, delay()),
       shadow_evidence_(differences_.size()) {
-    if (!scenery_.background.shadows.empty()) shadow_vote_.emplace(grid_.width, delay());
+    if (grey_stones == GreyStones::sought) shadow_vote_.emplace(grid_.width, delay());
     if (const auto& mask = recipe.model->mask(side)) {
         mask_words_ = mask->words().data();
         mask_layout_ = mask->layout_for(frame).value();

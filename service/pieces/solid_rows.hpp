@@ -6,17 +6,20 @@
 
 namespace oresight {
 
+/// Whether what looks like a shadow, and has no piece to cast it, is a piece.
+enum class GreyStones { unsought, sought };
+
 /// Tells one camera's pieces from its taught background, row by row.
 class SolidRows {
 public:
     struct Row {
         std::span<const Run> solid;
-        /// Those, and the cells that look like shadows. Empty where no shadows were taught.
+        /// Those, and the cells that look like shadows. Empty unless grey stones are sought.
         std::span<const Run> with_shadows;
     };
 
     /// A stream's `frame` is any of its strips. The recipe's model and its taught model outlive it.
-    SolidRows(const Recipe& recipe, Side side, Size frame);
+    SolidRows(const Recipe& recipe, Side side, Size frame, GreyStones grey_stones);
 
     /// How many rows its answers come behind.
     [[nodiscard]] int delay() const { return outlining_.smoothing; }

@@ -11,12 +11,24 @@ std::uint32_t area_of_a_stone(const Recipe& recipe) {
     return 2 * recipe.pieces.value().area_above;
 }
 
+GreyStones among_pieces(const Recipe& recipe) {
+    return recipe.taught->outlining.has_no_stray_shadows ? GreyStones::sought : GreyStones::unsought;
+}
+
 FrameFinds find_all(const Recipe& recipe, Size frame, Side side, const Rows<Swatch>& own,
                     const Rows<Swatch>* other) {
-    TaughtFinder finder(recipe, frame, side, &own, other);
-    finder.add(own, other != nullptr ? *other : own, own.size());
-    finder.close();
-    return {finder.take_found(0), finder.take_lighting()};
+    const auto find = [&](GreyStones grey_stones) -> FrameFinds {
+        TaughtFinder finder(recipe, frame, side, &own, other, grey_stones);
+        finder.add(own, other != nullptr ? *other : own, own.size());
+        finder.close();
+        return {finder.take_found(0), finder.take_lighting()};
+    };
+    FrameFinds finds = find(among_pieces(recipe));
+    const bool may_hide_one = among_pieces(recipe) == GreyStones::unsought &&
+                              recipe.taught->light_rows == 0 &&
+                              !recipe.taught->scenery[side]->background.shadows.empty();
+    if (may_hide_one && !shows_a_stone(recipe, finds.pieces)) return find(GreyStones::sought);
+    return finds;
 }
 
 void classify_all(const Recipe& recipe, std::span<Found> pieces) {
@@ -74,13 +86,13 @@ FrameFinds find_in_frame(const Recipe& recipe, Size frame, const Rows<Swatch>& f
 }
 
 TaughtFinder::TaughtFinder(const Recipe& recipe, Size strip)
-    : TaughtFinder(recipe, strip, Side::front, nullptr, nullptr) {
+    : TaughtFinder(recipe, strip, Side::front, nullptr, nullptr, among_pieces(recipe)) {
     if (recipe.cameras > 1) back_.emplace(model_, Side::back, nullptr);
     band_.emplace(columns_, model_.step);
 }
 
 TaughtFinder::TaughtFinder(const Recipe& recipe, Size frame, Side side, const Rows<Swatch>* own,
-                           const Rows<Swatch>* other)
+                           const Rows<Swatch>* other, GreyStones grey_stones)
     : recipe_(recipe),
       model_(*recipe.taught),
       side_(side),
@@ -88,9 +100,9 @@ TaughtFinder::TaughtFinder(const Recipe& recipe, Size frame, Side side, const Ro
       back_shift_{recipe.pieces.value().back_right / model_.step, recipe.pieces->back_down / model_.step,
                   recipe.model->mirrors_back},
       own_(model_, side, own),
-      solid_(recipe, side, frame),
+      solid_(recipe, side, frame, grey_stones),
       labeller_(most_rows(recipe)),
-      lone_shadows_(columns_, most_rows(recipe), area_of_a_stone(recipe)) {
+      lone_shadows_({columns_, most_rows(recipe), area_of_a_stone(recipe), model_.outlining.largest_hole}) {
     if (other != nullptr) back_.emplace(model_, Side::back, other);
 }
 
@@ -133,19 +145,19 @@ std::int64_t TaughtFinder::open_from() const {
 }
 
 void TaughtFinder::note_ended(Blobs::Blob& blob) {
-    if (blob.extent.area <= recipe_.pieces->area_above || ended_.size() > most_pieces) return;
+    if (blob.extent.area <= recipe_.pieces->area_above) return;
     Region whole(std::move(blob.content.runs), blob.extent);
     lone_shadows_.note_piece(whole);
+    if (ended_.size() > most_pieces) return;
     if (blob.has_hole) whole = whole.with_holes_filled(model_.outlining.largest_hole);
     const std::optional<Parts> parts = parts_by_material(whole);
     if (!parts) return note_one_material(std::move(whole));
     for (Region& part : whole.split(*parts)) note_one_material(std::move(part));
 }
 
-void TaughtFinder::note_grey_stones(const std::vector<Region>& stones) {
-    for (const Region& stone : stones) {
-        if (ended_.size() > most_pieces) return;
-        note_one_material(stone.with_holes_filled(model_.outlining.largest_hole));
+void TaughtFinder::note_grey_stones(std::vector<Region> stones) {
+    for (Region& stone : stones) {
+        if (ended_.size() <= most_pieces) note_one_material(std::move(stone));
     }
 }
 

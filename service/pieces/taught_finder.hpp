@@ -35,7 +35,7 @@ public:
     TaughtFinder(const Recipe& recipe, Size strip);
     /// For a whole frame. Pieces are found on `side`, and measured on `other` too unless that is null.
     TaughtFinder(const Recipe& recipe, Size frame, Side side, const Rows<Swatch>* own,
-                 const Rows<Swatch>* other);
+                 const Rows<Swatch>* other, GreyStones grey_stones);
 
     /// The first `rows` of each.
     void add(const Rows<Swatch>& own, const Rows<Swatch>& other, int rows);
@@ -55,7 +55,7 @@ private:
 
     void add_row(std::span<const Swatch> row);
     void note_ended(Blobs::Blob& blob);
-    void note_grey_stones(const std::vector<Region>& stones);
+    void note_grey_stones(std::vector<Region> stones);
     [[nodiscard]] std::int64_t open_from() const;
     [[nodiscard]] std::optional<Parts> parts_by_material(const Region& region) const;
     void note_one_material(Region region);

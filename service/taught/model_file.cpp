@@ -51,13 +51,15 @@ ModelJson model_json(const TaughtModel& model, int cameras) {
     ModelJson json{{"version", version}, {"step", model.step}, {"light_rows", model.light_rows}};
     for (const Side side : sides_of(cameras)) json["cameras"].push_back(camera_json(model, side));
     if (!model.finds_pieces()) return json;
-    const auto& [smoothing, doubt, largest_hole, contact, shadow_material, shadow_reach] = model.outlining;
+    const auto& [smoothing, doubt, largest_hole, contact, shadow_material, shadow_reach, no_stray_shadows] =
+        model.outlining;
     json["outlining"] = {{"smoothing", smoothing},
                          {"doubt", doubt},
                          {"largest_hole", largest_hole},
                          {"contact", contact},
                          {"shadow_material", shadow_material},
-                         {"shadow_reach", shadow_reach}};
+                         {"shadow_reach", shadow_reach},
+                         {"no_stray_shadows", no_stray_shadows}};
     for (const TraitInfo& trait : describe_traits(cameras)) json["traits"].push_back(trait.name);
     for (const auto& [trait, centre, scale, supports] : model.classifier.inputs) {
         json["inputs"].push_back(
@@ -204,7 +206,8 @@ TaughtModel read_model(const ModelJson& json, int cameras, const Path& folder) {
             whole_within(outlining.at("largest_hole"), 0, INT32_MAX, "'largest_hole'"),
             outlining.at("contact").get<float>(),
             whole_within(outlining.at("shadow_material"), 0, most_classes, "'shadow_material'"),
-            whole_within(outlining.at("shadow_reach"), 0, 256, "'shadow_reach'")};
+            whole_within(outlining.at("shadow_reach"), 0, 256, "'shadow_reach'"),
+            outlining.value("no_stray_shadows", false)};
         model.classifier = read_classifier(json, cameras);
     }
     model.digest = digest_of(model, cameras);

@@ -45,6 +45,24 @@ std::vector<std::vector<Found>> find_in_sample(const Recipe& recipe, Sample samp
     return found;
 }
 
+long count_in_sample(const Recipe& recipe, Sample sample) {
+    const auto found = find_in_sample(recipe, sample);
+    return std::transform_reduce(found.begin(), found.end(), 0L, std::plus(),
+                                 [](const auto& each) { return std::ssize(each); });
+}
+
+/// Sets one of the `knobs` to the first value that makes hardly more pieces than it does now, or else to 0.
+template <typename Value>
+void keep_first_harmless(const Recipe& recipe, Sample sample, const Knobs& knobs, Value& knob,
+                         std::initializer_list<Value> values) {
+    const long before = count_in_sample(with_knobs(recipe, knobs), sample);
+    for (const Value value : values) {
+        knob = value;
+        if (100 * (count_in_sample(with_knobs(recipe, knobs), sample) - before) <= before) return;
+    }
+    knob = {};
+}
+
 Knobs usual_knobs(const PieceSizes& sizes) {
     const double dust =
         sizes.is_one_a_frame ? std::min(sizes.smallest / 2, sizes.typical / 14) : sizes.typical / 20;
@@ -110,22 +128,10 @@ Knobs knobs_for_labels(const Recipe& recipe, const PieceSizes& sizes, Sample sam
 Knobs knobs_for_buckets(const Recipe& recipe, const PieceSizes& sizes, Sample sample) {
     Knobs knobs = usual_knobs(sizes);
     knobs.outlining.doubt = costs_a_nat;
-    const auto count_pieces = [&] {
-        const auto found = find_in_sample(with_knobs(recipe, knobs), sample);
-        return std::transform_reduce(found.begin(), found.end(), 0L, std::plus(),
-                                     [](const auto& each) { return std::ssize(each); });
-    };
-    const auto keep_first_harmless = [&]<typename Value>(Value& knob, std::initializer_list<Value> values) {
-        const long before = count_pieces();
-        for (const Value value : values) {
-            knob = value;
-            if (100 * (count_pieces() - before) <= before) return;
-        }
-        knob = 0;
-    };
     knobs.pieces.neck = sizes.is_one_a_frame ? 0 : 0.68;
-    if (sizes.is_one_a_frame) keep_first_harmless(knobs.pieces.neck, {0.68, 0.55, 0.4});
-    keep_first_harmless(knobs.outlining.contact, {0.36F, 0.26F});
+    if (sizes.is_one_a_frame)
+        keep_first_harmless(recipe, sample, knobs, knobs.pieces.neck, {0.68, 0.55, 0.4});
+    keep_first_harmless(recipe, sample, knobs, knobs.outlining.contact, {0.36F, 0.26F});
     if (!sizes.is_one_a_frame) return knobs;
 
     const auto found = find_in_sample(with_knobs(recipe, knobs), sample);
@@ -162,6 +168,11 @@ Finder learn_finder(const Feed& feed, Sample sample, int step) {
     Knobs knobs = knobs_for(finder.recipe, finder.sizes, sample);
     // In mixed feed, two materials that touch are mostly two pieces.
     if (feed.is_unlabelled() && !finder.sizes.is_one_a_frame) knobs.outlining.contact = 0.36F;
+    // Beside a lone stone, a stain is likelier than a second one, and would spoil each verdict.
+    const bool may_be_crowded = feed.is_stream() || !finder.sizes.is_one_a_frame;
+    if (may_be_crowded && !taught->scenery[Side::front]->background.shadows.empty()) {
+        keep_first_harmless(finder.recipe, sample, knobs, knobs.outlining.has_no_stray_shadows, {true});
+    }
     finder.recipe = with_knobs(finder.recipe, knobs);
     return finder;
 }

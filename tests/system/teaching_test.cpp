@@ -254,7 +254,10 @@ TEST_F(ShadowedFeed, AGreyStoneIsNotTakenForAShadowNorASlabForTheLight) {
     ASSERT_EQ(teach({"--classifier"}).status, 0);
     EXPECT_THAT(across(result_on({round_stone(cv::Scalar::all(160), 0)}), "class"), ElementsAre("unknown"));
     EXPECT_EQ(result_on({}).at("decision"), "empty");
-    EXPECT_THAT(across(result_on(ore_beside_grey()), "class"), ElementsAre("good", "unknown"));
+    EXPECT_EQ(result_on(ore_beside_grey()).at("decision"), "accept") << "beside a lone stone, it is a stain";
+    EXPECT_THAT(across(result_on({grey({160, 130}, 40), at(round_stone(ore, 4), {160, 130}, 11)}), "width"),
+                testing::Contains(testing::Gt(70)))
+        << "a fleck does not stand for its stone";
     EXPECT_THAT(across(result_on({grey({20, 130}, 36)}), "class"), ElementsAre("unknown"));
     EXPECT_THAT(result_on({grey({-15, 130}, 36)}).at("pieces"), IsEmpty())
         << "it may be a neighbour's shadow";
@@ -262,6 +265,28 @@ TEST_F(ShadowedFeed, AGreyStoneIsNotTakenForAShadowNorASlabForTheLight) {
     const Json slab = result_on({at(round_stone(cv::Scalar::all(110), 0), {160, 132}, 140)});
     EXPECT_THAT(across(slab, "class"), ElementsAre("unknown"));
     EXPECT_THAT(across(slab, "x"), ElementsAre(testing::AllOf(testing::Gt(150), testing::Lt(170))));
+}
+
+TEST_F(ShadowedFeed, AGreyStoneIsFoundInACrowdUnlessTeachingShowedStrayShadows) {
+    for (const bool has_strays : {false, true}) {
+        for (const auto& [bucket, colour] : {std::pair("good", ore), {"bad", {90, 40, 40}}}) {
+            record(bucket, 20, [&, colour = colour, frames = 0]() mutable {
+                Stones stones;
+                for (const int x : {55, 160, 255}) {
+                    const cv::Point centre(x + random.uniform(-10, 10), random.uniform(50, 200));
+                    const Stones own =
+                        with_shadow(at(round_stone(colour, 4), centre, random.uniform(28, 38)));
+                    stones.insert(stones.end(), own.begin(), own.end());
+                    if (has_strays && x == 160 && ++frames % 4 == 0) {
+                        stones.push_back(grey({x, (centre.y + 110) % 220 + 20}, 18));
+                    }
+                }
+                return stones;
+            });
+        }
+        ASSERT_EQ(teach({"--classifier"}).status, 0);
+        EXPECT_EQ(result_on(ore_beside_grey()).at("decision"), has_strays ? "accept" : "mixed");
+    }
 }
 
 TEST_F(ShadowedFeed, AGreyStoneIsFoundInAStreamHoweverItIsCut) {
