@@ -143,6 +143,14 @@ Knobs knobs_for_buckets(const Recipe& recipe, const PieceSizes& sizes, Sample sa
     return knobs;
 }
 
+/// On a dark chute, what was taken for shadows is noise.
+bool shows_shadows(const Background& background) {
+    const auto lit = std::ranges::count_if(background.picture, [&](Swatch cell) {
+        return std::max({cell.blue, cell.green, cell.red}) >= background.quiet;
+    });
+    return !background.shadows.empty() && 2 * lit > std::ssize(background.picture);
+}
+
 Finder learn_finder(const Feed& feed, Sample sample, int step) {
     TaughtModel blank{.step = step, .light_rows = feed.is_stream() ? pixel_rows_of_light / step : 0};
     auto taught = std::make_shared<TaughtModel>(blank);
@@ -170,7 +178,7 @@ Finder learn_finder(const Feed& feed, Sample sample, int step) {
     if (feed.is_unlabelled() && !finder.sizes.is_one_a_frame) knobs.outlining.contact = 0.36F;
     // Beside a lone stone, a stain is likelier than a second one, and would spoil each verdict.
     const bool may_be_crowded = feed.is_stream() || !finder.sizes.is_one_a_frame;
-    if (may_be_crowded && !taught->scenery[Side::front]->background.shadows.empty()) {
+    if (may_be_crowded && shows_shadows(taught->scenery[Side::front]->background)) {
         keep_first_harmless(finder.recipe, sample, knobs, knobs.outlining.has_no_stray_shadows, {true});
     }
     finder.recipe = with_knobs(finder.recipe, knobs);
