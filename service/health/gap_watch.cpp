@@ -23,10 +23,7 @@ void GapWatch::note(const Each<Side, Clock::time_point>& exposures, bool is_vouc
     // Such a burst is a backlog, whose times say nothing about the cameras.
     if (interval_ < Milliseconds(1)) return;
 
-    const Clock::duration gap = exposures[Side::back] - exposures[Side::front];
-    const double phase = Seconds(gap) / interval_;
-    const std::optional<int> fit =
-        gaps_.empty() || follows_pace(phase) ? 0 : fitting_shift(gaps_.median(), most_jitter);
+    const std::optional<int> fit = gaps_.empty() ? 0 : likeliest_shift();
     fits_.add(fit);
     if (fit && fits_among_last(window, *fit) >= fits_needed && (fit == 0 || was_steady_)) shift_ = *fit;
     check_start();
@@ -35,8 +32,9 @@ void GapWatch::note(const Each<Side, Clock::time_point>& exposures, bool is_vouc
     // A gap that has moved is the usual one only once it has stayed, and is no shift.
     pairs_off_ = fit == 0 ? 0 : std::min(pairs_off_ + 1, memory);
     if (shift_ != 0 || (fit != 0 && was_steady_ && pairs_off_ < memory && !is_vouched_for)) return;
+    const Clock::duration gap = exposures[Side::back] - exposures[Side::front];
     gaps_.add(gap);
-    phases_.add(phase);
+    phases_.add(Seconds(gap) / interval_);
     was_steady_ =
         std::ssize(fits_.values()) >= window &&
         100 * std::count(fits_.values().begin(), fits_.values().end(), 0) >= 85 * std::ssize(fits_.values());
@@ -57,12 +55,18 @@ void GapWatch::check_start() {
     }
 }
 
-// A sender that hands over one frame after the other has a gap that shrinks and grows with its pace. The gap
-// of its old pace may then be just a trigger off.
-bool GapWatch::follows_pace(double phase) const {
-    const double usual = phases_.median();
-    const bool has_pace_moved_it = std::abs(Seconds(gaps_.median()) / interval_ - usual) > most_jitter;
-    return shift_ == 0 && std::abs(usual) < 1 && has_pace_moved_it && std::abs(phase - usual) <= most_jitter;
+// A gap may be a fixed time. But where a sender hands over one frame after the other, it shrinks and grows
+// with the pace.
+std::optional<int> GapWatch::likeliest_shift() const {
+    const Clock::duration fixed = gaps_.median();
+    const std::optional<int> fit = fitting_shift(fixed, most_jitter);
+    const double phase = phases_.median();
+    const auto paced = std::chrono::round<Clock::duration>(phase * interval_);
+    // An alarm ends only with the gap that was usual.
+    if (shift_ != 0 || std::abs(phase) >= 1 || std::chrono::abs(paced - fixed) <= most_jitter * interval_)
+        return fit;
+    const std::optional<int> paced_fit = fitting_shift(paced, most_jitter);
+    return paced_fit == 0 || !fit ? paced_fit : fit;
 }
 
 std::optional<int> GapWatch::fitting_shift(Clock::duration usual, double tolerance) const {

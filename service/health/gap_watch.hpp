@@ -24,7 +24,7 @@ private:
 
     /// The shift that would give the newest pair the `usual` gap, to within that share of a trigger.
     [[nodiscard]] std::optional<int> fitting_shift(Clock::duration usual, double tolerance) const;
-    [[nodiscard]] bool follows_pace(double phase) const;
+    [[nodiscard]] std::optional<int> likeliest_shift() const;
     [[nodiscard]] std::ptrdiff_t fits_among_last(std::ptrdiff_t pairs, int shift) const;
     void check_start();
 

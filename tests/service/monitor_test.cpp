@@ -183,6 +183,18 @@ TEST_F(LaneMonitor, AJumpShowsAlsoWhereThePaceChangesWithIt) {
     }
 }
 
+TEST_F(LaneMonitor, AJumpShowsSoonAfterTheGapHasFollowedThePace) {
+    for (const int pairs_between : {0, 10, 30}) {
+        monitor.start_over(recipe, {});
+        const auto in_turn = [&] { return judge({}, {}, period / 2); };
+        period = 20ms;
+        ASSERT_EQ(run(60, in_turn), 0);
+        period = 80ms;
+        ASSERT_EQ(run(pairs_between, in_turn), 0);
+        EXPECT_GE(run(100, [&] { return judge({}, {}, -period / 2); }), 88) << pairs_between;
+    }
+}
+
 TEST_F(LaneMonitor, AJumpShowsWhereTriggersComeUnevenly) {
     constexpr std::array intervals{100ms, 100ms, 20ms};
     auto pair = [&, trigger = 0U](int triggers) mutable {
