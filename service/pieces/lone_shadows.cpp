@@ -42,11 +42,9 @@ bool LoneShadows::is_shaped_like_a_stone(const Extent& extent) const {
 }
 
 void LoneShadows::note_ended(Shadows::Blob& blob, std::vector<Region>& stones) const {
-    const std::int64_t piece_area = blob.content.piece_area;
-    if (piece_area > limits_.area_above || blob.extent.area <= std::max(limits_.area_above, 3 * piece_area) ||
-        !is_shaped_like_a_stone(blob.extent)) {
-        return;
-    }
+    // No piece casts a shadow of twice its size, so one in such a patch is a fleck on it.
+    const std::int64_t least_area = std::max(limits_.area_above, 3 * blob.content.piece_area);
+    if (blob.extent.area <= least_area || !is_shaped_like_a_stone(blob.extent)) return;
     Region stone(std::move(blob.content.runs), blob.extent);
     stones.push_back(blob.has_hole ? stone.with_holes_filled(limits_.largest_hole) : std::move(stone));
 }

@@ -12,7 +12,7 @@ public:
     struct Limits {
         int columns = 0;
         int most_rows = 0;
-        /// A stone is larger. A piece that is not may be a fleck on it.
+        /// A stone is larger.
         std::int64_t area_above = 0;
         int largest_hole = 0;
     };

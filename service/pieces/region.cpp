@@ -49,6 +49,13 @@ Region::Region(std::vector<RowRun> runs, const Extent& whole) : runs_(std::move(
     hull_ = hull_of(runs_);
 }
 
+bool Region::holds(const Region& other) const {
+    const RowRun cell = other.runs_.front();
+    return std::ranges::any_of(std::ranges::equal_range(runs_, cell.row, {}, &RowRun::row), [&](RowRun own) {
+        return own.run.first <= cell.run.first && cell.run.first < own.run.end;
+    });
+}
+
 cv::Mat1b Region::mask() const {
     cv::Mat1b cells(extent_.height() + 2, extent_.width() + 2);
     std::fill_n(cells.data, cells.total(), 0);

@@ -32,6 +32,9 @@ public:
     [[nodiscard]] std::span<const RowRun> runs() const { return runs_; }
     [[nodiscard]] const Hull& hull() const { return hull_; }
 
+    /// Whether the other's first cell is one of its own.
+    [[nodiscard]] bool holds(const Region& other) const;
+
     /// Its cells as 255, with a blank cell all around.
     [[nodiscard]] cv::Mat1b mask() const;
     /// The corners of each of its outer borders, in pixels.

@@ -157,7 +157,12 @@ void TaughtFinder::note_ended(Blobs::Blob& blob) {
 
 void TaughtFinder::note_grey_stones(std::vector<Region> stones) {
     for (Region& stone : stones) {
-        if (ended_.size() <= most_pieces) note_one_material(std::move(stone));
+        if (ended_.size() > most_pieces) return;
+        // Its flecks give way to it. In a stream they may have gone out with an earlier strip, so all stay.
+        if (model_.light_rows == 0) {
+            std::erase_if(ended_, [&](const Found& fleck) { return stone.holds(fleck.region); });
+        }
+        note_one_material(std::move(stone));
     }
 }
 

@@ -180,6 +180,7 @@ Finder learn_finder(const Feed& feed, Sample sample, int step) {
     const bool may_be_crowded = feed.is_stream() || !finder.sizes.is_one_a_frame;
     if (may_be_crowded && shows_shadows(taught->scenery[Side::front]->background)) {
         keep_first_harmless(finder.recipe, sample, knobs, knobs.outlining.has_no_stray_shadows, {true});
+        finder.saw_stray_shadows = !knobs.outlining.has_no_stray_shadows;
     }
     finder.recipe = with_knobs(finder.recipe, knobs);
     return finder;

@@ -12,6 +12,8 @@ struct Finder {
     PieceSizes sizes;
     /// Where it has learnt from labels: for each fold, a recipe that was taught without that fold.
     std::vector<Recipe> without_fold;
+    /// Its feed had patches like shadows that no piece cast, so it seeks no grey stones among other pieces.
+    bool saw_stray_shadows = false;
 
     /// As a finder would that has not seen the sheet's labels.
     [[nodiscard]] std::vector<Found> find_in(const ReadSheet& read) const;

@@ -24,6 +24,12 @@ bool does_as_well(const Taught& colours, const Taught& classifier) {
 Taught best_rule(const Lesson& lesson, const Feed& feed, const Finder& finder, const Listener& listener) {
     if (lesson.gives_colours()) return teach_colours(lesson, feed, finder, listener);
     Taught classifier = teach_classifier(feed, finder, listener);
+    if (finder.saw_stray_shadows) {
+        classifier.notes.emplace_back(
+            "some shadows or stains lie apart from any piece, so among other pieces a grey stone will be "
+            "taken "
+            "for one; clean the belt, or teach with such stones");
+    }
     if (lesson.wants_classifier || !finder.sizes.is_one_a_frame) return classifier;
     try {
         Taught colours = teach_colours(lesson, feed, finder, listener);

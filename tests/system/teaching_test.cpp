@@ -256,7 +256,7 @@ TEST_F(ShadowedFeed, AGreyStoneIsNotTakenForAShadowNorASlabForTheLight) {
     EXPECT_EQ(result_on({}).at("decision"), "empty");
     EXPECT_EQ(result_on(ore_beside_grey()).at("decision"), "accept") << "beside a lone stone, it is a stain";
     EXPECT_THAT(across(result_on({grey({160, 130}, 40), at(round_stone(ore, 4), {160, 130}, 11)}), "width"),
-                testing::Contains(testing::Gt(70)))
+                ElementsAre(testing::Gt(70)))
         << "a fleck does not stand for its stone";
     EXPECT_THAT(across(result_on({grey({20, 130}, 36)}), "class"), ElementsAre("unknown"));
     EXPECT_THAT(result_on({grey({-15, 130}, 36)}).at("pieces"), IsEmpty())
@@ -284,7 +284,9 @@ TEST_F(ShadowedFeed, AGreyStoneIsFoundInACrowdUnlessTeachingShowedStrayShadows) 
                 return stones;
             });
         }
-        ASSERT_EQ(teach({"--classifier"}).status, 0);
+        const Outcome taught = teach({"--classifier"});
+        ASSERT_EQ(taught.status, 0);
+        EXPECT_EQ(taught.out.find("lie apart from any piece") != std::string::npos, has_strays) << taught.out;
         EXPECT_EQ(result_on(ore_beside_grey()).at("decision"), has_strays ? "accept" : "mixed");
     }
 }

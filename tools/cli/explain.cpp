@@ -63,7 +63,7 @@ std::vector<std::string> reasons_for(const Verdict& verdict, const Recipe& recip
         lines.push_back(
             fmt::format("{} accept, {} reject", accepted, std::ssize(*verdict.pieces) - accepted));
         if (recipe.is_stream()) {
-            lines.emplace_back("Only pieces that end in this strip, the lowest, are judged here");
+            lines.emplace_back("Judged here: pieces that end in the lowest strip");
         }
         return lines;
     }
