@@ -62,9 +62,10 @@ std::optional<int> GapWatch::likeliest_shift() const {
     const std::optional<int> fit = fitting_shift(fixed, most_jitter);
     const double phase = phases_.median();
     const auto paced = std::chrono::round<Clock::duration>(phase * interval_);
+    const bool may_have_moved =
+        std::abs(phase) < 1 && std::chrono::abs(paced - fixed) > most_jitter * interval_;
     // An alarm ends only with the gap that was usual.
-    if (shift_ != 0 || std::abs(phase) >= 1 || std::chrono::abs(paced - fixed) <= most_jitter * interval_)
-        return fit;
+    if (shift_ != 0 || !may_have_moved) return fit;
     const std::optional<int> paced_fit = fitting_shift(paced, most_jitter);
     return paced_fit == 0 || !fit ? paced_fit : fit;
 }

@@ -30,10 +30,11 @@ CellVote::CellVote(int columns, int reach)
 
 std::span<const Run> CellVote::add(std::span<const std::int8_t> evidence) {
     const std::span in_view(column_sums_.begin() + reach_, sums_.size());
-    add_to(in_view, &rows_[oldest_], -1);
+    std::int8_t* const oldest = rows_.data() + oldest_ * std::ssize(sums_);
+    add_to(in_view, oldest, -1);
     add_to(in_view, evidence.data(), 1);
-    std::ranges::copy(evidence, &rows_[oldest_]);
-    oldest_ = (oldest_ + evidence.size()) % rows_.size();
+    std::ranges::copy(evidence, oldest);
+    oldest_ = (oldest_ + 1) % (2 * reach_ + 1);
 
     std::ranges::fill(sums_, 0);
     for (int shift = 0; shift <= 2 * reach_; ++shift) add_to(sums_, &column_sums_.begin()[shift], 1);

@@ -23,7 +23,7 @@ private:
     int reach_;
     /// The last rows in a ring, and their sums down each column, with `reach` blank columns at either end.
     std::vector<std::int8_t> rows_;
-    std::size_t oldest_ = 0;
+    int oldest_ = 0;
     std::vector<std::int16_t> column_sums_;
     std::vector<std::int16_t> sums_;
     std::vector<std::int8_t> has_won_;
