@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <fstream>
+#include <thread>
 
 namespace oresight {
 namespace {
@@ -20,6 +21,16 @@ std::string kernel_id(const char* name) {
     return id;
 }
 
+/// An encoder that a killed daemon was just starting holds that daemon's lock for a moment.
+bool take_lock(const FileDescriptor& file) {
+    const auto deadline = Clock::now() + std::chrono::seconds(2);
+    while (flock(file.get(), LOCK_EX | LOCK_NB) != 0) {
+        if (Clock::now() > deadline) return false;
+        std::this_thread::sleep_for(Milliseconds(10));
+    }
+    return true;
+}
+
 }  // namespace
 
 Sequence::Sequence(const Path& state, bool has_journal)
@@ -29,9 +40,7 @@ Sequence::Sequence(const Path& state, bool has_journal)
     if (error) throw Error("cannot make the state folder {}: {}", state.string(), error.message());
     file_ = FileDescriptor(open(path_.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0644));
     if (!file_) throw Error("{}: {}", path_.string(), last_error());
-    if (flock(file_.get(), LOCK_EX | LOCK_NB) != 0) {
-        throw Error("another oresight daemon is already using {}", state.string());
-    }
+    if (!take_lock(file_)) throw Error("another oresight daemon is already using {}", state.string());
     if (has_journal || file_size(path_) > 0) {
         read_file();
     } else {

@@ -2,6 +2,8 @@
 
 #include <SQLiteCpp/Database.h>
 
+#include <future>
+
 #include "service/base/queue.hpp"
 #include "tests/support/alarms.hpp"
 #include "tests/support/files.hpp"
@@ -69,6 +71,15 @@ TEST(Sequence, ACrashLeavesJustTheNumbersThatWereShownEvenPastTheReserve) {
         EXPECT_EQ(restarted.next().previous, last);
         restarted.close();
     }
+}
+
+TEST(SequenceFile, WaitsForALockThatIsAboutToGo) {
+    const Scratch state;
+    std::optional<Sequence> before(std::in_place, state.path(), false);
+    auto next = std::async(std::launch::async, [&] { const Sequence after(state.path(), false); });
+    EXPECT_EQ(next.wait_for(50ms), std::future_status::timeout);
+    before.reset();
+    EXPECT_NO_THROW(next.get());
 }
 
 }  // namespace
