@@ -44,7 +44,8 @@ std::span<const Run> CellVote::add(std::span<const std::int8_t> evidence) {
         return static_cast<std::uint16_t>(find_byte(has_won_, value, from));
     };
     runs_.clear();
-    for (std::uint16_t first = next(1, 0); first < has_won_.size(); first = next(1, runs_.back().end)) {
+    const auto columns = static_cast<std::uint16_t>(has_won_.size());
+    for (std::uint16_t first = next(1, 0); first < columns; first = next(1, runs_.back().end)) {
         runs_.push_back({first, next(0, first)});
     }
     return runs_;

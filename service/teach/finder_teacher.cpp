@@ -129,8 +129,9 @@ Knobs knobs_for_buckets(const Recipe& recipe, const PieceSizes& sizes, Sample sa
     Knobs knobs = usual_knobs(sizes);
     knobs.outlining.doubt = costs_a_nat;
     knobs.pieces.neck = sizes.is_one_a_frame ? 0 : 0.68;
-    if (sizes.is_one_a_frame)
+    if (sizes.is_one_a_frame) {
         keep_first_harmless(recipe, sample, knobs, knobs.pieces.neck, {0.68, 0.55, 0.4});
+    }
     keep_first_harmless(recipe, sample, knobs, knobs.outlining.contact, {0.36F, 0.26F});
     if (!sizes.is_one_a_frame) return knobs;
 

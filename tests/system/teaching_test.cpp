@@ -296,11 +296,13 @@ TEST_F(ShadowedFeed, AGreyStoneIsFoundInAStreamHoweverItIsCut) {
     const cv::Mat belt = picture_of(ore_beside_grey());
     for (const int rows : {4, 24, belt.rows}) {
         const std::string name = fmt::format("strips{}", rows);
-        for (int top = 0; top < belt.rows; top += rows)
+        for (int top = 0; top < belt.rows; top += rows) {
             put(name, front, top / rows, belt.rowRange(top, top + rows));
+        }
         std::vector<Json> classes;
-        for (const Json& result : replay(name))
+        for (const Json& result : replay(name)) {
             std::ranges::copy(across(result, "class"), std::back_inserter(classes));
+        }
         EXPECT_THAT(classes, testing::UnorderedElementsAre("good", "unknown")) << rows;
     }
 }
