@@ -20,7 +20,7 @@ struct Outlining {
     /// is taken for that one's shadow.
     int shadow_material = 0;
     int shadow_reach = 0;
-    /// What looks like a shadow and touches no piece is a grey stone. Otherwise that holds only in a frame
+    /// What looks like a shadow that no piece casts is a grey stone. Otherwise that holds only in a frame
     /// that shows no other.
     bool has_no_stray_shadows = false;
 };

@@ -27,8 +27,7 @@ Taught best_rule(const Lesson& lesson, const Feed& feed, const Finder& finder, c
     if (finder.saw_stray_shadows) {
         classifier.notes.emplace_back(
             "some shadows or stains lie apart from any piece, so among other pieces a grey stone will be "
-            "taken "
-            "for one; clean the belt, or teach with such stones");
+            "taken for one; clean the belt, or teach with such stones");
     }
     if (lesson.wants_classifier || !finder.sizes.is_one_a_frame) return classifier;
     try {
